@@ -1,0 +1,67 @@
+"""Things that a page can show. They are data, so that results can store them."""
+
+from __future__ import annotations
+
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of a row is its heading. `shaded` colours counts by their share of the row."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | int | float | None]]
+    note: str = ""
+    shaded: bool = False
+    kind: Literal["table"] = "table"
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    labels: Sequence[str]
+    values: Sequence[int | float]
+    note: str = ""
+    kind: Literal["bars"] = "bars"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A picture as a `data:` address."""
+
+    title: str
+    source: str
+    pixelated: bool = False
+    kind: Literal["figure"] = "figure"
+
+    @classmethod
+    def plot(cls, figure: Any, title: str) -> Figure:
+        """From a matplotlib figure."""
+        png = io.BytesIO()
+        figure.savefig(png, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
+        return cls(title, _address(png))
+
+    @classmethod
+    def pixels(cls, image: np.ndarray, palette: Sequence[str], title: str = "") -> Figure:
+        """From a grid of positions in `palette`, whose colours are written as "#ffd43b"."""
+        from PIL import Image
+
+        picture = Image.fromarray(np.asarray(image, dtype=np.uint8))
+        picture.putpalette(bytes.fromhex("".join(colour.lstrip("#") for colour in palette)))
+        png = io.BytesIO()
+        picture.save(png, format="png")
+        return cls(title, _address(png), pixelated=True)
+
+
+def _address(png: io.BytesIO) -> str:
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+
+
+Exhibit = Table | Bars | Figure

@@ -1,0 +1,54 @@
+"""A file of a hand-in, wherever it lies: on disk, in an archive, in a mail or in the store."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from .problems import Refusal
+
+MAX_PARSED_BYTES = 100_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    path: str
+    """Relative, with forward slashes."""
+    size: int
+    open: Callable[[], IO[bytes]] = field(repr=False)
+    checksum: str | None = None
+    """SHA-256, once the file is stored."""
+    modified: datetime | None = None
+    """An archive's time stamp. It may order files, and never decides lateness."""
+    link: bool = False
+
+    @classmethod
+    def of(cls, path: str, content: bytes) -> File:
+        return cls(path, len(content), lambda: io.BytesIO(content))
+
+    @classmethod
+    def on_disk(cls, file: Path, path: str | None = None) -> File:
+        return cls(path or file.name, file.stat().st_size, lambda: file.open("rb"))
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.path).suffix.lower()
+
+    def read(self) -> bytes:
+        """The content, for a parser."""
+        if self.size > MAX_PARSED_BYTES:
+            raise Refusal(
+                f"The file has {self.size / 1e6:,.0f} MB; at most {MAX_PARSED_BYTES // 10**6} MB are read.",
+                "Save only what is asked for.",
+                self.path,
+            )
+        with self.open() as stream:
+            return stream.read()

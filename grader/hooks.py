@@ -1,0 +1,140 @@
+"""What plugins can add. Every hook returns a list of named values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from .files import File
+from .people import Member, TeamDetails
+from .problems import Problem
+
+if TYPE_CHECKING:
+    from .challenge import Challenge
+    from .course import Course
+    from .results import Results
+    from .scoring.metric import Metric
+
+hookspec = pluggy.HookspecMarker("grader")
+hookimpl = pluggy.HookimplMarker("grader")
+
+
+@dataclass(frozen=True)
+class HandIn:
+    """One delivery by one team, as a source found it. The core unpacks archives among its files."""
+
+    name: str
+    """What to call the team if nothing else names it."""
+    files: Sequence[File]
+    identities: tuple[str, ...]
+    """Who the source vouches that it is from, such as "mail:mara@example.org". Sharing one makes a team."""
+    members: tuple[Member, ...] = ()
+    """The people that the source vouches for. The roster finds their team."""
+    group: str | None = None
+    """The team's name, if the source vouches for it."""
+    claims: TeamDetails | None = None
+    """What an accompanying text says of the team. It is trusted no more than a `team.toml`."""
+    text: str | None = None
+    """An accompanying text. It stands in for a method file."""
+    arrived: datetime | None = None
+    """A trustworthy time, with its zone."""
+    late: bool | None = None
+    """The source's own verdict, used where there is no `arrived`."""
+    order: float = 0
+    """Higher is later, among hand-ins of one download that have no `arrived`."""
+    draft: bool = False
+    problems: tuple[Problem, ...] = ()
+    """An error makes the hand-in invalid."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """The files under one path that the instructor gave, or in the archive that it names."""
+
+    name: str
+    files: Sequence[File]
+    time_zone: tzinfo
+    beside: Sequence[File] = ()
+    """The other single files given in the same command, such as a worksheet beside a download."""
+
+
+@dataclass(frozen=True)
+class Found:
+    hand_ins: Sequence[HandIn] = ()
+    used: Sequence[File] = ()
+    """The delivery's files that the source accounts for. The others go to the next source."""
+    problems: Sequence[Problem] = ()
+    """For the instructor."""
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    find: Callable[[Delivery], Found]
+
+
+@dataclass(frozen=True)
+class Export:
+    """Files to write below `reports/NAME/exports/`, and what the instructor should know about them."""
+
+    files: dict[str, bytes]
+    problems: Sequence[Problem] = ()
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class Exporter:
+    """`export(course, results, file)` gets the file that the instructor named, if any."""
+
+    name: str
+    export: Callable[[Course, Results, Path | None], Export]
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Executor:
+    """`map(function, jobs, workers, scheduler)` yields the function's results as they finish."""
+
+    name: str
+    map: Callable[[Callable[[Any], Any], Sequence[Any], int, str | None], Iterable[Any]] = field(repr=False)
+
+
+@hookspec
+def grader_challenges() -> list[Challenge]:
+    """Challenges that a course can release."""
+    return []
+
+
+@hookspec
+def grader_metrics() -> list[Metric]:
+    """Metrics that a TOML challenge can name."""
+    return []
+
+
+@hookspec
+def grader_questions() -> list[Any]:
+    """Question generators that a quiz can name."""
+    return []
+
+
+@hookspec
+def grader_sources() -> list[Source]:
+    """Ways in which hand-ins arrive."""
+    return []
+
+
+@hookspec
+def grader_exporters() -> list[Exporter]:
+    """Ways in which grades leave."""
+    return []
+
+
+@hookspec
+def grader_executors() -> list[Executor]:
+    """Places where teams' code is re-run."""
+    return []

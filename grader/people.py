@@ -1,0 +1,48 @@
+"""Students, and when two mentions are the same student."""
+
+import unicodedata
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str | None = None
+    id: str | None = None
+    email: str | None = None
+    accounts: tuple[str, ...] = ()
+    """Accounts that a source vouches for, such as "canvas:4711"."""
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id or self.email or ", ".join(self.accounts)
+
+
+@dataclass(frozen=True)
+class TeamDetails:
+    """What a team says of itself."""
+
+    name: str | None = None
+    members: tuple[Member, ...] = ()
+
+
+@dataclass(frozen=True)
+class Student:
+    """A row of the roster."""
+
+    member: Member
+    team: str | None = None
+
+
+def fold(text: str) -> str:
+    """Text without the differences that people do not see or mean: case, spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def id_key(student_id: str) -> str:
+    """Ids are kept as written, and compared without the leading zeros that spreadsheets drop."""
+    return fold(student_id).replace(" ", "").lstrip("0") or "0"
+
+
+def name_key(name: str) -> str:
+    """The same for "Lindqvist, Mara" and "Mara Lindqvist"."""
+    return " ".join(sorted(fold(name.replace(",", " ")).split()))

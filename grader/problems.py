@@ -1,0 +1,45 @@
+"""The ways in which things go wrong: for the person at the keyboard, or within a hand-in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+
+
+class GraderError(Exception):
+    """An expected failure, told as a sentence with the cause and the fix."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something to tell about a hand-in or a challenge. A repair is a `note`."""
+
+    severity: Severity
+    message: str
+    hint: str | None = None
+    location: str | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.location}: " if self.location else ""
+        return f"{place}{self.message} {self.hint or ''}".strip()
+
+
+class Refusal(GraderError):
+    """A file that cannot be read without guessing."""
+
+    def __init__(self, message: str, hint: str | None = None, location: str | None = None) -> None:
+        super().__init__(message, hint, location)
+        self.problem = Problem("error", message, hint, location)
+
+    def __str__(self) -> str:
+        return str(self.problem)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the closest known word, or all of them."""
+    options = sorted(known)
+    if close := get_close_matches(word, options, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(options)}." if options else "There are none yet."

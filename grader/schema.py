@@ -1,0 +1,46 @@
+"""What a handout declares about its files and about a prediction."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["labels", "probabilities", "values", "groups"]
+Label = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data files. A `.csv` is a table with a header; a `.npy` is an array of inputs."""
+
+    train: str | None = "train.csv"
+    test: str = "test.csv"
+    labels: str | None = None
+    """A file for the training labels, one per line without a header, if they are not in the table."""
+    target_first: bool = False
+    placeholder: int | float | None = None
+    """Fills the target column of the test table. None leaves that column out."""
+
+
+@dataclass(frozen=True)
+class Schema:
+    """All that the reader knows. It returns an array in the order of the test file:
+
+    - labels: integers (rows,), positions in `classes`;
+    - probabilities: floats (rows,) for the last of two classes, else (rows, classes);
+    - values: floats (rows,), or (rows, width) where `width` is above 1;
+    - groups: integers (rows,), numbered in order of first appearance.
+    """
+
+    kind: Kind
+    rows: int
+    target: str = "target"
+    classes: tuple[Label, ...] = ()
+    class_names: tuple[str, ...] = ()
+    """Another way to write each class, such as "happy" for 0."""
+    width: int = 1
+    low: float | None = None
+    high: float | None = None
+    placeholder: float | None = None
+    id_column: str | None = None
+    ids: tuple[str, ...] | None = None
+    test_columns: tuple[str, ...] = ()
+    """The header of the test table as handed out."""

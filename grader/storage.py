@@ -1,0 +1,60 @@
+"""Writing so that an interruption loses nothing, and reading stored formats."""
+
+import hashlib
+import json
+import os
+import secrets
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .problems import GraderError
+
+T = TypeVar("T")
+
+
+def write(path: Path, content: bytes | str, *, durable: bool = True) -> None:
+    """Replace a file in one step. `durable=False` skips the flush, for what can be made again."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("wb") as stream:
+            stream.write(content.encode() if isinstance(content, str) else content)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+@cache
+def adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+def to_json(value: Any) -> bytes:
+    """A dataclass as JSON."""
+    import pydantic_core
+
+    return pydantic_core.to_json(value, indent=1, inf_nan_mode="null") + b"\n"
+
+
+def from_json(kind: type[T], path: Path) -> T:
+    """Read a dataclass whose `format` field has this version's number as its default."""
+    try:
+        content = path.read_bytes()
+        stored, known = json.loads(content)["format"], getattr(kind, "format")  # noqa: B009
+        if stored > known:
+            raise GraderError(
+                f"{path} has format {stored}, and this version reads up to {known}. Upgrade challenge-grader."
+            )
+        return adapter(kind).validate_json(content)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise GraderError(f"{path} is missing or damaged. Restore it from a copy.") from error

@@ -1,0 +1,1 @@
+"""Jinja pages, the stylesheet and scaffolds."""
