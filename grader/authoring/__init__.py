@@ -1,0 +1,1 @@
+"""What an author needs to add a challenge: tables, scaffolds and the starter notebook."""

@@ -1,0 +1,204 @@
+"""The source code of a published solution, without anything that makes the data."""
+
+import ast
+import builtins
+import inspect
+import math
+import symtable
+import sys
+import textwrap
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..challenge import Challenge
+
+SCALARS = (type(None), bool, int, float, str)
+
+
+class Unlistable(Exception):
+    """Completes the sentence "The solution cannot be shown, because …"."""
+
+
+class Listing:
+    """Writes values as Python: what a library has is imported, and the plugin's own code is copied."""
+
+    def __init__(self, challenge: Challenge) -> None:
+        load = getattr(challenge.load, "func", challenge.load)
+        self.plugin = (getattr(load, "__module__", None) or "").partition(".")[0]
+        self.imports: set[str] = set()
+        self.definitions: list[str] = []
+        self.bound: dict[str, Any] = {}
+        self.secret: set[Any] = set()
+        for maker in challenge.load, challenge.read:
+            self._keep_secret("", maker)
+
+    def expression(self, value: Any) -> str:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float) and not math.isfinite(value):
+            return f'float("{value}")'
+        if type(value) in SCALARS:
+            return repr(value)
+        if id(value) in self.secret:
+            raise Unlistable("it shares code or values with what makes the data")
+        if type(value) in (list, tuple):
+            items = ", ".join(map(self.expression, value))
+            return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+        if type(value) is dict:
+            return (
+                "{" + ", ".join(f"{self.expression(k)}: {self.expression(v)}" for k, v in value.items()) + "}"
+            )
+        if isinstance(value, partial):
+            return self._call(partial, (value.func, *value.args), value.keywords)
+        if isinstance(value, FunctionType) and value.__name__ == "<lambda>":
+            return self._copy(value)
+        if isinstance(value, type | FunctionType | np.ufunc) or inspect.isroutine(value):
+            self._bind(value.__name__, value)
+            return value.__name__
+        return self._construct(value)
+
+    def _construct(self, value: Any) -> str:
+        """An estimator keeps its arguments as attributes of the same name."""
+        kind = type(value)
+        if hasattr(value, "get_params"):
+            settings = value.get_params(deep=False)
+        elif kind.__module__.startswith("sklearn."):
+            settings = vars(value)
+        else:
+            raise Unlistable(f"it holds a value of type {kind.__name__}")
+        defaults = {name: each.default for name, each in inspect.signature(kind).parameters.items()}
+        changed = {name: each for name, each in settings.items() if repr(each) != repr(defaults.get(name))}
+        output = getattr(value, "_sklearn_output_config", {}).get("transform")
+        return self._call(kind, (), changed) + (f".set_output(transform={output!r})" if output else "")
+
+    def _call(self, function: Any, values: tuple[Any, ...], named: dict[str, Any]) -> str:
+        arguments = [*map(self.expression, values), *(f"{k}={self.expression(v)}" for k, v in named.items())]
+        return f"{self.expression(function)}({', '.join(arguments)})"
+
+    def _bind(self, name: str, value: Any) -> None:
+        """Make `name` mean `value` in the listing."""
+        if name in self.bound:
+            if self.bound[name] is not value:
+                raise Unlistable(f"it uses the name {name} for two things")
+            return
+        self.bound[name] = value
+        if _key(name, value) in self.secret:
+            raise Unlistable(f"it shares {name} with what makes the data")
+        if isinstance(value, ModuleType):
+            if self._is_own(value.__name__):
+                raise Unlistable(f"it uses the plugin's module {name}")
+            self.imports.add(f"import {value.__name__}" + (f" as {name}" if name != value.__name__ else ""))
+        elif getattr(value, "__name__", None) != name:
+            self.definitions.append(f"{name} = {self.expression(value)}")
+        elif self._is_own(module := getattr(value, "__module__", None) or "numpy"):
+            self.definitions.append(self._copy(value))
+        elif module != "builtins":
+            self.imports.add(f"from {_public_module(module, value)} import {name}")
+
+    def _copy(self, value: Any) -> str:
+        source = _source(value)
+        if any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(ast.parse(source))):
+            raise Unlistable("it imports from the plugin")
+        scope = _scope(value)
+        for name in sorted(set(_global_names(symtable.symtable(source, "solution", "exec")))):
+            if name in scope:
+                self._bind(name, scope[name])
+            elif not hasattr(builtins, name) and name != value.__name__:
+                raise Unlistable(f"it uses the unknown name {name}")
+        return source
+
+    def _is_own(self, module: str) -> bool:
+        """Teams have libraries and the course's algorithms, but not the plugin."""
+        package = module.partition(".")[0]
+        if package in sys.stdlib_module_names or module == "grader" or module.startswith("grader.reference"):
+            return False
+        folders = Path(getattr(sys.modules.get(module), "__file__", None) or "").parts
+        return package in (self.plugin, "grader") or not {"site-packages", "dist-packages"} & set(folders)
+
+    def _keep_secret(self, name: str, value: Any) -> None:
+        """Note all of the plugin's code and values that `value` can reach."""
+        is_code = isinstance(value, type | FunctionType) or inspect.isroutine(value)
+        if isinstance(value, ModuleType) or _key(name, value) in self.secret:
+            return
+        if is_code and not self._is_own(getattr(value, "__module__", None) or "numpy"):
+            return
+        self.secret.add(_key(name, value))
+        reached: list[tuple[str, Any]] = []
+        if isinstance(value, FunctionType):
+            names, scope = set(_code_names(value.__code__)), _scope(value)
+            reached = [(each, scope[each]) for each in names & scope.keys()]
+            for module in [each for _, each in reached if isinstance(each, ModuleType)]:
+                reached += [(each, vars(module)[each]) for each in names & vars(module).keys()]
+            reached += [("", each) for each in value.__defaults__ or ()]
+        elif isinstance(value, partial):
+            reached = [("", each) for each in (value.func, *value.args, *value.keywords.values())]
+        elif inspect.ismethod(value):
+            reached = [("", value.__func__), ("", value.__self__)]
+        elif isinstance(value, type):
+            methods = (getattr(each, "__func__", each) for each in vars(value).values())
+            reached = [("", each) for each in (*methods, *value.__bases__) if callable(each)]
+        elif hasattr(value, "__wrapped__"):
+            reached = [("", value.__wrapped__)]
+        elif self._is_own(type(value).__module__):
+            reached = [("", type(value)), *getattr(value, "__dict__", {}).items()]
+        for each in reached:
+            self._keep_secret(*each)
+
+
+def _key(name: str, value: Any) -> Any:
+    """Python shares equal small values, so they are told apart by name."""
+    return (name, value) if type(value) in SCALARS or (type(value) is tuple and not value) else id(value)
+
+
+def _scope(value: Any) -> dict[str, Any]:
+    if not isinstance(value, FunctionType):
+        return vars(sys.modules[value.__module__]) if value.__module__ in sys.modules else {}
+    cells = (cell.cell_contents for cell in value.__closure__ or ())
+    return value.__globals__ | dict(zip(value.__code__.co_freevars, cells, strict=True))
+
+
+def _code_names(code: CodeType) -> Iterator[str]:
+    yield from (*code.co_names, *code.co_freevars)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _code_names(inner)
+
+
+def _global_names(table: symtable.SymbolTable) -> Iterator[str]:
+    yield from (each.get_name() for each in table.get_symbols() if each.is_global() and each.is_referenced())
+    for inner in table.get_children():
+        yield from _global_names(inner)
+
+
+def _source(value: Any) -> str:
+    try:
+        if value.__name__ != "<lambda>":
+            return textwrap.dedent(inspect.getsource(value)).strip()
+        tree = ast.parse("".join(inspect.findsource(value)[0]))
+    except (OSError, TypeError) as error:
+        raise Unlistable(f"the source of {value.__name__} is not at hand") from error
+    # The line of a lambda may hold more, such as the one that makes the data.
+    found = [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Lambda)
+        and node.lineno == value.__code__.co_firstlineno
+        and len(node.args.args) == value.__code__.co_argcount
+    ]
+    if len(found) != 1:
+        raise Unlistable("it is one of several lambdas on a line")
+    return ast.unparse(found[0])
+
+
+def _public_module(module: str, value: Any) -> str:
+    """`sklearn.svm` for `sklearn.svm._classes`."""
+    parts = module.split(".")
+    for outer in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
+        if getattr(sys.modules.get(outer), value.__name__, None) is value:
+            return outer.lstrip("_")
+    raise Unlistable(f"{value.__name__} cannot be imported")
