@@ -1,0 +1,131 @@
+"""Self-contained HTML pages from the built-in templates, or from a course's overrides of them."""
+
+from __future__ import annotations
+
+import html
+import math
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from . import templates
+from .exhibits import Table
+from .problems import GraderError
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+BUILT_IN = Path(templates.__file__).parent
+
+
+def render(template: str, overrides: Path | None = None, **values: Any) -> str:
+    """A file in `overrides` replaces the built-in one of its name, which it can extend as `builtin/NAME`."""
+    return Pages(overrides).render(template, **values)
+
+
+class Pages:
+    """For many pages at once. Compiling a template costs far more than filling it, so `cache` keeps the code."""
+
+    def __init__(self, overrides: Path | None = None, cache: Path | None = None) -> None:
+        self.overrides = overrides if overrides and any(overrides.glob("*")) else None
+        if cache:
+            cache.mkdir(parents=True, exist_ok=True)
+        self.environment = _environment(self.overrides, cache)
+
+    def render(self, template: str, /, **values: Any) -> str:
+        try:
+            return self.environment.get_template(template).render(values)
+        except (jinja2.TemplateError, UnicodeDecodeError) as error:
+            if self.overrides is None:
+                raise
+            place = template
+            if isinstance(error, jinja2.TemplateSyntaxError):
+                place = f"{error.name}, line {error.lineno}"
+            raise GraderError(
+                f"A template cannot be used ({place}): {str(error).rstrip('.')}. "
+                f"Correct or remove your version in {self.overrides}."
+            ) from error
+
+
+@cache
+def _environment(overrides: Path | None, cache: Path | None) -> jinja2.Environment:
+    built_in = jinja2.FileSystemLoader(BUILT_IN)
+    own = jinja2.FileSystemLoader([overrides] if overrides else [], encoding="utf-8-sig")
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([own, built_in, jinja2.PrefixLoader({"builtin": built_in})]),
+        autoescape=jinja2.select_autoescape(["html", "svg"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache)) if cache else None,
+    )
+    environment.filters.update(markdown=markdown, number=number, moment=moment, plural=plural, share=share)
+    environment.tests["listing"] = _is_listing
+    return environment
+
+
+def markdown(text: str) -> Markup:
+    """Markdown with $mathematics$ as MathML. HTML in it stays text."""
+    return Markup(_parser().render(text))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    # Without spaces inside the signs, "from $5 to $9" is about money.
+    return parser.use(dollarmath_plugin, renderer=_mathml, allow_space=False, double_inline=True)
+
+
+def _mathml(latex: str, options: Mapping[str, Any]) -> str:
+    from xml.etree.ElementTree import tostring
+
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        formula = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
+    except Exception:  # Its errors have no common base.
+        return f"<code>{escape(latex)}</code>"
+    # The library's own serialiser would let `\text{<b>}` through as HTML.
+    del formula.attrib["xmlns"]
+    for element in formula.iter():
+        element.text = element.text and html.unescape(element.text)
+    return tostring(formula, encoding="unicode")
+
+
+def number(value: Any) -> str:
+    """A cell of a table: about four digits of a float, a dash for what is absent."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "–"
+    if isinstance(value, float):
+        return f"{value:.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+    return str(value)
+
+
+def moment(time: datetime) -> str:
+    """To the second and with its zone, in the same words on every machine."""
+    offset = f"{time:%z}"
+    zone = f" UTC{offset[:3]}:{offset[3:5]}".removesuffix("+00:00") if offset else ""
+    return f"{time:%Y-%m-%d %H:%M:%S}{zone}"
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def share(part: float | None, whole: float) -> float:
+    """A percentage for drawing, between 0 and 100."""
+    return round(100 * min(abs(part / whole), 1), 1) if part and whole and math.isfinite(part / whole) else 0
+
+
+def _is_listing(table: Table) -> bool:
+    """Cells of several lines are code, to be set side by side."""
+    return any(isinstance(cell, str) and "\n" in cell for row in table.rows for cell in row)
