@@ -1,1 +1,43 @@
-"""The algorithms and theory of the course."""
+"""The algorithms and theory of the course, a module per topic.
+
+The theory needs only NumPy to load. The learners need scikit-learn, which is slow to import, so each loads
+when it is first named.
+"""
+
+# ruff: noqa: F401, F403
+
+import importlib
+import typing
+
+from .centroids import *
+from .distances import *
+from .graphs import *
+from .kernels import *
+from .signals import *
+from .stumps import *
+
+if typing.TYPE_CHECKING:
+    from .clustering import KMeans, LinkageClustering
+    from .erm import DecisionStump, ThresholdClassifier, TightestRectangle
+    from .neighbours import InverseDistanceRegressor, KNNClassifier, KNNRegressor
+    from .projections import PCA, JohnsonLindenstrauss
+    from .spectral import DiffusionMaps, SpectralClustering
+    from .svm import KernelSVM
+else:
+    _LEARNERS = {
+        "clustering": ("KMeans", "LinkageClustering"),
+        "erm": ("DecisionStump", "ThresholdClassifier", "TightestRectangle"),
+        "neighbours": ("InverseDistanceRegressor", "KNNClassifier", "KNNRegressor"),
+        "projections": ("JohnsonLindenstrauss", "PCA"),
+        "spectral": ("DiffusionMaps", "SpectralClustering"),
+        "svm": ("KernelSVM",),
+    }
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LEARNERS.items():
+            if name in names:
+                return getattr(importlib.import_module(f".{module}", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), *(name for names in _LEARNERS.values() for name in names)]

@@ -1,0 +1,85 @@
+"""Euclidean distances and nearest neighbours (lecture 15)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._assumptions import as_points, require, whole
+
+__all__ = ["nearest_neighbours", "squared_distances"]
+
+BLOCK_ENTRIES = 2**24
+
+
+def squared_distances(X: ArrayLike, Z: ArrayLike) -> np.ndarray:
+    """The matrix of ‖xᵢ − zⱼ‖² = ‖xᵢ‖² − 2⟨xᵢ, zⱼ⟩ + ‖zⱼ‖².
+
+    >>> squared_distances([[0, 0], [3, 0]], [[3, 4]]).tolist()
+    [[25.0], [16.0]]
+    """
+    # Far from the origin the three terms would cancel, so one of the points becomes the origin.
+    right = as_points(Z)
+    origin = right[0]
+    right = right - origin
+    left = right if X is Z else as_points(X) - origin
+    squares = left @ right.T
+    squares *= -2
+    squares += np.einsum("ij,ij->i", left, left)[:, None]
+    squares += np.einsum("ij,ij->i", right, right)
+    return np.maximum(squares, 0, out=squares)
+
+
+def nearest_neighbours(sample: ArrayLike, queries: ArrayLike, k: int = 1) -> np.ndarray:
+    """For each query, the row numbers of its k nearest sample points, nearest first.
+
+    Of equally near points the earlier comes first. For whole-number data such as pixels the arithmetic is
+    exact while squared distances stay below 2⁵¹, so every machine gives the same answer.
+
+    >>> nearest_neighbours([0, 2, 4, 9], [3, 8], k=2).tolist()
+    [[1, 2], [3, 2]]
+    """
+    points, targets = (np.reshape(array, (len(array), -1)) for array in map(np.asarray, (sample, queries)))
+    whole(k=k)
+    require(k <= len(points), f"k = {k} neighbours need as many points, but n_samples = {len(points)}.")
+    require(points.shape[1] == targets.shape[1], "The sample and the queries differ in dimension.")
+    require(np.isfinite(points).all() and np.isfinite(targets).all(), "The points must be finite.")
+
+    # A coordinate on which the whole sample agrees adds the same to every distance.
+    varies = (points != points[0]).any(axis=0)
+    dtype = np.float32 if _exact_in_single_precision(points, targets) else np.float64
+    origin = points[0, varies].astype(dtype)
+    points = points.compress(varies, axis=1).astype(dtype) - origin
+    half_norms = np.einsum("ij,ij->i", points, points) / 2
+    found = []
+    for block in blocks(targets, len(points)):
+        # ‖z‖²/2 − ⟨x, z⟩ orders the points z as ‖x − z‖ does, and is one matrix product.
+        scores = (origin - block.compress(varies, axis=1).astype(dtype)) @ points.T
+        scores += half_norms
+        found.append(_smallest(scores, int(k)))
+    return np.concatenate(found)
+
+
+def blocks(rows: np.ndarray, width: int) -> Iterator[np.ndarray]:
+    """The rows in pieces small enough that a table of `width` numbers for each fits in memory."""
+    step = max(1, BLOCK_ENTRIES // width)
+    return (rows[start : start + step] for start in range(0, len(rows), step))
+
+
+def _exact_in_single_precision(*arrays: np.ndarray) -> bool:
+    """Single precision is twice as fast, and holds every multiple of ½ below 2²³."""
+    largest = max(max(float(array.max()), -float(array.min())) for array in arrays)
+    return 6 * arrays[0].shape[1] * largest * largest < 2**23 and all(
+        array.dtype.kind != "f" or (array == np.rint(array)).all() for array in arrays
+    )
+
+
+def _smallest(scores: np.ndarray, k: int) -> np.ndarray:
+    """The first k columns of a stable argsort of each row, without sorting the rest."""
+    if k == 1:
+        return scores.argmin(axis=1)[:, None]
+    kth = np.partition(scores, k - 1, axis=1)[:, k - 1 : k]
+    rows, columns = np.divmod(np.flatnonzero(scores <= kth), scores.shape[1])
+    order = np.lexsort((scores[rows, columns], rows))
+    starts = np.searchsorted(rows, np.arange(len(scores)))
+    return columns[order][starts[:, None] + np.arange(k)]

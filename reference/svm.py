@@ -1,0 +1,64 @@
+"""Support vector machines (lectures 11 to 14)."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._assumptions import one_of, positive
+from ._base import BinaryClassifier, inputs_of
+from ._dual import solve_dual
+from .distances import blocks
+from .kernels import gaussian_kernel, linear_kernel, polynomial_kernel
+
+
+class KernelSVM(BinaryClassifier):
+    """The soft-margin SVM in a kernel's feature space: h(x) = sign(Σ αᵢyᵢ K(xᵢ, x) + b).
+
+    `kernel` is "gaussian" (`sigma`), "polynomial" (`degree`, `offset`) or "linear". Without `sigma`,
+    2σ² is the number of features times the variance of X, as in scikit-learn. Fitting holds the m × m Gram
+    matrix. `support_` has the rows with αᵢ > 0 and `dual_coef_` their αᵢyᵢ.
+
+    >>> corners, xor = [[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1]
+    >>> KernelSVM("polynomial", C=100).fit(corners, xor).predict(corners).tolist()
+    [0, 0, 1, 1]
+    """
+
+    def __init__(
+        self,
+        kernel: str = "gaussian",
+        C: float = 1.0,
+        sigma: float | None = None,
+        degree: int = 2,
+        offset: float = 1.0,
+        tol: float = 1e-3,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.sigma = sigma
+        self.degree = degree
+        self.offset = offset
+        self.tol = tol
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        one_of(("gaussian", "polynomial", "linear"), kernel=self.kernel)
+        positive(C=self.C, tol=self.tol)
+        points, signs = self._signed_sample(X, y)
+        spread = float(np.sqrt(points.shape[1] * points.var() / 2))
+        self.sigma_ = (spread or 1.0) if self.sigma is None else self.sigma
+        beta, self.intercept_ = solve_dual(self._gram(points, points), signs, self.C, self.tol)
+        self.support_ = np.flatnonzero(beta)
+        self.support_vectors_, self.dual_coef_ = points[self.support_], beta[self.support_]
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        pieces = blocks(inputs_of(self, X), len(self.support_))
+        sums = [self._gram(piece, self.support_vectors_) @ self.dual_coef_ for piece in pieces]
+        return np.concatenate(sums) + self.intercept_
+
+    def _gram(self, X: np.ndarray, Z: np.ndarray) -> np.ndarray:
+        if self.kernel == "gaussian":
+            return gaussian_kernel(X, Z, self.sigma_)
+        if self.kernel == "polynomial":
+            return polynomial_kernel(X, Z, self.degree, self.offset)
+        return linear_kernel(X, Z)
