@@ -1,0 +1,37 @@
+"""Bytes to text, and people's text made fit to keep and to quote."""
+
+import math
+import re
+import unicodedata
+
+# The first that fits is taken. UTF-16 and UTF-32 fit only with a byte order mark, and Latin-1 always does.
+ENCODINGS = ["utf_32", "utf_16", "ascii", "utf_8", "cp1252", "latin_1"]
+# Control characters, surrogates, and the marks that hide in text or turn its direction.
+_INVISIBLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
+)
+
+
+def decode(data: bytes) -> str:
+    """The text that an editor or a spreadsheet saved, without its byte order mark. Never fails."""
+    from charset_normalizer import from_bytes
+
+    fits = from_bytes(
+        data, steps=1, chunk_size=32, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    )
+    return str(min(fits, key=lambda fit: ENCODINGS.index(fit.encoding)))
+
+
+def clean(text: str) -> str:
+    """One line of visible characters, in Unicode's composed form."""
+    visible = _INVISIBLE.sub("", " ".join(text.split()))
+    return unicodedata.normalize("NFC", " ".join(visible.split()))
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def quote(text: str) -> str:
+    """A user's text as it appears in a message."""
+    return f"'{shorten(clean(text[:200]), 40)}'"
