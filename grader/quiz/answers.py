@@ -1,0 +1,166 @@
+"""`answers.txt`: a line `sheet: N`, then lines `QUESTION: ANSWER`."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from ..files import File
+from ..problems import Problem, Refusal
+from .notation import Unreadable
+from .sheets import Frozen, question_names, variants
+from .typed import MAX_LENGTH, Variant, expected, read_answer
+
+MAX_BYTES = 100_000
+MAX_STRAY_LINES = 5
+_ENTRY = re.compile(
+    r"(?:[-*] )?(?:(sheet)(?: (?:no\.?|number))? ?[:=]?|q(?:uestion)? ?(\d{1,3})(?: ?[:=)]|\.(?!\d)| |$)"
+    r"|(\d{1,3})(?: ?[:)]|\. ))(.*)",
+    re.IGNORECASE,
+)
+_BLANK = re.compile(r"[?_.…\s-]*")
+
+
+@dataclass(frozen=True)
+class Answers:
+    sheet: int | None
+    given: Mapping[str, str] = field(default_factory=dict)
+    """As typed, by question. Blank answers are left out."""
+    problems: tuple[Problem, ...] = ()
+    unreadable: frozenset[str] = frozenset()
+
+
+class _Entry(NamedTuple):
+    line: int
+    text: str
+    below: list[tuple[int, str]]
+    """The lines up to the next entry."""
+
+
+def answers_text(sheet: int, public: Frozen, given: Mapping[str, str] | None = None) -> str:
+    """The file to fill in, or filled in with `given`."""
+    lines = ["# Write each answer after its colon. `grade validate` tells whether it can be read."]
+    lines.append(f"sheet: {sheet}")
+    for question, place in variants(sheet, public):
+        name, title = question["name"], " ".join(question["title"].split())
+        hint = expected(question["variants"][place])
+        lines += [
+            "",
+            f"# {title}: {hint}" if title else f"# {hint}",
+            f"{name}: {(given or {}).get(name, '')}",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def read_answers(file: File, public: Frozen) -> Answers:
+    """Never raises for a bad file, and never looks at a key. No problem is an error: only points are lost."""
+    from ..reading.text import decode
+
+    try:
+        if file.size > MAX_BYTES:
+            raise Refusal(f"An answers file may have {MAX_BYTES // 1000} kB.", "Keep only the answers.")
+        text = decode(file.read())
+        if text.startswith(("{\\rtf", "PK\x03\x04", "%PDF")):
+            raise Refusal("The answers are not plain text.", "Save the file as plain text.")
+    except Refusal as refusal:
+        return Answers(None, problems=(replace(refusal.problem, severity="warning", location=file.path),))
+    return _Reader(file.path, public).read(text)
+
+
+class _Reader:
+    def __init__(self, path: str, public: Frozen) -> None:
+        self.path, self.public = path, public
+        self.problems: list[Problem] = []
+        self.stray: list[int] = []
+
+    def warn(self, message: str, hint: str, line: int | None = None) -> None:
+        self.problems.append(Problem("warning", message, hint, f"{self.path}:{line}" if line else self.path))
+
+    def read(self, text: str) -> Answers:
+        entries = self.entries(text)
+        sheet = self.sheet(entries["sheet"])
+        given, unreadable, blank = {}, set(), []
+        for question, place in variants(sheet or 1, self.public):
+            name, variant = question["name"], question["variants"][place]
+            texts = {self.joined(entry, variant): entry.line for entry in entries[name]}
+            texts = {text: line for text, line in texts.items() if not _BLANK.fullmatch(text)}
+            if not texts:
+                blank.append(name)
+                continue
+            given[name] = " / ".join(texts)[: MAX_LENGTH + 1]
+            if sheet is None:
+                continue
+            reason = "It is answered twice, differently." if len(texts) > 1 else _fault(given[name], variant)
+            if reason:
+                unreadable.add(name)
+                hint = expected(variant)
+                self.warn(
+                    f"The answer to {name} cannot be read. {reason}",
+                    f"Expected: {hint[0].lower()}{hint[1:]}",
+                    max(texts.values()),
+                )
+        if blank:
+            self.warn(f"No answer is given to {', '.join(blank)}.", "Write each answer after its colon.")
+        for line in sorted(self.stray)[:MAX_STRAY_LINES]:
+            self.warn(
+                "This line answers no question of the quiz and was passed over.",
+                "Write `q1: ANSWER`, and start remarks with #.",
+                line,
+            )
+        return Answers(sheet, given, tuple(self.problems), frozenset(unreadable))
+
+    def entries(self, text: str) -> dict[str, list[_Entry]]:
+        entries: dict[str, list[_Entry]] = {name: [] for name in ("sheet", *question_names(self.public))}
+        last = None
+        for number, raw in enumerate(text.splitlines(), 1):
+            line = " ".join(re.sub(r"(?<![sS]heet: )(?<![sS]heet )#.*", "", raw).replace("：", ":").split())
+            line = "".join(c for c in line if unicodedata.category(c)[0] != "C").strip()
+            if match := _ENTRY.fullmatch(line):
+                name = "sheet" if match[1] else f"q{int(match[2] or match[3])}"
+                last = _Entry(number, match[4].strip(), []) if name in entries else None
+                if last:
+                    entries[name].append(last)
+                    continue
+            if line and last:
+                last.below.append((number, line))
+            elif line:
+                self.stray.append(number)
+        return entries
+
+    def joined(self, entry: _Entry, variant: Variant | None) -> str:
+        """An answer may stand below its question, and a list may go on there."""
+        below = [text for _, text in entry.below]
+        if below and variant and "size" in variant:
+            whole = "; ".join(part.rstrip(",;") for part in (entry.text, *below) if part)
+            if not _fault(whole, variant) and _fault(entry.text, variant):
+                return whole
+        taken = 1 if below and not entry.text else 0
+        if taken and len(below) > 1:
+            return " / ".join(below)  # Any of the lines could be the answer.
+        self.stray += [line for line, _ in entry.below[taken:]]
+        return below[0] if taken else entry.text
+
+    def sheet(self, entries: list[_Entry]) -> int | None:
+        named = {self.joined(entry, None).strip("#\"'. ").replace(" ", "").lstrip("0") for entry in entries}
+        named.discard("")
+        hint = (
+            "Copy the number at the top of quiz.html into a line `sheet: N`; without it no answer is marked."
+        )
+        if len(named) != 1:
+            self.warn(f"The answers name {'several sheets' if named else 'no sheet'}.", hint)
+        elif re.fullmatch(r"[0-9]{1,9}", text := named.pop()) and int(text) <= self.public["sheets"]:
+            return int(text)
+        else:
+            self.warn("This is not the number of a sheet.", hint, entries[0].line)
+        return None
+
+
+def _fault(text: str, variant: Variant) -> str | None:
+    try:
+        read_answer(text, variant)
+    except Unreadable as error:
+        return str(error)
+    return None

@@ -1,0 +1,151 @@
+"""A calculator for typed answers. It knows only floats, so every step is quick and 9^9^9^9 overflows."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping
+
+from .notation import Token, Unreadable, tokens
+
+Expression = float | Callable[[Mapping[str, float]], float]
+
+FUNCTIONS: dict[str, Callable[[float], float]] = {
+    "sqrt": math.sqrt,
+    "√": math.sqrt,
+    "ln": math.log,
+    "log": math.log,
+    "log2": math.log2,
+    "log10": math.log10,
+    "exp": math.exp,
+    "abs": abs,
+    "ceil": math.ceil,
+    "floor": math.floor,
+}
+CONSTANTS = {"e": math.e, "π": math.pi}
+MAX_DEPTH = 30
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_END = Token("end", "")
+
+
+def parse(text: str, variables: Iterable[str] = ()) -> Expression:
+    parser = _Parser(text, set(variables))
+    expression = parser.sum()
+    if parser.next is not _END:
+        raise Unreadable(f"{parser.next.text!r} is out of place.")
+    return expression
+
+
+def evaluate(expression: Expression, point: Mapping[str, float]) -> float:
+    return expression(point) if callable(expression) else expression
+
+
+def number(text: str) -> float:
+    return evaluate(parse(text), {})
+
+
+def _apply(function: Callable[..., float], *operands: Expression) -> Expression:
+    """What has no variable is computed now, so that its faults are found without a key."""
+
+    def value(point: Mapping[str, float]) -> float:
+        try:
+            result = float(function(*(evaluate(operand, point) for operand in operands)))
+        except OverflowError:
+            result = math.inf
+        except (ZeroDivisionError, ValueError) as error:
+            if isinstance(error, Unreadable):
+                raise
+            raise Unreadable("It has no value: look for a division by 0, or a root or logarithm.") from None
+        if not math.isfinite(result):
+            raise Unreadable("It is too large to compute.")
+        return result
+
+    return value if any(map(callable, operands)) else value({})
+
+
+class _Parser:
+    """Recursive descent. Where mathematicians would disagree on a reading, it asks for brackets."""
+
+    def __init__(self, text: str, variables: set[str]) -> None:
+        self.variables = variables
+        self.left = [_END, _END, *reversed(tokens(text, [*FUNCTIONS, *CONSTANTS, *sorted(variables)]))]
+        self.depth = 0
+
+    @property
+    def next(self) -> Token:
+        return self.left[-1]
+
+    def take(self, *signs: str) -> str | None:
+        return self.left.pop().text if self.next.kind == "sign" and self.next.text in signs else None
+
+    def at_factor(self) -> bool:
+        return self.next.kind in ("number", "name") or self.next.text in _CLOSING
+
+    def sum(self) -> Expression:
+        total = self.product()
+        while sign := self.take("+", "-"):
+            total = _apply(operator.add if sign == "+" else operator.sub, total, self.product())
+        return total
+
+    def product(self) -> Expression:
+        total, divided = self.signed(), False
+        while (sign := self.take("*", "/")) or self.at_factor():
+            if not sign and divided:
+                raise Unreadable("a/bc could mean a/(bc) or (a/b)c. Add brackets.")
+            if not sign and self.next.kind == "number":
+                raise Unreadable(f"A sign is missing before {self.next.text}.")
+            divided = sign == "/"
+            total = _apply(operator.truediv if divided else operator.mul, total, self.signed())
+        return total
+
+    def signed(self) -> Expression:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise Unreadable(f"It is nested more than {MAX_DEPTH} deep.")
+        sign = self.take("+", "-")
+        value = self.signed() if sign else self.power()
+        self.depth -= 1
+        return _apply(operator.neg, value) if sign == "-" else value
+
+    def power(self) -> Expression:
+        base = self.atom()
+        if self.take("%"):
+            base = _apply(operator.truediv, base, 100.0)
+        if not self.take("^"):
+            return base
+        first = self.next.text
+        exponent = self.signed()
+        touching = not self.next.spaced and self.next.text not in (*FUNCTIONS, *_CLOSING)
+        if first not in _CLOSING and self.at_factor() and (touching or first == "-"):
+            raise Unreadable("a^bc could mean a^(bc) or (a^b)c. Add brackets.")
+        return _apply(math.pow, base, exponent)
+
+    def atom(self) -> Expression:
+        if opening := self.take(*_CLOSING):
+            inner = self.sum()
+            if not self.take(_CLOSING[opening]):
+                raise Unreadable(f"A bracket {opening} is not closed.")
+            return inner
+        if not self.at_factor():
+            raise Unreadable(
+                "It ends too early." if self.next is _END else f"{self.next.text!r} is out of place."
+            )
+        kind, text, _ = self.left.pop()
+        if kind == "number":
+            return _apply(lambda: float(text))
+        if text in self.variables:
+            return operator.itemgetter(text)
+        return CONSTANTS[text] if text in CONSTANTS else _apply(FUNCTIONS[text], self.argument(text))
+
+    def argument(self, function: str) -> Expression:
+        if self.next.text in _CLOSING:
+            return self.atom()
+        root_of_number = function == "√" and self.next.kind == "number"
+        value = self.signed()
+        product = self.at_factor() and self.next.text not in FUNCTIONS
+        quotient = self.next.text == "/" and self.left[-2].text not in FUNCTIONS and not root_of_number
+        if product or quotient:
+            raise Unreadable(
+                f"It is not clear how far {function} reaches. Write {function}(…) with brackets."
+            )
+        return value

@@ -1,0 +1,117 @@
+"""Drawing a quiz once, at release, and checking its keys."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ..problems import GraderError, Problem, did_you_mean
+from ..seeds import Seeds
+from .forms import split
+from .kinds import Question, QuestionGenerator
+from .marking import mark
+from .sheets import FORMAT, SHEETS, Frozen
+from .typed import Variant
+
+if TYPE_CHECKING:
+    from ..registry import Registry
+
+VARIANTS = 64
+MAX_POOL_BYTES = 500_000
+"""A question with a large picture gets fewer variants."""
+
+
+@dataclass(frozen=True)
+class FrozenQuiz:
+    public: Frozen
+    keys: Frozen
+
+
+def freeze_quiz(items: Sequence[Any], seeds: Seeds, registry: Registry) -> FrozenQuiz | None:
+    if not items:
+        return None
+    seeds = seeds.child("quiz")
+    questions, keys = [], {}
+    for number, source in enumerate(_generators(items, seeds, registry), 1):
+        name = f"q{number}"
+        try:
+            question, keys[name] = _pool(source, seeds.child(name))
+        except Exception as error:
+            cause = error if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
+            raise GraderError(f"Quiz question {number} ({source.name}) cannot be drawn. {cause}") from error
+        questions.append({"name": name, **question})
+    salt = seeds.child("salt").secret[:8].hex()
+    return FrozenQuiz(
+        {"format": FORMAT, "salt": salt, "sheets": SHEETS, "questions": questions},
+        {"format": FORMAT, "questions": keys},
+    )
+
+
+def _generators(items: Sequence[Any], seeds: Seeds, registry: Registry) -> Iterator[QuestionGenerator]:
+    names = [item for item in items if isinstance(item, str)]
+    bank: Mapping[str, QuestionGenerator] = registry.questions() if names else {}
+    taken, rng = set(names), seeds.rng("topics")
+    for item in items:
+        if isinstance(item, QuestionGenerator):
+            yield item
+        elif not isinstance(item, str):
+            draw = item if callable(item) else lambda _, fixed=item: fixed
+            yield QuestionGenerator(getattr(item, "__name__", type(item).__name__), "", draw)
+        elif item in bank:
+            yield bank[item]
+        elif topic := sorted(name for name in bank if bank[name].topic == item):
+            # One generator for the whole class, so that all sheets are equally hard.
+            unused = [name for name in topic if name not in taken] or topic
+            taken.add(chosen := unused[rng.integers(len(unused))])
+            yield bank[chosen]
+        else:
+            known = {*bank, *(source.topic for source in bank.values())}
+            raise GraderError(
+                f"The quiz names '{item}', which is no question or topic. {did_you_mean(item, known)}"
+            )
+
+
+def _pool(source: QuestionGenerator, seeds: Seeds) -> tuple[Frozen, list[Frozen]]:
+    pool: dict[str, tuple[Variant, Frozen]] = {}
+    drawn: list[Question] = []
+    while len(drawn) < VARIANTS and sum(map(len, pool)) < MAX_POOL_BYTES:
+        # The order of the options has its own stream, which the numbers in a prompt say nothing about.
+        drawn.append(source.draw(seeds.rng(f"numbers {len(drawn)}")))
+        variant, key = split(drawn[-1], seeds.rng(f"key {len(drawn)}"))
+        pool.setdefault(json.dumps(variant), (variant, key))
+    first = drawn[0]
+    if not 0 < first.points < float("inf") or any(question.points != first.points for question in drawn):
+        raise GraderError("It must be worth the same positive number of points on every sheet.")
+    variants, keys = map(list, zip(*pool.values(), strict=True))
+    return {"title": first.title or source.title, "points": first.points, "variants": variants}, keys
+
+
+def check_keys(frozen: FrozenQuiz) -> list[Problem]:
+    """The first fault of each question, over all its variants."""
+    problems = []
+    for question in frozen.public["questions"]:
+        pairs = zip(question["variants"], frozen.keys["questions"][question["name"]], strict=True)
+        if fault := next((fault for variant, key in pairs for fault in _faults(variant, key)), None):
+            title = f" ({question['title']})" if question["title"] else ""
+            problems.append(
+                Problem("error", f"Quiz question {question['name']}{title}: {fault}", "Correct the question.")
+            )
+    return problems
+
+
+def _faults(variant: Variant, key: Frozen) -> Iterator[str]:
+    options = [" ".join(option.split()) for option in variant.get("options", ())]
+    if not variant["prompt"].strip() or "" in options:
+        yield "its text or an option is empty."
+    if len(set(options)) < len(options):
+        yield f"the option '{max(options, key=options.count)}' appears twice."
+    try:
+        if (state := mark("", key["answer"], variant, key).state) != "right":
+            yield f"its own answer '{key['answer']}' is marked {state}."
+        for wrong in key["wrong"]:
+            if mark("", wrong, variant, key).state == "right":
+                yield f"the wrong answer '{wrong}' gets full marks."
+    except (TypeError, ValueError, LookupError) as error:
+        yield f"its data does not fit its checker ({error})."

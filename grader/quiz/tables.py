@@ -1,0 +1,37 @@
+"""Questions from plain values, as a TOML challenge gives them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..problems import GraderError, did_you_mean
+from .kinds import Choice, Number, Question, Select, Whole
+
+_OPTION = (str, int, float)
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "prompt": ((str,), "text"),
+    "right": ((*_OPTION, list), "a number, an option or a list of options"),
+    "wrong": ((list,), "a list of options"),
+    "tolerance": (_OPTION, 'a distance or a share such as "1%"'),
+    "solution": ((str,), "text"),
+    "title": ((str,), "text"),
+    "points": ((int, float), "a number"),
+}
+
+
+def question_from(table: Mapping[str, Any]) -> Question:
+    """With `wrong` it is a choice. Otherwise it is a number, and an int without `tolerance` is exact."""
+    for name, value in table.items():
+        if name not in _TYPES:
+            raise GraderError(f"A quiz question has no key '{name}'. {did_you_mean(name, _TYPES)}")
+        if type(value) not in _TYPES[name][0]:
+            raise GraderError(f"A quiz question's '{name}' must be {_TYPES[name][1]}.")
+    if missing := [name for name in ("prompt", "right") if name not in table]:
+        raise GraderError(f"A quiz question needs '{missing[0]}'.")
+    right = table["right"]
+    if "wrong" in table:
+        if "tolerance" in table:
+            raise GraderError("A quiz question with 'wrong' options has no 'tolerance'. Remove one of them.")
+        return Select(**table) if isinstance(right, list) else Choice(**table)
+    if isinstance(right, str | list):
+        raise GraderError("A quiz question needs 'wrong' options, or a number without quotes as 'right'.")
+    return Whole(**table) if isinstance(right, int) and "tolerance" not in table else Number(**table)

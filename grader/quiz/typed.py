@@ -1,0 +1,187 @@
+"""Reading one typed answer, from the public part of its question alone."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from string import ascii_uppercase as LETTERS
+from typing import Any
+
+from ..people import fold
+from .expressions import number, parse
+from .notation import Unreadable, plain
+
+MAX_LENGTH = 400
+Variant = dict[str, Any]
+
+_LEAD_IN = re.compile(r"^(?:[^\W\d]\w*\s*(?:\([^()]*\))?\s*)?(?:>=|<=|[=≈~≥≤])\s*")
+
+
+def read_answer(text: str, variant: Variant) -> Any:
+    """The value that `text` stands for. Raises Unreadable."""
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"It is longer than {MAX_LENGTH} characters.")
+    text = text.strip().strip("\"'“”„‘’").rstrip(".,; ")
+    return _READERS[variant["kind"]](text, variant)
+
+
+def _bare(text: str) -> str:
+    """Without the "m =" in front."""
+    return _LEAD_IN.sub("", plain(text))
+
+
+def _whole(text: str, _: Variant) -> int:
+    text = _bare(text)
+    if re.fullmatch(r"[1-9][0-9]{0,2}\.000", text):
+        raise Unreadable(f"{text} could mean {text[:-4]} or {text[:-4]}000. Write one of these.")
+    if re.fullmatch(r"[1-9][0-9]{0,2},(?!000)[0-9]{3}", text):
+        text = text.replace(",", "")  # With a decimal comma it would not be whole.
+    value = number(text)
+    if abs(value - round(value)) > 1e-9:
+        raise Unreadable("It is not a whole number.")
+    return round(value)
+
+
+def _letters(text: str, count: int) -> list[int]:
+    letters = re.sub(r"\b(?:AND|UND|OPTIONS?)\b|[\s,;.&+(){}\[\]'\"]", "", plain(text).upper())
+    if not letters or not set(letters) <= set(LETTERS[:count]):
+        raise Unreadable(f"Only the letters A to {LETTERS[count - 1]} are expected.")
+    return sorted({LETTERS.index(letter) for letter in letters})
+
+
+def _options(text: str, variant: Variant) -> list[int]:
+    """Letters, an option's own words, or both."""
+    said = fold(text.replace("$", ""))
+    options = [fold(option.replace("$", "")).rstrip(".") for option in variant["options"]]
+    by_words = [
+        place
+        for place, option in enumerate(options)
+        if said == option or re.fullmatch(rf"\(?{LETTERS[place].lower()}[).: ] ?{re.escape(option)}", said)
+    ]
+    if len(by_words) == 1 and len(said) > 1:
+        return by_words
+    try:
+        return _letters(text, len(options))
+    except Unreadable:
+        if len(by_words) == 1:
+            return by_words
+        raise
+
+
+def _choice(text: str, variant: Variant) -> list[int]:
+    chosen = _options(text, variant)
+    if len(chosen) > 1:
+        raise Unreadable("It names several options, and one is asked for.")
+    return chosen
+
+
+def _side(text: str, variant: Variant) -> list[int]:
+    """One side of a partition, though people also write both."""
+    size = variant["size"]
+    parts = re.split(r"\||/|\bvs\b|(?<=[}\])])\s*(?:[,;]|and)?\s*(?=[{\[(])", text)
+    sides = [_letters(part, size) for part in parts]
+    if len(sides) > 2 or (len(sides) == 2 and sorted(sides[0] + sides[1]) != list(range(size))):
+        raise Unreadable("These are not two sides that hold each letter once.")
+    if len(sides[0]) == size:
+        raise Unreadable("It names every letter. Name those of one side only.")
+    return sides[0]
+
+
+def _signs(text: str, variant: Variant) -> list[int]:
+    text = _bare(text)
+    signs = re.findall(r"[+-]?1|[+-]|0", text)
+    if len(signs) != variant["size"] or re.search(r"[^-+10\s,;()\[\]{}]", text):
+        raise Unreadable(f"{variant['size']} signs are expected, each + or -.")
+    return [-1 if sign[0] in "-0" else 1 for sign in signs]
+
+
+def _groups(text: str) -> list[tuple[int, int]]:
+    """Where the outermost brackets open and close."""
+    spans, depth, start = [], 0, 0
+    for at, character in enumerate(text):
+        if character in "([{":
+            start, depth = start if depth else at, depth + 1
+        elif character in ")]}":
+            depth -= 1
+            if depth == 0:
+                spans.append((start, at + 1))
+    return spans
+
+
+def _unwrapped(text: str) -> str:
+    return text[1:-1].strip() if _groups(text) == [(0, len(text))] else text
+
+
+def _numbers(text: str, size: int) -> list[float]:
+    """A comma may part numbers or mark decimals: the one reading with `size` numbers is taken."""
+    text = _unwrapped(text.strip())
+    readings, reason = set(), f"{size} numbers are expected."
+    for separator in (";",) if ";" in text else (r",\s", ",", r",?\s+"):
+        parts = re.split(separator, text)
+        if len(parts) == size:
+            try:
+                readings.add(tuple(number(_bare(part)) for part in parts))
+            except Unreadable as error:
+                reason = str(error)
+    if len(readings) > 1:
+        raise Unreadable("The commas can be read in two ways. Put semicolons between the numbers.")
+    if not readings:
+        raise Unreadable(reason)
+    return list(readings.pop())
+
+
+def _points(text: str, variant: Variant) -> list[list[float]]:
+    text, size = _bare(text), variant["size"]
+    if size == 1:
+        with suppress(Unreadable):
+            return [_numbers(text, 2)]
+    text = _unwrapped(text)
+    parts = [text[start:end] for start, end in _groups(text)]
+    between = text
+    for part in parts:
+        between = between.replace(part, " ", 1)
+    if not re.fullmatch(r"(?:[\s,;]|and|[A-Za-z]\d?\s?=?)*", between):
+        parts = text.split(";")
+    if len(parts) != size:
+        raise Unreadable(f"{size} point{'s are' if size > 1 else ' is'} expected, written as (x, y).")
+    return [_numbers(part, 2) for part in parts]
+
+
+_READERS: dict[str, Callable[[str, Variant], Any]] = {
+    "choice": _choice,
+    "select": _options,
+    "number": lambda text, _: number(_bare(text)),
+    "whole": _whole,
+    "formula": lambda text, variant: parse(_bare(text), variant["variables"]),
+    "points": _points,
+    "numbers": lambda text, variant: _numbers(_bare(text) if text.count("=") < 2 else text, variant["size"]),
+    "signs": _signs,
+    "subset": lambda text, variant: _letters(text, variant["size"]),
+    "side": _side,
+}
+
+
+def expected(variant: Variant) -> str:
+    """How to answer, as plain text."""
+    size = variant.get("size")
+    match variant["kind"]:
+        case "choice":
+            return "One letter."
+        case "select":
+            return "The letters of all right options (one or more). A wrong letter costs credit."
+        case "number" if variant["relative"]:
+            return f"A number, within {variant['tolerance'] * 100:g}% of the exact value."
+        case "number":
+            return f"A number, within {variant['tolerance']:g} of the exact value."
+        case "whole":
+            return "A whole number."
+        case "formula":
+            return f"A formula in {', '.join(variant['variables'])}, in any equivalent form."
+        case "points":
+            return "A point, written as (x, y)." if size == 1 else f"{size} points, each written as (x, y)."
+        case "numbers":
+            return f"{size} numbers, with semicolons between them."
+        case "signs":
+            return f"{size} signs, each + or -, in the order of the points."
+        case "side":
+            return "The letters of one of the two sides."
+    return "Their letters."
