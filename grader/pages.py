@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import jinja2
 from markupsafe import Markup, escape
 
 from . import templates
@@ -18,12 +17,13 @@ from .exhibits import Table
 from .problems import GraderError
 
 if TYPE_CHECKING:
+    import jinja2
     from markdown_it import MarkdownIt
 
 BUILT_IN = Path(templates.__file__).parent
 
 
-def render(template: str, overrides: Path | None = None, **values: Any) -> str:
+def render(template: str, /, overrides: Path | None = None, **values: Any) -> str:
     """A file in `overrides` replaces the built-in one of its name, which it can extend as `builtin/NAME`."""
     return Pages(overrides).render(template, **values)
 
@@ -38,6 +38,8 @@ class Pages:
         self.environment = _environment(self.overrides, cache)
 
     def render(self, template: str, /, **values: Any) -> str:
+        import jinja2
+
         try:
             return self.environment.get_template(template).render(values)
         except (jinja2.TemplateError, UnicodeDecodeError) as error:
@@ -54,6 +56,8 @@ class Pages:
 
 @cache
 def _environment(overrides: Path | None, cache: Path | None) -> jinja2.Environment:
+    import jinja2
+
     built_in = jinja2.FileSystemLoader(BUILT_IN)
     own = jinja2.FileSystemLoader([overrides] if overrides else [], encoding="utf-8-sig")
     environment = jinja2.Environment(
@@ -63,6 +67,7 @@ def _environment(overrides: Path | None, cache: Path | None) -> jinja2.Environme
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        optimized=False,  # Folding constants takes longer than it saves.
         bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache)) if cache else None,
     )
     environment.filters.update(markdown=markdown, number=number, moment=moment, plural=plural, share=share)

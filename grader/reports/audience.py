@@ -1,0 +1,39 @@
+"""What teams and the public may see. Their templates get nothing else, so no override can leak the rest."""
+
+from dataclasses import fields, replace
+from types import SimpleNamespace
+
+from ..results import Results, TeamResult
+from .grades import UNDECIDED
+
+RECEIPT = frozenset({"team", "key", "members", "problems", "attempts", "deadline"})
+WAITING = RECEIPT | {"status", "comment"}
+VERDICT = WAITING | {
+    *("score", "interval", "versus_baseline", "diagnostics", "points", "quiz", "run"),
+    *("method", "public_name", "override", "prizes"),
+}
+PUBLIC = frozenset({"public_name", "rank", "score", "interval", "prizes"})
+_FIELDS = [field.name for field in fields(TeamResult)]
+
+
+def for_team(results: Results, team: TeamResult) -> SimpleNamespace:
+    if results.open_until:
+        return _only(RECEIPT, team)
+    if team.status in UNDECIDED:
+        return _only(WAITING, team)
+    # The run on fresh data looks for pasted predictions: like a flag, it is the instructor's.
+    run = team.run and replace(team.run, fresh_outcome=None, fresh_score=None)
+    return _only(VERDICT, team, run=run)
+
+
+def for_public(team: TeamResult) -> SimpleNamespace:
+    return _only(PUBLIC, team)
+
+
+def without_class(results: Results) -> Results:
+    return replace(results, teams=(), attention=(), hardest_rows=())
+
+
+def _only(shown: frozenset[str], team: TeamResult, **changes: object) -> SimpleNamespace:
+    values = {name: getattr(team, name) if name in shown else None for name in _FIELDS}
+    return SimpleNamespace(**values | changes)

@@ -1,0 +1,60 @@
+"""`grades.csv`: a row per student."""
+
+import csv
+import io
+import re
+
+from ..people import Member
+from ..results import Results, TeamResult
+
+UNDECIDED = ("held", "error")
+COLUMNS = (
+    *("student_id", "name", "email", "team", "status", "points", "score", "rank", "quiz_points", "quiz_max"),
+    *("run", "prizes", "override_reason", "comment"),
+)
+# Where the comma is the decimal mark, Excel starts a new cell at every semicolon.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@＝＋－＠])""")
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text that no spreadsheet takes for a formula."""
+    return _FORMULA.sub(r"\1'", text)
+
+
+def grades_csv(results: Results) -> bytes:
+    questions = list(dict.fromkeys(mark.question for team in results.teams if team.quiz for mark in team.quiz.marks))
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(map(_cell, [*COLUMNS, *(f"quiz:{question}" for question in questions)]))
+    for team in results.teams:
+        shared = [_cell(value) for value in _grades(team, questions)]
+        for member in team.members or [Member()]:
+            writer.writerow([_cell(member.id), _cell(member.name), _cell(member.email), *shared])
+    # Without the byte order mark, Excel reads the file in the machine's own code page.
+    return table.getvalue().encode("utf-8-sig", "replace")
+
+
+def _grades(team: TeamResult, questions: list[str]) -> list[str | float | None]:
+    decided = team.status not in UNDECIDED
+    quiz = team.quiz if decided else None
+    marks = {mark.question: mark.points for mark in quiz.marks} if quiz else {}
+    return [
+        team.team,
+        team.status,
+        team.points if decided else None,
+        team.score,
+        team.rank,
+        quiz and quiz.points,
+        quiz and quiz.max,
+        team.run and team.run.outcome,
+        ", ".join(team.prizes),
+        team.override and team.override.reason,
+        team.comment,
+        *(marks.get(question) for question in questions),
+    ]
+
+
+def _cell(value: str | float | None) -> str:
+    if isinstance(value, str):
+        return spreadsheet_text(" ".join(value.split()))
+    return "" if value is None else str(value).removesuffix(".0")

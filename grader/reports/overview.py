@@ -1,0 +1,74 @@
+"""What the instructor's page says of the class as a whole."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..problems import Problem
+from ..results import Mark, TeamResult
+
+URGENCY = {"error": 0, "held": 1, "flag": 2, "invalid": 3, "late": 4}
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A team that the instructor should look at, and why."""
+
+    team: TeamResult
+    problems: tuple[Problem, ...]
+    rerun_failed: bool
+
+
+@dataclass(frozen=True)
+class QuestionSummary:
+    name: str
+    success: float
+    """The share of its points that the class earned."""
+    states: Counter[str]
+    mistakes: list[tuple[str, int]]
+    """The commonest wrong answers, with the number of teams that gave each."""
+
+
+def concerns(teams: Sequence[TeamResult]) -> list[Concern]:
+    """The most urgent first. An override settles a status, and missing teams have a list of their own."""
+    found = []
+    for team in teams:
+        unsettled = team.status in URGENCY and not team.override
+        errors = [problem for problem in team.problems if problem.severity == "error" and unsettled]
+        # A team's hint says what the team should do, which is not the instructor's business.
+        told = [replace(problem, hint=None) for problem in errors if problem not in team.attention]
+        rerun_failed = team.run is not None and team.run.outcome not in ("reproduced", "not_run")
+        if unsettled or team.attention or team.flags or rerun_failed:
+            found.append(Concern(team, (*team.attention, *told), rerun_failed))
+    return sorted(found, key=lambda concern: _urgency(concern.team))
+
+
+def _urgency(team: TeamResult) -> int:
+    return min(URGENCY.get(team.status, len(URGENCY)), URGENCY["flag"] if team.flags else len(URGENCY))
+
+
+def deadline_unchecked(teams: Sequence[TeamResult]) -> list[TeamResult]:
+    return [
+        team for team in teams if any(attempt.late is None and attempt.counts_for for attempt in team.attempts)
+    ]
+
+
+def quiz_summary(teams: Sequence[TeamResult]) -> list[QuestionSummary]:
+    """Over the teams that answered at least one question."""
+    by_question = defaultdict(list)
+    for team in teams:
+        if team.quiz and any(mark.state != "blank" for mark in team.quiz.marks):
+            for mark in team.quiz.marks:
+                by_question[mark.question].append(mark)
+    return [_summarise(name, marks) for name, marks in by_question.items()]
+
+
+def _summarise(name: str, marks: list[Mark]) -> QuestionSummary:
+    mistakes = Counter(mark.mistake for mark in marks if mark.mistake)
+    possible = sum(mark.max for mark in marks)
+    return QuestionSummary(
+        name,
+        sum(mark.points for mark in marks) / possible if possible else 0,
+        Counter(mark.state for mark in marks),
+        mistakes.most_common(3),
+    )

@@ -1,0 +1,55 @@
+"""The handout's `README.html`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..challenge import Challenge
+from ..dataset import Dataset, Rows
+from ..handout import QUIZ, Manifest
+from ..pages import markdown, render
+from .scores import Scores
+
+if TYPE_CHECKING:
+    from ..settings import Rules
+
+
+def render_readme(
+    challenge: Challenge, public_dataset: Dataset, manifest: Manifest, rules: Rules, overrides: Path | None = None
+) -> str:
+    task = challenge.task.read_text(encoding="utf-8-sig") if isinstance(challenge.task, Path) else challenge.task
+    return render(
+        "readme.html",
+        overrides,
+        manifest=manifest,
+        schema=manifest.schema,
+        rules=rules,
+        task=markdown(task),
+        pictures=challenge.pictures(public_dataset) if challenge.pictures else (),
+        data_files=_data_files(public_dataset, manifest),
+        has_quiz=bool(challenge.quiz) or QUIZ in manifest.files,
+        scores=Scores.around(manifest.baseline, manifest.pass_mark, manifest.metric.higher_is_better),
+    )
+
+
+def _data_files(dataset: Dataset, manifest: Manifest) -> dict[str, str]:
+    """What each holds."""
+    layout, target = manifest.layout, manifest.schema.target
+    files = {}
+    if layout.train and dataset.X_train is not None:
+        answers = "" if layout.labels else f", with the column “{target}” to learn from"
+        files[layout.train] = f"The training data: {_size(dataset.X_train)}{answers}."
+    if layout.labels:
+        files[layout.labels] = "The training labels, one per line, without a header."
+    files[layout.test] = f"The data to make predictions for: {_size(dataset.X_test)}."
+    if layout.placeholder is not None:
+        files[layout.test] += f" The {layout.placeholder} in the column “{target}” is only a placeholder."
+    return files
+
+
+def _size(inputs: Rows) -> str:
+    rows, *shape = np.shape(inputs)
+    return f"{rows:,} rows" + (f" of {' × '.join(map(str, shape))} values" if len(shape) > 1 else "")

@@ -1,0 +1,139 @@
+"""The pages of one grading run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from .. import storage
+from ..pages import Pages, markdown
+from ..problems import GraderError
+from ..results import Results, TeamResult
+from . import audience, overview
+from .axis import Axis
+from .scores import Scores, status_by_rules
+
+if TYPE_CHECKING:
+    from ..release import Release
+
+OUTCOMES = {
+    "reproduced": "ran and reproduced the predictions",
+    "differs": "ran, but made other predictions",
+    "crashed": "stopped with an error",
+    "timeout": "did not finish within the time limit",
+    "memory": "needed more than the memory limit",
+    "no_output": "ran, but wrote no readable predictions",
+    "not_run": "was not run",
+}
+
+
+def render_team(
+    results: Results, team: TeamResult, release: Release | None = None, overrides: Path | None = None
+) -> str:
+    """Without the `release`, the quiz has its marks but no worked solutions."""
+    return Report(results, release, overrides).team(team)
+
+
+def render_instructor(results: Results, release: Release | None = None, overrides: Path | None = None) -> str:
+    return Report(results, release, overrides).instructor()
+
+
+def render_public(results: Results, overrides: Path | None = None) -> str:
+    return Report(results, None, overrides).public()
+
+
+class Report:
+    """Does once what all pages share."""
+
+    def __init__(
+        self, results: Results, release: Release | None, overrides: Path | None, cache: Path | None = None
+    ) -> None:
+        self.results, self.release, self.cache = results, release, cache
+        self.pages = Pages(overrides, cache)
+        self.scores = Scores.around(results.baseline, results.pass_mark, results.metric.higher_is_better)
+        self.shared = audience.without_class(results)
+        self.sheets: dict[int, dict[str, Any]] = {}
+
+    def team(self, team: TeamResult) -> str:
+        shown = audience.for_team(self.results, team)
+        return self.pages.render(
+            "team.html",
+            results=self.shared,
+            team=shown,
+            by_rules=shown.status and status_by_rules(shown),
+            scores=self.scores,
+            axis=Axis.showing(self.results, [shown]),
+            solutions=self.solutions(shown.quiz.sheet) if shown.quiz else {},
+            explanation=self.explanation,
+            outcomes=OUTCOMES,
+        )
+
+    def instructor(self) -> str:
+        teams = self.results.teams
+        sheets = [team.quiz.sheet for team in teams if team.quiz and team.quiz.sheet is not None]
+        return self.pages.render(
+            "instructor.html",
+            results=self.results,
+            counts=Counter(team.status for team in teams),
+            concerns=overview.concerns(teams),
+            unchecked=overview.deadline_unchecked(teams),
+            questions=overview.quiz_summary(teams),
+            solutions=self.solutions(sheets[0] if sheets else None),
+            states=("right", "partial", "wrong", "unreadable", "blank"),
+            status_by_rules=status_by_rules,
+            scores=self.board_scores,
+            axis=Axis.showing(self.results, self.ranked),
+            explanation=self.explanation,
+            outcomes=OUTCOMES,
+        )
+
+    def public(self) -> str:
+        if self.results.open_until:
+            raise GraderError("There is no public leaderboard while hand-ins are open. Grade again afterwards.")
+        rows = [
+            (audience.for_public(team), self.board_scores.score(team.score, status_by_rules(team)))
+            for team in self.ranked
+        ]
+        return self.pages.render(
+            "public.html",
+            results=self.shared,
+            rows=rows,
+            scores=self.board_scores,
+            axis=Axis.showing(self.results, self.ranked),
+        )
+
+    def solutions(self, sheet: int | None) -> dict[str, Any]:
+        """By the name of the question."""
+        if sheet is None or self.release is None:
+            return {}
+        if sheet not in self.sheets:
+            from ..quiz import solutions
+
+            solved = solutions(sheet, self.release.handout.quiz, self.release.quiz_keys)
+            self.sheets[sheet] = {question.name: question for question in solved}
+        return self.sheets[sheet]
+
+    @cached_property
+    def ranked(self) -> list[TeamResult]:
+        return [team for team in self.results.teams if team.rank is not None]
+
+    @cached_property
+    def board_scores(self) -> Scores:
+        return self.scores.telling_apart(team.score for team in self.ranked if team.score is not None)
+
+    @cached_property
+    def explanation(self) -> Markup:
+        """Of the bound. It is kept, since loading the typesetter takes longer than twenty pages."""
+        if self.results.bound is None:
+            return Markup()
+        text = self.results.bound.explanation
+        if self.cache is None:
+            return markdown(text)
+        kept = self.cache / f"{storage.checksum(text.encode())}.html"
+        if not kept.is_file():
+            storage.write(kept, markdown(text))
+        return Markup(kept.read_text(encoding="utf-8"))

@@ -1,0 +1,80 @@
+"""Printing scores with so many digits that no verdict contradicts them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from ..results import Interval, Status, TeamResult
+
+SPARE_DIGITS = 3
+
+
+def status_by_rules(team: TeamResult) -> Status:
+    """Before any override: the status that the numbers have to explain."""
+    return team.override.status if team.override else team.status
+
+
+@dataclass(frozen=True)
+class Scores:
+    pass_mark: float
+    sign: int
+    decimals: int
+
+    @classmethod
+    def around(cls, baseline: float, pass_mark: float, higher_is_better: bool) -> Scores:
+        """Four or five digits at the size of the pass mark."""
+        size = math.floor(math.log10(max(abs(baseline), abs(pass_mark)) or 1))
+        return cls(pass_mark, 1 if higher_is_better else -1, max(4 - size - (size < 0), 0))
+
+    def telling_apart(self, scores: Iterable[float]) -> Scores:
+        """With a few more digits where different ranks would otherwise show the same score."""
+        values = set(scores)
+        for decimals in range(self.decimals, self.decimals + SPARE_DIGITS):
+            if len({round(value, decimals) for value in values}) == len(values):
+                break
+        return replace(self, decimals=decimals)
+
+    @property
+    def mark(self) -> str:
+        """Exactly as the manifest and the results have it."""
+        return repr(float(self.pass_mark))
+
+    def score(self, value: float | None, status: Status | None = None) -> str:
+        """On the same side of the pass mark as the value itself, unless it failed by a tie."""
+        if value is None:
+            return "–"
+        if self._ties(value, status):
+            return self.mark
+        for decimals in range(self.decimals, self.decimals + 12):
+            if self._side(float(text := _fixed(value, decimals))) == self._side(value):
+                return text
+        return repr(float(value))
+
+    def margin(self, value: float, status: Status | None = None) -> str | None:
+        """The distance between the printed score and the printed pass mark; None for a tie."""
+        distance = abs(Decimal(self.score(value, status)) - Decimal(self.mark))
+        return (f"{distance:f}" if distance < 1e9 else f"{distance:.3e}") if distance else None
+
+    def interval(self, interval: Interval) -> str:
+        return " to ".join(_fixed(end, self.decimals) for end in interval)
+
+    def difference(self, value: float) -> str:
+        """With its sign, which rounding must not take away."""
+        for decimals in range(self.decimals, self.decimals + SPARE_DIGITS + 1):
+            if round(value, decimals):
+                return ("+" if value > 0 else "") + _fixed(value, decimals)
+        return f"{value:+.0e}" if value else "0"
+
+    def _side(self, value: float) -> int:
+        return self.sign * (int(value > self.pass_mark) - int(value < self.pass_mark))
+
+    def _ties(self, value: float, status: Status | None) -> bool:
+        """Grading counts a lead that is mere rounding as none."""
+        return status == "failed" and self._side(value) > 0 and round(value - self.pass_mark, self.decimals) == 0
+
+
+def _fixed(value: float, decimals: int) -> str:
+    return f"{value:z.{decimals}f}" if abs(value) < 1e12 else f"{value:.3e}"
