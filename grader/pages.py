@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import html
 import math
+import re
 from collections.abc import Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,7 +71,7 @@ def _environment(overrides: Path | None, cache: Path | None) -> jinja2.Environme
         optimized=False,  # Folding constants takes longer than it saves.
         bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache)) if cache else None,
     )
-    environment.filters.update(markdown=markdown, number=number, moment=moment, plural=plural, share=share)
+    environment.filters.update(markdown=markdown, maths=maths, number=number, moment=moment, plural=plural, share=share)
     environment.tests["listing"] = _is_listing
     return environment
 
@@ -78,6 +79,13 @@ def _environment(overrides: Path | None, cache: Path | None) -> jinja2.Environme
 def markdown(text: str) -> Markup:
     """Markdown with $mathematics$ as MathML. HTML in it stays text."""
     return Markup(_parser().render(text))
+
+
+@lru_cache(maxsize=1024)
+def maths(text: str) -> Markup:
+    """A line of plain text in which only $mathematics$ is typeset."""
+    pieces = re.split(r"\$(\S(?:[^$]*\S)??)\$", text)
+    return Markup().join(Markup(_mathml(piece, {})) if place % 2 else piece for place, piece in enumerate(pieces))
 
 
 @cache
@@ -96,12 +104,13 @@ def _mathml(latex: str, options: Mapping[str, Any]) -> str:
     from latex2mathml.converter import convert_to_element
 
     try:
-        formula = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
+        formula = convert_to_element(latex, display="block" if options.get("display_mode") else "inline")
     except Exception:  # Its errors have no common base.
         return f"<code>{escape(latex)}</code>"
     # The library's own serialiser would let `\text{<b>}` through as HTML.
     del formula.attrib["xmlns"]
     for element in formula.iter():
+        element.attrib.pop("href", None)
         element.text = element.text and html.unescape(element.text)
     return tostring(formula, encoding="unicode")
 

@@ -30,7 +30,7 @@ def render_readme(
         task=markdown(task),
         pictures=challenge.pictures(public_dataset) if challenge.pictures else (),
         data_files=_data_files(public_dataset, manifest),
-        has_quiz=bool(challenge.quiz) or QUIZ in manifest.files,
+        has_quiz=QUIZ in manifest.files,
         scores=Scores.around(manifest.baseline, manifest.pass_mark, manifest.metric.higher_is_better),
     )
 

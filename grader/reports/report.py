@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from .. import storage
 from ..pages import Pages, markdown
 from ..problems import GraderError
+from ..quiz import Solved, solutions
 from ..results import Results, TeamResult
 from . import audience, overview
 from .axis import Axis
@@ -56,7 +57,6 @@ class Report:
         self.pages = Pages(overrides, cache)
         self.scores = Scores.around(results.baseline, results.pass_mark, results.metric.higher_is_better)
         self.shared = audience.without_class(results)
-        self.sheets: dict[int, dict[str, Any]] = {}
 
     def team(self, team: TeamResult) -> str:
         shown = audience.for_team(self.results, team)
@@ -106,16 +106,12 @@ class Report:
             axis=Axis.showing(self.results, self.ranked),
         )
 
-    def solutions(self, sheet: int | None) -> dict[str, Any]:
+    def solutions(self, sheet: int | None) -> dict[str, Solved]:
         """By the name of the question."""
         if sheet is None or self.release is None:
             return {}
-        if sheet not in self.sheets:
-            from ..quiz import solutions
-
-            solved = solutions(sheet, self.release.handout.quiz, self.release.quiz_keys)
-            self.sheets[sheet] = {question.name: question for question in solved}
-        return self.sheets[sheet]
+        solved = solutions(sheet, self.release.handout.quiz, self.release.quiz_keys)
+        return {question.name: question for question in solved}
 
     @cached_property
     def ranked(self) -> list[TeamResult]:

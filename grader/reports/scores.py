@@ -53,10 +53,10 @@ class Scores:
                 return text
         return repr(float(value))
 
-    def margin(self, value: float, status: Status | None = None) -> str | None:
-        """The distance between the printed score and the printed pass mark; None for a tie."""
-        distance = abs(Decimal(self.score(value, status)) - Decimal(self.mark))
-        return (f"{distance:f}" if distance < 1e9 else f"{distance:.3e}") if distance else None
+    def margin(self, value: float) -> str:
+        """The distance between the printed score and the printed pass mark."""
+        distance = abs(Decimal(self.score(value)) - Decimal(self.mark))
+        return f"{distance:f}" if distance < 1e12 else f"{distance:.3e}"
 
     def interval(self, interval: Interval) -> str:
         return " to ".join(_fixed(end, self.decimals) for end in interval)
@@ -72,7 +72,7 @@ class Scores:
         return self.sign * (int(value > self.pass_mark) - int(value < self.pass_mark))
 
     def _ties(self, value: float, status: Status | None) -> bool:
-        """Grading counts a lead that is mere rounding as none."""
+        """A copy of the published solution fails, even where rounding has put it a hair ahead."""
         return status == "failed" and self._side(value) > 0 and round(value - self.pass_mark, self.decimals) == 0
 
 
