@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from ..files import File
 from ..problems import Problem, Refusal
-from .notation import Unreadable
 from .sheets import Frozen, question_names, variants
-from .typed import MAX_LENGTH, Variant, expected, read_answer
+from .typed import MAX_LENGTH, Variant, expected, fault_of
 
 MAX_BYTES = 100_000
 MAX_STRAY_LINES = 5
@@ -93,7 +92,9 @@ class _Reader:
             given[name] = " / ".join(texts)[: MAX_LENGTH + 1]
             if sheet is None:
                 continue
-            reason = "It is answered twice, differently." if len(texts) > 1 else _fault(given[name], variant)
+            reason = (
+                "It is answered twice, differently." if len(texts) > 1 else fault_of(given[name], variant)
+            )
             if reason:
                 unreadable.add(name)
                 hint = expected(variant)
@@ -135,7 +136,7 @@ class _Reader:
         below = [text for _, text in entry.below]
         if below and variant and "size" in variant:
             whole = "; ".join(part.rstrip(",;") for part in (entry.text, *below) if part)
-            if not _fault(whole, variant) and _fault(entry.text, variant):
+            if not fault_of(whole, variant) and fault_of(entry.text, variant):
                 return whole
         taken = 1 if below and not entry.text else 0
         if taken and len(below) > 1:
@@ -156,11 +157,3 @@ class _Reader:
         else:
             self.warn("This is not the number of a sheet.", hint, entries[0].line)
         return None
-
-
-def _fault(text: str, variant: Variant) -> str | None:
-    try:
-        read_answer(text, variant)
-    except Unreadable as error:
-        return str(error)
-    return None

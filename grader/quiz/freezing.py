@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..problems import GraderError, Problem, did_you_mean
@@ -12,6 +13,7 @@ from ..seeds import Seeds
 from .forms import split
 from .kinds import Question, QuestionGenerator
 from .marking import mark
+from .page import frame
 from .sheets import FORMAT, SHEETS, Frozen
 from .typed import Variant
 
@@ -29,10 +31,12 @@ class FrozenQuiz:
     keys: Frozen
 
 
-def freeze_quiz(items: Sequence[Any], seeds: Seeds, registry: Registry) -> FrozenQuiz | None:
+def freeze_quiz(
+    items: Sequence[Any], seeds: Seeds, registry: Registry, overrides: Path | None = None
+) -> FrozenQuiz | None:
+    """`overrides` is the course's folder of templates."""
     if not items:
         return None
-    seeds = seeds.child("quiz")
     questions, keys = [], {}
     for number, source in enumerate(_generators(items, seeds, registry), 1):
         name = f"q{number}"
@@ -43,10 +47,10 @@ def freeze_quiz(items: Sequence[Any], seeds: Seeds, registry: Registry) -> Froze
             raise GraderError(f"Quiz question {number} ({source.name}) cannot be drawn. {cause}") from error
         questions.append({"name": name, **question})
     salt = seeds.child("salt").secret[:8].hex()
-    return FrozenQuiz(
-        {"format": FORMAT, "salt": salt, "sheets": SHEETS, "questions": questions},
-        {"format": FORMAT, "questions": keys},
-    )
+    public = {"format": FORMAT, "salt": salt, "sheets": SHEETS, "questions": questions}
+    if overrides and any(overrides.glob("*")):
+        public["frame"] = frame(overrides)
+    return FrozenQuiz(public, {"format": FORMAT, "questions": keys})
 
 
 def _generators(items: Sequence[Any], seeds: Seeds, registry: Registry) -> Iterator[QuestionGenerator]:

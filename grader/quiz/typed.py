@@ -24,6 +24,15 @@ def read_answer(text: str, variant: Variant) -> Any:
     return _READERS[variant["kind"]](text, variant)
 
 
+def fault_of(text: str, variant: Variant) -> str | None:
+    """Why `text` cannot be read, if it cannot."""
+    try:
+        read_answer(text, variant)
+    except Unreadable as error:
+        return str(error)
+    return None
+
+
 def _bare(text: str) -> str:
     """Without the "m =" in front."""
     return _LEAD_IN.sub("", plain(text))

@@ -1,0 +1,99 @@
+"""`grade quiz`: a team's sheet, or practice."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..common import FOLDER, handout_option, say, show_problems, show_table, shown
+
+if TYPE_CHECKING:
+    from ...quiz.practice import Exercise
+
+VERDICTS = {"right": ("Right.", "green"), "partial": ("Partly right.", "yellow"), "wrong": ("Wrong.", "red")}
+
+
+@click.command("quiz")
+@click.argument("path", type=FOLDER, required=False)
+@handout_option
+@click.option("--id", "student_id", help="A member's student id. By default, the first in team.toml.")
+@click.option("--practice", is_flag=True, help="Ask fresh questions and mark them. Needs no handout.")
+@click.option("--topic", "topics", multiple=True, help="Practise this topic or question. May be repeated.")
+@click.option("--count", type=click.IntRange(1), default=5, show_default=True, help="Questions to practise.")
+@click.option("--seed", type=click.IntRange(0), help="Practise the same questions again.")
+@click.option("--list", "listing", is_flag=True, help="List the topics and their questions.")
+def command(
+    path: Path | None,
+    handout: Path | None,
+    student_id: str | None,
+    practice: bool,
+    topics: tuple[str, ...],
+    count: int,
+    seed: int | None,
+    listing: bool,
+) -> None:
+    """Write your team's quiz.html and answers.txt, or practise.
+
+    Answers that you have written are never overwritten.
+    """
+    if listing:
+        return _list()
+    if practice or topics:
+        return _practise(topics, count, seed)
+    if student_id is not None and not student_id.strip():
+        raise click.UsageError("--id is empty. Give your student id.")
+
+    from ...handout import Handout
+    from ...quiz.team_sheet import ANSWERS, PAGE, write_sheet
+
+    written = write_sheet(Handout.find(path, handout), path or Path.cwd(), student_id)
+    page, answers = shown(written.folder / PAGE), shown(written.folder / ANSWERS)
+    say(f"Sheet {written.sheet}, for student id {written.student_id}.")
+    say(f"Wrote {page}. Open it in a browser.")
+    if written.kept_answers:
+        say(f"Kept {answers} as it is.")
+    else:
+        say(f"Wrote {answers}. Fill it in, and check it with `grade validate`.")
+    show_problems(written.problems)
+
+
+def _list() -> None:
+    from ...registry import Registry
+
+    sources = Registry().questions().values()
+    show_table(["Topic", "Question", "Title"], ([each.topic, each.name, each.title] for each in sources))
+
+
+def _practise(topics: tuple[str, ...], count: int, seed: int | None) -> None:
+    from ...quiz.practice import exercises
+    from ...registry import Registry
+
+    earned: dict[str, list[float]] = defaultdict(list)
+    for number, exercise in enumerate(exercises(Registry().questions(), topics, count, seed), 1):
+        source = exercise.source
+        say(f"Question {number} of {count}: {source.title or source.name} ({source.topic})", "cyan")
+        say(exercise.text)
+        try:
+            earned[source.topic] += [_ask(exercise)]
+        except click.Abort:
+            say()
+            break
+        say(exercise.solution + "\n")
+    if rows := [[topic, f"{sum(marks):.3g} of {len(marks)}"] for topic, marks in earned.items() if marks]:
+        show_table(["Topic", "Points"], sorted(rows), right=["Points"])
+
+
+def _ask(exercise: "Exercise") -> float:
+    from ...quiz.terminal import as_text
+    from ...quiz.typed import fault_of
+
+    while given := click.prompt("Answer (Enter to skip)", default="", show_default=False).strip():
+        if reason := fault_of(given, exercise.variant):
+            say(f"This cannot be read. {reason}", "yellow")
+            continue
+        mark = exercise.mark(given)
+        verdict, colour = VERDICTS[mark.state]
+        say(f"{verdict} {as_text(mark.mistake or '')}".strip(), colour)
+        return mark.points
+    return 0
