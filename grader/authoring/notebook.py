@@ -172,4 +172,4 @@ def _saving(schema: Schema) -> str:
 
 
 def _target_columns(schema: Schema) -> list[str]:
-    return [f"{schema.target}{number}" for number in range(1, schema.width + 1)]
+    return [f"{schema.target}_{number}" for number in range(1, schema.width + 1)]

@@ -1,0 +1,44 @@
+"""A published solution of which there are only the predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..files import File
+from ..problems import GraderError
+from ..schema import Kind, Label, Schema
+
+
+@dataclass(frozen=True)
+class PredictionFile:
+    """Read like a team's. With an `id_column`, the index of the test table holds the ids."""
+
+    path: Path
+    kind: Kind
+    target: str
+    classes: Sequence[Label] | None
+    id_column: str | None
+
+    def __call__(self, X_train: Any, y_train: Any, X_test: Any) -> np.ndarray:
+        from ..reading.predictions import read_predictions
+
+        if not self.path.is_file():
+            raise GraderError(f"The baseline {self.path} is not a file. Correct `baseline` in the challenge.")
+        low, high = (0, 1) if self.kind == "probabilities" else (None, None)
+        schema = Schema(
+            self.kind,
+            len(X_test),
+            self.target,
+            tuple(self.classes or ()),
+            low=low,
+            high=high,
+            id_column=self.id_column,
+            ids=tuple(X_test.index) if self.id_column else None,
+            test_columns=(*filter(None, [self.id_column]), *X_test.columns),
+        )
+        return schema.written(read_predictions(File.on_disk(self.path), schema)[0])

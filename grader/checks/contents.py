@@ -1,0 +1,98 @@
+"""Does the handout hold what it should, and nothing private?"""
+
+from __future__ import annotations
+
+import base64
+import html
+import inspect
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..authoring.listing import Listing, Unlistable
+from ..authoring.prediction_file import PredictionFile
+from ..problems import Problem
+from ..quiz import check_keys
+from .trial import BEYOND_CHANCE, Trial, arrangements
+
+MAX_STRIDE = 4
+"""The labels are also looked for as one column of a table this wide."""
+WORD = re.compile(r"-?\d+\.?\d*(?:e[+-]?\d+)?|[^\W\d]\w*")
+REMOVE = "Remove that from the task text, the pictures or the notebook."
+
+
+def private(trial: Trial) -> Iterator[Problem]:
+    draft, layout = trial.draft, trial.draft.manifest.layout
+    secret = trial.seeds.secret
+    secrets = secret, secret.hex().encode(), base64.b64encode(secret), repr(secret)[2:-1].encode()
+    texts = {"the source of the data's generator": _source(draft.challenge.load)}
+    for name, keys in draft.quiz.keys["questions"].items() if draft.quiz else ():
+        texts[f"the key to quiz question {name}"] = json.dumps(keys[0])
+        texts[f"the worked solution of quiz question {name}"] = keys[0]["solution"]
+    for file, content in draft.files.items():
+        text = "" if file in (layout.train, layout.test, layout.labels) else _text(file, content)
+        packed = _packed(text)
+        found = [what for what, private in texts.items() if len(private) >= 60 and _packed(private) in packed]
+        if any(form in content or form in text.encode() for form in secrets):
+            found.append("the secret")
+        if _lists_labels(trial, text):
+            found.append("the hidden labels")
+        yield from (Problem("error", f"The handout's {file} contains {what}.", REMOVE) for what in found)
+
+
+def published(trial: Trial) -> Iterator[Problem]:
+    challenge = trial.draft.challenge
+    if challenge.notebook is None and not isinstance(challenge.reference, PredictionFile):
+        try:
+            Listing(challenge).expression(challenge.reference)
+        except Unlistable as reason:
+            message = f"baseline.ipynb leaves out the published solution, because {reason}."
+            yield Problem("warning", message, "Make it stand alone, or give the Challenge a `notebook`.")
+
+
+def quiz_keys(trial: Trial) -> list[Problem]:
+    return check_keys(trial.draft.quiz) if trial.draft.quiz else []
+
+
+def _source(function: Any) -> str:
+    try:
+        return inspect.getsource(getattr(function, "func", function))
+    except (OSError, TypeError):
+        return ""
+
+
+def _text(file: str, content: bytes) -> str:
+    """What a reader sees."""
+    text = content.decode(errors="replace")
+    if file.endswith(".ipynb"):
+        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+    return html.unescape(re.sub(r"<[^<>]*>", " ", text)) if file.endswith(".html") else text
+
+
+def _packed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _lists_labels(trial: Trial, text: str) -> bool:
+    """Whether the labels, or the first 500, stand there in the order of the test rows."""
+    draft = trial.draft
+    if arrangements(draft.truth.ravel()) < 3 * BEYOND_CHANCE:
+        return False
+    labels = _values(" ".join(map(str, np.ravel(draft.dataset.y_test)[:500].tolist())))
+    words = _values(text)
+    for stride in range(1, MAX_STRIDE + 1):
+        starts = np.arange(len(words) - stride * (len(labels) - 1))
+        for place, label in enumerate(labels):
+            if not len(starts := starts[np.isclose(words[starts + place * stride], label, 1e-4, 1e-4)]):
+                break
+        else:
+            return len(np.unique(labels)) > 1
+    return False
+
+
+def _values(text: str) -> np.ndarray:
+    """Numbers as themselves, so that 1 equals 1.0, and words as numbers that stand for them."""
+    return np.array([float(w) if w[0] == "-" or w[0].isdecimal() else hash(w) for w in WORD.findall(text)])
