@@ -1,0 +1,1 @@
+QUIZ: list[str] = []
