@@ -9,11 +9,27 @@ when it is first named.
 import importlib
 import typing
 
+from .bayes import *
+from .boosting import *
 from .centroids import *
+from .concentration import *
+from .convexity import *
+from .curse import *
 from .distances import *
+from .embeddings import *
 from .graphs import *
+from .growth import *
+from .hyperplanes import *
 from .kernels import *
+from .losses import *
+from .margins import *
+from .networks import *
+from .pac import *
+from .rademacher import *
+from .selection_bounds import *
+from .shattering import *
 from .signals import *
+from .stability import *
 from .stumps import *
 
 if typing.TYPE_CHECKING:

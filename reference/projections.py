@@ -38,7 +38,7 @@ class PCA(TransformerMixin, BaseEstimator):
         if d <= n:
             values, vectors = eigh(centred.T @ centred, subset_by_index=(d - p, d - 1))
         else:
-            # XXᵀ is the smaller matrix. It has the same eigenvalues, and Xᵀ maps its eigenvectors to those of Σ.
+            # The smaller XXᵀ has the same eigenvalues, and Xᵀ maps its eigenvectors to those of Σ.
             values, left = eigh(centred @ centred.T, subset_by_index=(n - p, n - 1))
             vectors = np.linalg.qr(centred.T @ left[:, ::-1])[0][:, ::-1]
         self.components_ = svd_flip(vectors[:, ::-1].copy(), None)[0].T
@@ -58,7 +58,7 @@ class PCA(TransformerMixin, BaseEstimator):
 class JohnsonLindenstrauss(TransformerMixin, BaseEstimator):
     """x ↦ Ax/√p for a p × d matrix A of independent standard normal entries (§20.2).
 
-    With p = `jl_dimension(n, epsilon)`, it is an ε-isometry of n given points with positive probability.
+    With p ≥ `jl_dimension(n, epsilon)`, it is an ε-isometry of n given points with positive probability.
 
     >>> images = JohnsonLindenstrauss(n_components=500).fit_transform(np.eye(2, 2000))
     >>> bool(abs(np.sum((images[0] - images[1]) ** 2) / 2 - 1) < 0.25)

@@ -82,7 +82,7 @@ class SpectralClustering(ClusterMixin, _GraphLearner):
 class DiffusionMaps(_GraphLearner):
     """The truncated diffusion map xᵢ ↦ (λ₂ᵗφ₂(i), …, λₚ₊₁ᵗφₚ₊₁(i)) of the walk M = D⁻¹W (Def 20.3).
 
-    The graph is built as in `SpectralClustering` and should be connected. Only the fitted points are embedded.
+    The graph is built as in `SpectralClustering` and should be connected. It embeds no new points.
 
     >>> turn = np.linspace(0, 1.5 * np.pi, 50)
     >>> arc = np.column_stack([np.cos(turn), np.sin(turn)])
