@@ -33,20 +33,40 @@ from .stability import *
 from .stumps import *
 
 if typing.TYPE_CHECKING:
+    from .adaboost import AdaBoost
     from .clustering import KMeans, LinkageClustering
     from .erm import DecisionStump, ThresholdClassifier, TightestRectangle
     from .neighbours import InverseDistanceRegressor, KNNClassifier, KNNRegressor
+    from .neural import NetworkClassifier, NetworkRegressor
     from .projections import PCA, JohnsonLindenstrauss
+    from .regression import BasisRegression, LinearRegression, TikhonovRegression
+    from .selection import (
+        CrossValidation,
+        StructuralRiskMinimisation,
+        k_fold_error,
+        leave_one_out_error,
+        replace_one_stability,
+    )
     from .spectral import DiffusionMaps, SpectralClustering
-    from .svm import KernelSVM
+    from .svm import KernelSVM, LinearSVM
 else:
     _LEARNERS = {
+        "adaboost": ("AdaBoost",),
         "clustering": ("KMeans", "LinkageClustering"),
         "erm": ("DecisionStump", "ThresholdClassifier", "TightestRectangle"),
         "neighbours": ("InverseDistanceRegressor", "KNNClassifier", "KNNRegressor"),
+        "neural": ("NetworkClassifier", "NetworkRegressor"),
         "projections": ("JohnsonLindenstrauss", "PCA"),
+        "regression": ("BasisRegression", "LinearRegression", "TikhonovRegression"),
+        "selection": (
+            "CrossValidation",
+            "StructuralRiskMinimisation",
+            "k_fold_error",
+            "leave_one_out_error",
+            "replace_one_stability",
+        ),
         "spectral": ("DiffusionMaps", "SpectralClustering"),
-        "svm": ("KernelSVM",),
+        "svm": ("KernelSVM", "LinearSVM"),
     }
 
     def __getattr__(name: str) -> object:

@@ -1,5 +1,6 @@
 """Support vector machines (lectures 11 to 14)."""
 
+import math
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,43 @@ from ._assumptions import one_of, positive
 from ._base import BinaryClassifier, inputs_of
 from ._dual import solve_dual
 from .distances import blocks
+from .hyperplanes import max_margin
 from .kernels import gaussian_kernel, linear_kernel, polynomial_kernel
+
+
+class LinearSVM(BinaryClassifier):
+    """Minimises ½‖w‖² + C Σ ξᵢ subject to yᵢ(⟨w, xᵢ⟩ + b) ≥ 1 − ξᵢ and ξᵢ ≥ 0 (§12.2, where C = 1).
+
+    C = inf is the hard margin (Eq 47), which refuses a sample that no hyperplane separates. `support_` has
+    the rows with αᵢ > 0, `dual_coef_` their αᵢyᵢ, `coef_` is w = Σ αᵢyᵢxᵢ, and `margin_` is 1/‖w‖.
+
+    >>> model = LinearSVM(C=math.inf).fit([[0], [4], [9]], [0, 1, 1])
+    >>> model.support_.tolist(), round(model.margin_, 6)
+    ([0, 1], 2.0)
+    """
+
+    def __init__(self, C: float = 1.0, tol: float = 1e-3) -> None:
+        self.C = C
+        self.tol = tol
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        points, signs = self._signed_sample(X, y)
+        centre = points.mean(axis=0)  # changes only b, and keeps the inner products small
+        centred = points - centre
+        if math.inf == self.C:
+            plane = max_margin(centred, signs)
+            beta, b = plane.alpha * signs, plane.b
+        else:
+            positive(C=self.C, tol=self.tol)
+            beta, b = solve_dual(linear_kernel(centred, centred), signs, self.C, self.tol)
+        self.support_ = np.flatnonzero(beta)
+        self.dual_coef_, self.coef_ = beta[self.support_], beta @ centred
+        self.intercept_ = float(b - centre @ self.coef_)
+        self.margin_ = 1 / math.hypot(*self.coef_) if self.coef_.any() else math.inf
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        return inputs_of(self, X) @ self.coef_ + self.intercept_
 
 
 class KernelSVM(BinaryClassifier):
