@@ -1,7 +1,9 @@
 """Numbers as programs and spreadsheets write them, with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 _SPACES = " '’\u00a0\u2009\u202f"
 _GROUPING = {".": "," + _SPACES, ",": "." + _SPACES}
@@ -40,3 +42,14 @@ def proven_mark(cells: Iterable[str]) -> str | None:
             if len(marks) == 1:
                 return marks[0]
     return None
+
+
+def floats(cells: Sequence[str]) -> np.ndarray | None:
+    """All cells at once, if all are numbers as Python writes them."""
+    # float() would also take nan, 1_000 and the digits of other scripts.
+    if "".join(cells).encode().translate(None, b"0123456789+-.eE"):
+        return None
+    try:
+        return np.fromiter(map(float, cells), float, len(cells))
+    except ValueError:
+        return None

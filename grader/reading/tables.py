@@ -1,13 +1,15 @@
 """A table as people save it, as text cells that remember their lines."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
+from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from ..files import File
 from ..problems import Refusal
@@ -15,10 +17,15 @@ from .numbers import is_number, parse_number, proven_mark
 from .text import decode, quote
 from .workbooks import read_workbook
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 DELIMITERS = "\t;,|"
 MAX_CELLS = 5_000_000
+MAX_ROWS = 1_000_000
 _SAMPLE_BYTES = 64_000
 _SAMPLE_LINES = 200
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([\t;,|])"?[\r\n]')
 
@@ -61,59 +68,58 @@ def read_table(file: File) -> Grid:
 
 
 def read_sheets(
-    path: str, data: bytes, delimiters: str = DELIMITERS, max_cells: int = MAX_CELLS
+    path: str, data: bytes, delimiters: str = DELIMITERS, max_cells: int = MAX_CELLS, max_rows: int = MAX_ROWS
 ) -> list[Grid]:
     """Every table in the file, and at least one. The content tells the format, whatever the file is called."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         sheets = read_workbook(path, data, max_cells)
         grids = [_grid(path, enumerate(rows, 1), None, name) for name, rows in sheets.items()]
     else:
-        grids = [_read_text(path, data, delimiters, max_cells)]
+        grids = [_read_text(path, data, delimiters, max_cells, max_rows)]
     if filled := [grid for grid in grids if grid.rows]:
         return filled
     raise Refusal("The file is empty.", "Save it again, and check that it has content.", path)
 
 
-def _read_text(path: str, data: bytes, delimiters: str, max_cells: int) -> Grid:
+def _read_text(path: str, data: bytes, delimiters: str, max_cells: int, max_rows: int) -> Grid:
+    def require_at_most(count: int, limit: int, things: str) -> None:
+        if count > limit:
+            raise Refusal(f"The file has more than {limit:,} {things}.", "Save only what is asked for.", path)
+
     # Junk is turned away on its first bytes and on counts, before any of it is split.
-    if _BINARY.search(decode(data[:_SAMPLE_BYTES])):
+    if _BINARY.search(head := decode(data[:_SAMPLE_BYTES])):
         raise Refusal("The file is neither text nor an .xlsx workbook.", "Save it as CSV, in UTF-8.", path)
-    too_large = Refusal(f"The file has more than {max_cells:,} cells.", "Save only what is asked for.", path)
-    if len(data) > max_cells and max(data.count(b"\n"), data.count(b"\r")) > max_cells:
-        raise too_large
-    text = decode(data).removesuffix("\x1a")
+    require_at_most(max(data.count(b"\n"), data.count(b"\r") // 2), max_rows, "lines")
+    text = (head if len(data) <= _SAMPLE_BYTES else decode(data)).removesuffix("\x1a")
     if declared := _DECLARED_DELIMITER.match(text):
         delimiters, text = declared[1], text[declared.end() - 1 :]
-    delimiter = _find_delimiter(text, delimiters)
-    if delimiter == " ":
-        text = _single_spaces(text, max_cells)
-    if delimiter and text.count(delimiter) + text.count("\n") > max_cells:
-        raise too_large
+    if delimiter := _find_delimiter(text, delimiters):
+        require_at_most(text.count(delimiter), max_cells * (10 if delimiter == " " else 1), "cells")
     return _grid(path, _records(path, text, delimiter), delimiter)
 
 
-def _single_spaces(text: str, max_cells: int) -> str:
-    return re.sub(r"[ \t]{2,}|\t", " ", text, count=max_cells)
-
-
-def _reader(lines: Iterable[str], delimiter: str | None) -> "csv._reader":  # type: ignore[name-defined]
+def _reader(lines: Iterable[str], delimiter: str | None) -> "Reader":
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
     return csv.reader(lines, delimiter=delimiter or "\x1f", skipinitialspace=True)
 
 
 def _records(path: str, text: str, delimiter: str | None) -> Iterator[tuple[int, list[str]]]:
-    reader = _reader(io.StringIO(text, newline=""), delimiter)
-    line = 1
-    try:
+    # An empty line is added. It comes back as an empty row, unless an open quotation mark swallows it.
+    reader = _reader(chain(map(itemgetter(0), _LINE.finditer(text)), ["\n"]), delimiter)
+    start = 1
+    with suppress(csv.Error):
         for row in reader:
-            # The space that ends a line does not start another cell.
-            yield line, row[:-1] if delimiter == " " and row and not row[-1] else row
-            line = reader.line_num + 1
-    except csv.Error:
-        raise Refusal(
-            "A cell is far too long, or its quotation mark is never closed.",
-            "Save the table again as CSV.",
-            f"{path}:{line}",
-        ) from None
+            yield start, row
+            last, start = start, reader.line_num + 1
+        if not row:
+            return
+        start = last
+    raise Refusal(
+        "A quotation mark is never closed, or a cell is far too long.",
+        "Save the table again as CSV.",
+        f"{path}:{start}",
+    )
 
 
 def _grid(
@@ -130,13 +136,12 @@ def _grid(
 def _find_delimiter(text: str, delimiters: str) -> str | None:
     """The one that splits most lines alike; of equals, the one that leaves most numbers whole."""
     filled = (line for line in text[:_SAMPLE_BYTES].splitlines() if line.strip() and not line.startswith("#"))
-    sample = list(islice(filled, _SAMPLE_LINES)) or [text[:_SAMPLE_BYTES].partition("\n")[0].strip()]
+    sample = list(islice(filled, _SAMPLE_LINES)) or text[:_SAMPLE_BYTES].splitlines()[:1]
     fits: dict[str, tuple[int, float]] = {}
     for delimiter in delimiters:
         if not any(delimiter in line for line in sample):
             continue
-        lines = [" ".join(line.split()) for line in sample] if delimiter == " " else sample
-        rows = list(_reader((line + "\n" for line in lines), delimiter))
+        rows = list(_reader(sample, delimiter))
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if 2 * widths.total() >= len(rows):
             cells = rows[len(rows) // 2][:20] + rows[-1][:20]

@@ -1,0 +1,58 @@
+"""A prediction file with its header set apart: named columns of text, and what was repaired on the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..problems import Problem, Refusal
+from .text import quote
+from .words import heading_key
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    position: int
+    name: str | None
+    """None without a header, and empty where the header leaves it out."""
+    cells: Sequence[str]
+
+    @cached_property
+    def key(self) -> str:
+        return heading_key(self.name or "")
+
+    @property
+    def title(self) -> str:
+        return quote(self.name) if self.name else str(self.position + 1)
+
+
+@dataclass(frozen=True)
+class Frame:
+    path: str
+    columns: list[Column]
+    lines: Sequence[int]
+    delimiter: str | None = None
+    header_line: int | None = None
+    across: bool = False
+    """The predictions run along a line, so a line number does not single one out."""
+    notes: list[Problem] = field(default_factory=list)
+
+    @property
+    def top(self) -> str:
+        return f"{self.path}:{self.header_line or self.lines[0]}"
+
+    def note(self, message: str) -> None:
+        self.notes.append(Problem("note", message, location=self.top))
+
+    def refusal(self, message: str, hint: str, row: int | None = None) -> Refusal:
+        """For one row, or for the table as a whole."""
+        if row is None:
+            return Refusal(message, hint, self.top)
+        entry = f"Entry {row + 1:,}: " if self.across else ""
+        return Refusal(entry + message, hint, f"{self.path}:{self.lines[row]}")
+
+
+def titles(columns: Sequence[Column]) -> str:
+    shown = [column.title for column in columns[:5]]
+    if len(columns) > 5:
+        return f"{', '.join(shown)} and {len(columns) - 5:,} more"
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
