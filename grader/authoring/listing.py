@@ -7,7 +7,7 @@ import math
 import symtable
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -18,6 +18,8 @@ import numpy as np
 from ..challenge import Challenge
 
 SCALARS = (type(None), bool, int, float, str)
+MAX_NUMBERS = 20
+"""A short array is a setting, such as a weight for each column. A long one may be data."""
 
 
 class Unlistable(Exception):
@@ -40,15 +42,19 @@ class Listing:
     def expression(self, value: Any) -> str:
         if isinstance(value, np.generic):
             value = value.item()
+        if isinstance(value, np.ndarray) and value.size <= MAX_NUMBERS and id(value) not in self.secret:
+            return self._call(np.array, (value.tolist(),), {})
         if isinstance(value, float) and not math.isfinite(value):
             return f'float("{value}")'
         if type(value) in SCALARS:
             return repr(value)
         if id(value) in self.secret:
             raise Unlistable("it shares code or values with what makes the data")
-        if type(value) in (list, tuple):
+        if isinstance(value, range):
+            return repr(value)
+        if isinstance(value, Sequence) and not hasattr(value, "_fields"):
             items = ", ".join(map(self.expression, value))
-            return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+            return f"({items}{',' * (len(value) == 1)})" if isinstance(value, tuple) else f"[{items}]"
         if type(value) is dict:
             return (
                 "{" + ", ".join(f"{self.expression(k)}: {self.expression(v)}" for k, v in value.items()) + "}"
@@ -202,3 +208,13 @@ def _public_module(module: str, value: Any) -> str:
         if getattr(sys.modules.get(outer), value.__name__, None) is value:
             return outer.lstrip("_")
     raise Unlistable(f"{value.__name__} cannot be imported")
+
+
+def why_unlistable(challenge: Challenge) -> str | None:
+    """None if the handout's notebook shows the published solution."""
+    try:
+        if challenge.notebook is None:
+            Listing(challenge).expression(challenge.reference)
+    except Unlistable as reason:
+        return str(reason)
+    return None

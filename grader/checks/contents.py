@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..authoring.listing import Listing, Unlistable
+from ..authoring.listing import why_unlistable
 from ..authoring.prediction_file import PredictionFile
 from ..problems import Problem
 from ..quiz import check_keys
@@ -45,12 +45,9 @@ def private(trial: Trial) -> Iterator[Problem]:
 
 def published(trial: Trial) -> Iterator[Problem]:
     challenge = trial.draft.challenge
-    if challenge.notebook is None and not isinstance(challenge.reference, PredictionFile):
-        try:
-            Listing(challenge).expression(challenge.reference)
-        except Unlistable as reason:
-            message = f"baseline.ipynb leaves out the published solution, because {reason}."
-            yield Problem("warning", message, "Make it stand alone, or give the Challenge a `notebook`.")
+    if not isinstance(challenge.reference, PredictionFile) and (reason := why_unlistable(challenge)):
+        message = f"baseline.ipynb leaves out the published solution, because {reason}."
+        yield Problem("warning", message, "Make it stand alone, or give the Challenge a `notebook`.")
 
 
 def quiz_keys(trial: Trial) -> list[Problem]:

@@ -1,0 +1,57 @@
+"""Running a draft's own notebook, as a team will on its first day."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from ..draft import Draft
+from ..files import File
+from ..problems import Problem, Refusal
+from ..reading.predictions import read_predictions
+from ..reading.text import clean, shorten
+from .listing import why_unlistable
+
+TIME_LIMIT = 600
+NO_WINDOWS = "import os; os.environ['MPLBACKEND'] = 'agg'; display = print"
+
+
+def rehearse_notebook(draft: Draft) -> list[Problem]:
+    """Too slow for every release. The code is the author's, so it needs no sandbox."""
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            predictions = notebook_predictions(draft, Path(scratch))
+        except Refusal as refusal:
+            return [Problem("warning", f"baseline.ipynb does not work in the handout. {refusal}")]
+    close = np.isclose(predictions, draft.baseline_predictions, rtol=1e-4, atol=1e-4).all()
+    if close or why_unlistable(draft.challenge):
+        return []
+    message = (
+        f"baseline.ipynb writes other predictions than the published solution: "
+        f"they score {draft.scorer.score(predictions):.4g} against {draft.baseline:.4g}."
+    )
+    return [Problem("warning", message, "Make both the same code, and fix every random_state.")]
+
+
+def notebook_predictions(draft: Draft, folder: Path) -> np.ndarray:
+    for name, content in draft.files.items():
+        (folder / name).write_bytes(content)
+    cells = json.loads(draft.files["baseline.ipynb"])["cells"]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    script = NO_WINDOWS + "\n" + re.sub(r"^(%\w|!\w).*", "", code, flags=re.MULTILINE)
+    try:
+        done = subprocess.run(
+            [sys.executable, "-"], input=script.encode(), cwd=folder, capture_output=True, timeout=TIME_LIMIT
+        )
+    except subprocess.TimeoutExpired:
+        raise Refusal(f"It runs for more than {TIME_LIMIT} seconds.") from None
+    if done.returncode:
+        last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise Refusal(f"It stops with: {shorten(clean(last), 300)}")
+    if not (folder / "predictions.csv").is_file():
+        raise Refusal("It writes no predictions.csv.")
+    return read_predictions(File.on_disk(folder / "predictions.csv"), draft.schema)[0]

@@ -1,0 +1,121 @@
+"""What `grade new` writes. It overwrites nothing, and writes nothing until all is known to be in order."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import tomli_w
+
+from .. import storage
+from ..baseline import classes_of
+from ..challenge import Challenge
+from ..course import Course
+from ..problems import GraderError, Problem
+from ..quiz import freeze_quiz
+from ..reading.text import quote
+from ..registry import Registry, check_name
+from .default_solution import MODELS
+from .prediction_file import PredictionFile
+from .table_challenge import find_metric, published_solution
+from .table_settings import FORMAT, settings_from
+
+FILE_KEYS = ("data", "train", "test", "solution", "baseline")
+
+
+def new_plugin(course: Course, name: str) -> Path:
+    _require_free(name, course)
+    path = course.root / "challenges" / f"{name}.py"
+    _write_new({path: _render("plugin.py", name=name)})
+    return path
+
+
+def new_package(parent: Path, name: str, course: Course | None = None) -> Path:
+    _require_free(name, course)
+    if not re.fullmatch(r"[\w-]*[^\W_]", name, re.ASCII):
+        raise GraderError(f"'{name}' cannot name a package. Use a to z and digits, with - or _ between them.")
+    folder, module = parent / f"grader-{name}", "grader_" + name.lower().replace("-", "_")
+    if folder.exists():
+        raise GraderError(f"{folder} is already there. Choose another name, or move it away.")
+    places = {
+        "pyproject.toml": "pyproject.toml",
+        "plugin.py": f"{module}/__init__.py",
+        "test.py": f"tests/test_{module}.py",
+    }
+    _write_new({folder / place: _render(part, name=name, module=module) for part, place in places.items()})
+    return folder
+
+
+def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path, list[Problem]]:
+    """`options` are the keys of the TOML file. Returns its path, and what was found in the tables."""
+    from .table_data import TableData
+
+    registry = _require_free(name, course)
+    settings = settings_from(options, "The options")
+    metric = find_metric(settings, registry.metrics)
+    data = TableData(settings, Path(), metric.takes)
+    dataset = data.dataset(course.seeds.child(name))
+    classes = data.classes if metric.takes in ("labels", "probabilities") else None
+    solution = published_solution(settings, Path(), metric, classes)
+    classes_of(Challenge(name, data.dataset, solution, metric, classes=classes), dataset)
+    if isinstance(solution, PredictionFile):
+        if settings.data or (settings.shuffle and not settings.id):
+            raise GraderError(
+                "The test rows are drawn or shuffled at release, so no file can predict them yet. "
+                "Release first, predict the handout's test.csv, and name that file as `baseline` in the TOML file."
+            )
+        solution(None, None, dataset.X_test.drop(columns=settings.id or []))
+    freeze_quiz(settings.quiz, course.seeds, registry)
+
+    values, copies = {"format": FORMAT, "title": name} | options, {}
+    for key in FILE_KEYS:
+        if key in options and not (key == "baseline" and options[key] in MODELS):
+            source = Path(options[key])
+            copy = course.private / "tables" / name / f"{key}{source.suffix.lower()}"
+            copies[copy], values[key] = source.read_bytes(), f"../{copy.relative_to(course.root).as_posix()}"
+    notes = [f"The {'table has' if settings.data else 'tables have'} {len(data.inputs):,} rows."]
+    if texts := [quote(text) for text in data.inputs.select_dtypes(exclude="number") if text != settings.id]:
+        notes.append(f"Columns of text: {_some(texts)}.")
+    if classes and len(classes) == 2 and (metric.name == "f1" or metric.takes == "probabilities"):
+        values["positive"] = classes[-1]
+        notes.append(f"The positive class is {quote(str(classes[-1]))}.")
+    elif classes:
+        notes.append(f"Classes: {_some([quote(str(label)) for label in classes])}.")
+    ordered = {key: values[key] for key in type(settings).model_fields if key in values}
+    path = course.root / "challenges" / f"{name}.toml"
+    _write_new(copies | {path: _render("table.toml", given=ordered, settings=tomli_w.dumps(ordered))})
+    return path, [Problem("note", " ".join(notes)), *data.doubts()]
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
+
+
+def _require_free(name: str, course: Course | None) -> Registry:
+    """Windows and macOS do not tell `Wine` from `wine`."""
+    check_name(name)
+    if name.startswith("_"):
+        raise GraderError(f"'{name}' cannot name a challenge: files that start with _ are passed over.")
+    registry = Registry(course.root if course else None)
+    taken = [*registry.challenges()]
+    if course:
+        taken += [*course.released(), *(path.stem for path in course.root.glob("challenges/*.py"))]
+        taken += [path.stem for path in course.root.glob("challenges/*.toml")]
+    if clash := [other for other in taken if other.casefold() == name.casefold()]:
+        raise GraderError(f"There is already a challenge named '{clash[0]}'. Choose another name.")
+    return registry
+
+
+def _render(template: str, **values: Any) -> bytes:
+    source = (files("grader.templates") / "scaffolds" / f"{template}.jinja").read_text(encoding="utf-8")
+    return jinja2.Template(source, keep_trailing_newline=True, trim_blocks=True).render(values).encode()
+
+
+def _write_new(contents: dict[Path, bytes]) -> None:
+    """The same bytes may be there already, from a run that was interrupted."""
+    for path, content in contents.items():
+        if path.exists() and path.read_bytes() != content:
+            raise GraderError(f"{path} is already there. Choose another name, or move it away.")
+    for path, content in contents.items():
+        storage.write(path, content)

@@ -1,0 +1,96 @@
+"""A challenge that needs no Python: a TOML file that names its tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..challenge import Challenge
+from ..metrics import BUILT_IN
+from ..problems import GraderError, did_you_mean
+from ..quiz import question_from
+from ..schema import Label
+from ..scoring.metric import Metric
+from . import default_solution
+from .prediction_file import PredictionFile
+from .table_settings import TableSettings, read_settings
+
+if TYPE_CHECKING:
+    from .table_data import TableData
+
+Metrics = Callable[[], Mapping[str, Metric]]
+EVERY_CLASS_COUNTS = ("balanced_accuracy", "f1", "f1_macro")
+
+
+class Classes(Sequence[Label]):
+    """Read from the tables on first use, so that listing and grading need not open them."""
+
+    def __init__(self, data: Callable[[], TableData]) -> None:
+        self._data = data
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._data().classes[index]
+
+    def __len__(self) -> int:
+        return len(self._data().classes)
+
+
+def load(path: Path, metrics: Metrics) -> Challenge:
+    settings = read_settings(path)
+    metric = find_metric(settings, metrics)
+
+    @cache
+    def data() -> TableData:
+        from .table_data import TableData
+
+        return TableData(settings, path.parent, metric.takes)
+
+    classes = Classes(data) if metric.takes in ("labels", "probabilities") else None
+    task = (
+        settings.task
+        or f"Predict `{settings.target}` for every row of `test.csv`, learning from `train.csv`."
+    )
+    return Challenge(
+        path.stem,
+        lambda seeds: data().dataset(seeds),
+        published_solution(settings, path.parent, metric, classes),
+        metric,
+        [*settings.quiz, *map(question_from, settings.questions)],
+        title=settings.title,
+        task=path.parent / task if task.endswith(".md") and "\n" not in task else task,
+        classes=classes,
+        margin=settings.margin,
+        fixed_data=bool(settings.test or settings.time),
+    )
+
+
+def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
+    """Plugins are asked only for a metric that is not built in."""
+    known = BUILT_IN if settings.metric in BUILT_IN else metrics()
+    if settings.metric not in known:
+        raise GraderError(
+            f"There is no metric '{settings.metric}'. {did_you_mean(settings.metric.lower(), known)}"
+        )
+    metric = known[settings.metric]
+    if settings.positive is not None and metric.takes not in ("labels", "probabilities"):
+        raise GraderError(f"{metric.name} has no classes, and so no positive one. Leave it out.")
+    return metric
+
+
+def published_solution(
+    settings: TableSettings, folder: Path, metric: Metric, classes: Sequence[Label] | None
+) -> Any:
+    if settings.baseline not in default_solution.MODELS:
+        if not Path(settings.baseline).suffix:
+            hint = did_you_mean(settings.baseline, default_solution.MODELS)
+            raise GraderError(f"The baseline '{settings.baseline}' is neither a model nor a file. {hint}")
+        return PredictionFile(folder / settings.baseline, metric.takes, settings.target, classes, settings.id)
+    regressor, classifier = default_solution.MODELS[settings.baseline]
+    if metric.takes == "values":
+        return partial(default_solution.regress, model=regressor)
+    if metric.takes == "probabilities":
+        return partial(default_solution.chances, model=classifier, classes=classes)
+    weights = {"class_weight": "balanced"} if metric.name in EVERY_CLASS_COUNTS else {}
+    return partial(default_solution.classify, model=classifier, **weights)

@@ -1,0 +1,156 @@
+"""From an author's tables to a Dataset."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..dataset import Dataset, take
+from ..problems import GraderError, Problem, Refusal, did_you_mean
+from ..reading.numbers import is_number
+from ..reading.text import quote
+from ..schema import Kind, Label
+from ..seeds import Seeds
+from .sheet import Sheet, whole_if_possible
+from .table_labels import joined, read_labels, unique_ids, usage_column, usages, without_ignored
+from .table_settings import TableSettings
+
+
+@dataclass(frozen=True, eq=False)
+class TableData:
+    """Reads each file once. `inputs` and `labels` hold all rows: the training table's, then the test table's."""
+
+    settings: TableSettings
+    folder: Path
+    kind: Kind
+
+    def dataset(self, seeds: Seeds) -> Dataset:
+        settings, rows = self.settings, np.arange(len(self.inputs))
+        if settings.data:
+            groups = self.sheets[0].filled(settings.group) if settings.group else None
+            times = _times(self.sheets[0], settings.time) if settings.time else None
+            split = Dataset.split(
+                rows, rows, seeds, test_share=settings.test_share, groups=groups, times=times
+            )
+            train, test = split.X_train, split.X_test
+        else:
+            train, test = np.split(rows, [len(self.sheets[0])])
+            test = seeds.rng("row order").permutation(test) if settings.shuffle else test
+        X_test, labels = take(self.inputs, test), self.labels
+        if settings.id:
+            X_test.index = pd.Index(list(X_test[settings.id]))  # For a PredictionFile.
+        dataset = Dataset(
+            take(self.inputs, train), labels[train], X_test, labels[test], settings.target, settings.id
+        )
+        # Counted from the end, since the usage covers only the last table.
+        return replace(dataset, usage=np.array(self.usage)[test - len(rows)]) if self.usage else dataset
+
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        files = self.settings.data, self.settings.train, self.settings.test
+        return [Sheet.read(self.folder / file) for file in files if file]
+
+    @cached_property
+    def answers(self) -> Sheet:
+        """The table with the hidden labels."""
+        settings, test = self.settings, self.sheets[-1]
+        if settings.solution:
+            return joined(Sheet.read(self.folder / settings.solution), test, settings.target, settings.id)
+        if settings.test and len(set(test.columns.get(settings.target, ()))) < 2:
+            message = f"It has no labels in a column {quote(settings.target)}."
+            raise Refusal(message, "Give the solution, or split one table with labels.", test.path)
+        return test
+
+    @cached_property
+    def usage(self) -> list[str] | None:
+        sheet = self.answers if usage_column(self.answers, strict=False) else self.sheets[-1]
+        return usages(sheet, name) if (name := usage_column(sheet, strict=False)) else None
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        target, answers = self.settings.target, self.answers
+        if self.usage and not self.settings.data:
+            answers = without_ignored(answers, target, self.usage)
+        return read_labels([*self.sheets[:-1], answers], target, self.kind)
+
+    @cached_property
+    def classes(self) -> tuple[Label, ...]:
+        """Sorted, but for the positive one, which comes last."""
+        classes, positive = sorted(set(self.labels.tolist())), self.settings.positive
+        if positive is None:
+            return tuple(classes)
+        if len(classes) != 2:
+            raise GraderError(
+                f"A positive class needs two classes, and there are {len(classes)}. Leave it out."
+            )
+        spellings = str(positive).casefold(), str(positive).removesuffix(".0")
+        if not any(str(label).casefold() in spellings for label in classes):
+            raise GraderError(
+                f"There is no class '{positive}'. {did_you_mean(str(positive), map(str, classes))}"
+            )
+        return tuple(sorted(classes, key=lambda label: str(label).casefold() in spellings))
+
+    @cached_property
+    def inputs(self) -> pd.DataFrame:
+        settings, sheets = self.settings, self.sheets
+        sheets[0].column(settings.target)
+        for name in settings.drop:
+            if name not in sheets[-1].columns:
+                sheets[0].column(name)
+        if settings.id:
+            sheets[0].column(settings.id)
+            unique_ids(sheets[-1], settings.id)
+        hidden = {settings.target, *settings.drop, *(usage_column(sheet, strict=False) for sheet in sheets)}
+        names = [name for sheet in sheets for name in sheet.columns if name not in hidden]
+        for sheet in sheets:
+            if absent := [name for name in names if name not in sheet.columns]:
+                message = f"It lacks the column {quote(absent[0])}, which the other table has."
+                raise Refusal(message, "Add it, correct its name, or drop it.", sheet.path)
+        if not set(names) - {settings.id}:
+            raise Refusal(
+                "No column is left to predict from.",
+                "Save the table as CSV, with its inputs.",
+                sheets[0].path,
+            )
+        return pd.DataFrame({name: self._input(name) for name in dict.fromkeys(names)})
+
+    def doubts(self) -> list[Problem]:
+        """Columns that a few stray cells have turned into text."""
+        problems = []
+        for name in self.inputs.select_dtypes(exclude="number").columns.drop(
+            self.settings.id, errors="ignore"
+        ):
+            for sheet in self.sheets:
+                cells, row = sheet.column(name), sheet.first_word(name)
+                if row is not None and sum(map(is_number, cells)) > 0.9 * sum(map(bool, cells)):
+                    message = f"{quote(name)} is taken as text, since {quote(cells[row])} is no number."
+                    location = f"{sheet.path}:{sheet.lines[row]}"
+                    problems.append(Problem("warning", message, "If that is a slip, correct it.", location))
+        return problems
+
+    def _input(self, name: str) -> Any:
+        parts = [None if name == self.settings.id else sheet.numbers(name) for sheet in self.sheets]
+        if len(numbers := [part for part in parts if part is not None]) == len(parts):
+            return whole_if_possible(np.concatenate(numbers))
+        return pd.Series([cell or np.nan for sheet in self.sheets for cell in sheet.column(name)])
+
+
+def _times(sheet: Sheet, name: str) -> np.ndarray:
+    cells: Sequence[str] = sheet.filled(name)
+    if (times := sheet.numbers(name)) is None:
+        # Dots always put the day first. Slashes may not, so they are taken only after the year.
+        dated = [re.sub(r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3-\2-\1", cell) for cell in cells]
+        moments = pd.to_datetime(pd.Series(dated), format="ISO8601", utc=True, errors="coerce")
+        times = (moments - moments.min()).dt.total_seconds().to_numpy()
+    if np.isnan(times).any():
+        row = int(np.isnan(times).argmax())
+        hint = "Write times as numbers, or with the year first, as in 2027-04-16 18:00."
+        raise sheet.refusal(row, f"{quote(cells[row])} is not clearly a time.", hint)
+    return times

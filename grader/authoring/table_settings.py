@@ -1,0 +1,90 @@
+"""What a challenge's TOML file can say."""
+
+from __future__ import annotations
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from ..problems import GraderError
+from ..reading.text import decode
+from ..settings import Amount, Section
+
+FORMAT = 1
+
+
+class TableSettings(Section):
+    """Paths start from the folder of the TOML file."""
+
+    format: int = Field(FORMAT, ge=1)
+    title: str = ""
+    task: str = ""
+    data: str | None = None
+    train: str | None = None
+    test: str | None = None
+    solution: str | None = None
+    id: str | None = None
+    target: str
+    metric: str
+    positive: str | bool | int | float | None = None
+    drop: tuple[str, ...] = ()
+    test_share: float = Field(0.3, gt=0, lt=1)
+    group: str | None = None
+    time: str | None = None
+    shuffle: bool = False
+    baseline: str = "linear"
+    margin: Amount | None = None
+    quiz: tuple[str, ...] = ()
+    questions: tuple[dict[str, Any], ...] = ()
+
+    @field_validator("drop", "quiz", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _consistent(self) -> TableSettings:
+        if bool(self.data) == bool(self.train or self.test or self.solution) or bool(self.train) != bool(
+            self.test
+        ):
+            raise ValueError("give either one table as data, or train and test with their solution")
+        if not self.data and (given := self.model_fields_set & {"test_share", "group", "time"}):
+            raise ValueError(
+                f"{min(given)} says how to split one table, and train and test are already split"
+            )
+        if self.group and self.time:
+            raise ValueError("a split goes by group or by time; give only one of them")
+        if self.target in (self.id, self.group, self.time, *self.drop):
+            raise ValueError(
+                f"the target '{self.target}' cannot also be the id, the group, the time or dropped"
+            )
+        if self.id in self.drop:
+            raise ValueError(f"'{self.id}' is both the id and dropped; remove one of the two")
+        return self
+
+
+def read_settings(path: Path) -> TableSettings:
+    try:
+        values = tomllib.loads(decode(path.read_bytes()))
+    except tomllib.TOMLDecodeError as error:
+        raise GraderError(
+            f'{path.name} is not valid TOML: {error}. Put text in "straight quotes", and write paths with /.'
+        ) from error
+    if isinstance(version := values.get("format"), int) and version > FORMAT:
+        raise GraderError(
+            f"{path.name} has format {version}, and this version reads up to {FORMAT}. Upgrade challenge-grader."
+        )
+    return settings_from(values, path.name)
+
+
+def settings_from(values: dict[str, Any], place: str) -> TableSettings:
+    try:
+        return TableSettings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ").replace("Field required", "this is needed")
+        ending = "" if reason.endswith((".", "?")) else "."
+        at = f", at {first['loc'][0]}" if first["loc"] else ""
+        raise GraderError(f"{place}{at}: {reason}{ending}") from error

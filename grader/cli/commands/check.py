@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ...problems import GraderError, Problem
+from ..common import FOLDER, pass_course, say, show_problems
+
+if TYPE_CHECKING:
+    from ...course import Course
+
+
+@click.command("check")
+@click.argument("name")
+@click.option("--data", type=FOLDER, help="Read the data from this folder, as `grade release --data` would.")
+@click.option("--notebook/--no-notebook", default=True, help="Whether to run baseline.ipynb as well.")
+@pass_course
+def command(course: Course, name: str, data: Path | None, notebook: bool) -> None:
+    """Find what would ruin a challenge. Nothing is written."""
+    from ...authoring.rehearsal import rehearse_notebook
+    from ...checks import CHECKS, Trial
+    from ...draft import prepare
+    from ...registry import Registry
+    from ...release import Release
+
+    # The very draft that `grade release` would make next.
+    old = Release.open(course, name) if name in course.released() else None
+    registry, seeds = (
+        Registry(course.root),
+        course.seeds.child(name).child(f"draw {old.record.draw if old else 0}"),
+    )
+    draft = prepare(
+        registry.challenge(name),
+        seeds,
+        registry,
+        rules=course.rules(name),
+        data=data,
+        live=bool(old and old.handout.manifest.live),
+        templates=course.root / "templates",
+    )
+    trial, found = Trial(draft, seeds, data), []
+    for title, check in CHECKS.items():
+        found += _show(title, list(check(trial)))
+    if notebook:
+        found += _show("a notebook that runs", rehearse_notebook(draft))
+    say(
+        f"The published solution has {draft.challenge.metric.name} {draft.baseline:.6g}; the pass mark is {draft.pass_mark}."
+    )
+    if any(problem.severity == "error" for problem in found):
+        raise GraderError(f"{name} cannot be released until the errors above are fixed.")
+    say(f"{name} can be released{', but read the warnings' if found else ''}.", "green")
+
+
+def _show(title: str, problems: list[Problem]) -> list[Problem]:
+    failed = any(problem.severity == "error" for problem in problems)
+    verdict, colour = ("FAIL", "red") if failed else ("look", "yellow") if problems else ("ok", "green")
+    click.echo(f"{click.style(verdict.ljust(4), colour)}  {title}")
+    show_problems(problems, indent="      ")
+    return problems

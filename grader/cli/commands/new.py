@@ -1,0 +1,90 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...problems import GraderError
+from ..common import course_option, say, show_problems, shown
+
+if TYPE_CHECKING:
+    from ...course import Course
+
+TABLE = click.Path(exists=True, dir_okay=False)
+
+
+@click.command("new")
+@click.argument("name")
+@click.option("--data", type=TABLE, help="One table with labels, which the course's secret splits.")
+@click.option("--train", type=TABLE, help="The training table, with labels.")
+@click.option("--test", type=TABLE, help="The test table. Its rows keep their order.")
+@click.option("--solution", type=TABLE, help="The test labels, perhaps with Kaggle's Usage column.")
+@click.option("--id", metavar="COLUMN", help="The column that names the rows.")
+@click.option("--target", metavar="COLUMN", help="The column to predict.")
+@click.option("--metric", metavar="NAME", help="Such as accuracy, f1, roc_auc, log_loss, rmse or r2.")
+@click.option(
+    "--positive", metavar="CLASS", help="The positive one of two classes. By default, the last sorted."
+)
+@click.option("--drop", metavar="COLUMN", multiple=True, help="A column that teams must not see. Repeatable.")
+@click.option("--test-share", type=float, metavar="SHARE", help="With --data: the share of test rows [0.3].")
+@click.option("--group", metavar="COLUMN", help="With --data: keep each group on one side of the split.")
+@click.option("--time", metavar="COLUMN", help="With --data: test on the latest rows.")
+@click.option("--shuffle", is_flag=True, default=None, help="Shuffle the rows of --test.")
+@click.option("--baseline", metavar="MODEL|FILE", help="stump, linear (the default), forest, or predictions.")
+@click.option("--quiz", metavar="TOPIC", multiple=True, help="A topic or question from the bank. Repeatable.")
+@click.option("--title", help="The challenge's name, as the pages show it.")
+@click.option("--package", is_flag=True, help="Write the plugin as an installable package, grader-NAME/.")
+@course_option
+@click.pass_context
+def command(context: click.Context, name: str, package: bool, course: Path | None, **options: Any) -> None:
+    """Add a challenge: from your own tables, or as a Python plugin to edit.
+
+    \b
+    grade new wine --data wine.csv --target quality --metric rmse
+    grade new titanic --train train.csv --test test.csv --solution solution.csv \\
+        --id PassengerId --target Survived --metric accuracy
+    grade new spirals
+    """
+    from ...authoring import scaffold
+    from ...course import Course
+
+    options = {key: value for key, value in options.items() if value not in (None, ())}
+    given = course or context.find_root().params.get("course")
+    if options:
+        _require_tables(options, package)
+    if package:
+        folder = shown(scaffold.new_package(Path.cwd().resolve(), name, _course_if_any(given)))
+        say(f"Wrote the package {folder}. Its test runs the checks of `grade check`.", "green")
+        say(f"Next: edit it, and install it with `pip install ./{folder}`.")
+        return
+    if options:
+        path, problems = scaffold.new_table(Course.find(given), name, options)
+        show_problems(problems)
+        say(f"Wrote {shown(path)}, and copied its tables to private/tables/{name}/.", "green")
+    else:
+        say(
+            f"Wrote {shown(scaffold.new_plugin(Course.find(given), name))}, which works as it stands.",
+            "green",
+        )
+    say(f"Next: edit it if you like, then run `grade check {name}` and `grade release {name}`.")
+
+
+def _require_tables(options: dict[str, Any], package: bool) -> None:
+    if package:
+        raise click.UsageError("--package writes a Python plugin, and takes no tables or their options.")
+    if options.keys() & {"data", "train", "test"} not in ({"data"}, {"train", "test"}):
+        raise click.UsageError("Give either --data, or --train and --test with their --solution.")
+    if absent := [f"--{key}" for key in ("target", "metric") if key not in options]:
+        raise click.UsageError(f"A challenge from tables needs {' and '.join(absent)}.")
+
+
+def _course_if_any(given: Path | None) -> Course | None:
+    from ...course import Course
+
+    try:
+        return Course.find(given)
+    except GraderError:
+        if given:
+            raise
+        return None

@@ -1,0 +1,58 @@
+"""The checks of `grade check` as pytest tests: `test_spirals = challenge_tests("spirals")`."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from .authoring.rehearsal import rehearse_notebook
+from .challenge import Challenge
+from .checks import CHECKS, Trial
+from .course import Course
+from .draft import prepare
+from .problems import GraderError
+from .registry import Registry
+from .seeds import Seeds
+
+__all__ = ["challenge_tests"]
+
+
+def challenge_tests(*challenges: Challenge | str, course: Path | None = None) -> Callable[..., None]:
+    """A test for each challenge and check. An error fails it, and a warning becomes one of pytest's.
+
+    A name is looked up as `grade` would. The secret is a fixed one, so the results never vary.
+    """
+    if not challenges:
+        raise ValueError("Give challenge_tests at least one challenge or name.")
+    checks = CHECKS | {"a notebook that runs": lambda trial: rehearse_notebook(trial.draft)}
+
+    @cache
+    def trial_of(given: Challenge | str) -> Trial:
+        found, seeds = _find_course(course), Seeds(bytes(32)).child("tests")
+        registry = Registry(found.root if found else None)
+        challenge = registry.challenge(given) if isinstance(given, str) else given
+        return Trial(
+            prepare(challenge, seeds, registry, rules=found.rules(challenge.name) if found else None), seeds
+        )
+
+    @pytest.mark.parametrize("check", checks)
+    @pytest.mark.parametrize("challenge", challenges, ids=lambda given: getattr(given, "name", given))
+    def test(challenge: Challenge | str, check: str) -> None:
+        problems = list(checks[check](trial_of(challenge)))
+        if errors := [str(problem) for problem in problems if problem.severity == "error"]:
+            pytest.fail("\n".join(errors), pytrace=False)
+        for problem in problems:
+            warnings.warn(str(problem), stacklevel=1)
+
+    return test
+
+
+def _find_course(given: Path | None) -> Course | None:
+    try:
+        return Course.find(given)
+    except GraderError:
+        if given:
+            raise
+        return None
