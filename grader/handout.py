@@ -32,6 +32,7 @@ class Manifest:
     schema: Schema
     require: tuple[str, ...] = ()
     max_team_size: int | None = None
+    score_from: str = "predictions"
     files: dict[str, str]
     """The checksum of every other file."""
 
@@ -76,7 +77,9 @@ class Handout:
         try:
             return json.loads((self.folder / QUIZ).read_bytes())
         except (OSError, ValueError) as error:
-            raise GraderError(f"{self.folder / QUIZ} is missing or damaged. Unpack the handout again.") from error
+            raise GraderError(
+                f"{self.folder / QUIZ} is missing or damaged. Unpack the handout again."
+            ) from error
 
 
 def _is_handout(folder: Path) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -16,8 +15,6 @@ from .problems import Problem
 
 if TYPE_CHECKING:
     from .challenge import Challenge
-    from .course import Course
-    from .results import Results
     from .scoring.metric import Metric
 
 hookspec = pluggy.HookspecMarker("grader")
@@ -89,10 +86,10 @@ class Export:
 
 @dataclass(frozen=True)
 class Exporter:
-    """`export(course, results, file)` gets the file that the instructor named, if any."""
+    """`export(course, results, file)` gets the file that the instructor named, and `column=` if one was."""
 
     name: str
-    export: Callable[[Course, Results, Path | None], Export]
+    export: Callable[..., Export]
     description: str = ""
 
 

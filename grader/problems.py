@@ -37,9 +37,17 @@ class Refusal(GraderError):
         return str(self.problem)
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence that names the closest known word, or all of them."""
     options = sorted(known)
-    if close := get_close_matches(word, options, n=1):
+    if close := get_close_matches(word, options, n=1, cutoff=cutoff):
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {', '.join(options)}." if options else "There are none yet."
+
+
+def errors(problems: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.severity == "error"]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

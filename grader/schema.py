@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 Kind = Literal["labels", "probabilities", "values", "groups"]
 Label = bool | int | float | str
 
@@ -44,3 +46,7 @@ class Schema:
     ids: tuple[str, ...] | None = None
     test_columns: tuple[str, ...] = ()
     """The header of the test table as handed out."""
+
+    def written(self, values: np.ndarray) -> np.ndarray:
+        """With labels in place of their positions."""
+        return np.array(self.classes)[values] if self.kind == "labels" else values

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import secrets
 from functools import cache
 from pathlib import Path
@@ -58,3 +59,8 @@ def from_json(kind: type[T], path: Path) -> T:
         return adapter(kind).validate_json(content)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise GraderError(f"{path} is missing or damaged. Restore it from a copy.") from error
+
+
+def is_reserved(name: str) -> bool:
+    """Whether Windows takes a file of this name for a device."""
+    return bool(re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name, re.IGNORECASE))

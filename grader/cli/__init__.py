@@ -1,0 +1,68 @@
+"""The `grade` command. A word that is not a subcommand names a challenge to grade."""
+
+import pkgutil
+import sqlite3
+import warnings
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..problems import GraderError, Problem
+from . import commands
+from .common import course_option, show_problems
+
+
+def command_names() -> list[str]:
+    return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+
+class Grade(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return command_names()
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command:
+        module = f".commands.{name}" if name in command_names() else ".grading"
+        return import_module(module, __package__).command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str, click.Command, list[str]]:
+        return args[0], self.get_command(ctx, args[0]), args[1:]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: show_problems([Problem("warning", str(text))])  # type: ignore[misc]
+            try:
+                return super().invoke(ctx)
+            except GraderError as error:
+                raise click.ClickException(str(error)) from error
+            except BrokenPipeError:
+                raise
+            except OSError as error:
+                place = f" ({error.filename2 or error.filename})" if error.filename else ""
+                raise click.ClickException(
+                    f"{error.strerror or error}{place}. Fix that, or close the file if it is open, and run "
+                    "the command again; nothing stored earlier is lost."
+                ) from error
+            except sqlite3.DatabaseError as error:
+                raise click.ClickException(
+                    f"A database in private/ reports: {error}. Free some disk space, or restore a backup."
+                ) from error
+
+
+@click.group(
+    "grade",
+    cls=Grade,
+    subcommand_metavar="COMMAND | CHALLENGE [SUBMISSIONS]...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="challenge-grader")
+@course_option
+def main(course: Path | None) -> None:
+    """Release machine-learning challenges and grade the hand-ins.
+
+    \b
+    grade init                      make this folder a course
+    grade release challenge3        freeze the data and write the handout
+    grade challenge3 submissions/   grade; see `grade challenge3 --help`
+    """

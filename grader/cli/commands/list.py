@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ...problems import GraderError
+from ..common import course_option, show_problems, show_table
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ...course import Course
+
+
+@click.command("list")
+@course_option
+@click.pass_context
+def command(context: click.Context, course: Path | None) -> None:
+    """Show the challenges, their origin and their state."""
+    from ...course import Course
+    from ...registry import Registry
+
+    given = course or context.find_root().params["course"]
+    try:
+        found = Course.find(given)
+    except GraderError:
+        if given:
+            raise
+        found = None
+    registry = Registry(found.root if found else None)
+    challenges = registry.challenges()
+    rows = []
+    for name in sorted({*challenges, *(found.released() if found else ())}):
+        state = _state(found, name) if found else "no course here"
+        if challenge := challenges.get(name):
+            rows.append([name, challenge.title, challenge.metric.name, next(registry.origins(name)), state])
+        else:
+            rows.append([name, "", "", "its plugin is gone", state])
+    show_table(["Challenge", "Title", "Metric", "Origin", "State"], rows)
+    show_problems(registry.problems)
+
+
+def _state(course: Course, name: str) -> str:
+    state = (
+        "graded" if name in course.graded() else "released" if name in course.released() else "not released"
+    )
+    deadline = course.rules(name).deadline
+    return f"{state}, due {deadline.astimezone(course.zone):%Y-%m-%d %H:%M %Z}" if deadline else state

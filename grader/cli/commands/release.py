@@ -1,0 +1,37 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..common import FOLDER, pass_course, say, show_problems, shown
+
+if TYPE_CHECKING:
+    from ...course import Course
+
+
+@click.command("release")
+@click.argument("name")
+@click.option("--live", is_flag=True, help="Set aside test rows for a live leaderboard.")
+@click.option("--data", type=FOLDER, help="Read the data from this folder, if the challenge can.")
+@click.option("--replace", is_flag=True, help="Release anew from the same secret. The old release is kept.")
+@click.option("--redraw", is_flag=True, help="With --replace: draw new data, as after a leak.")
+@pass_course
+def command(course: Course, name: str, live: bool, data: Path | None, replace: bool, redraw: bool) -> None:
+    """Check a challenge, freeze its data and write the handout."""
+    from ...releasing import release_challenge
+
+    released = release_challenge(course, name, replace=replace, redraw=redraw, data=data, live=live)
+    show_problems(released.problems)
+    manifest = released.release.handout.manifest
+    if released.new:
+        say(f"Released {name} as {manifest.release}.", "green")
+    else:
+        say(f"{name} is already released as {manifest.release}; nothing changed. --replace releases it anew.")
+    side = "above" if manifest.metric.higher_is_better else "below"
+    say(f"The published solution has {manifest.metric.name} {manifest.baseline:.6g}.")
+    say(f"Teams pass {side} {manifest.pass_mark}.")
+    if not course.rules(name).deadline:
+        say(f"There is no deadline: set one under [challenges.{name}] in course.toml.")
+    say(f"Give the teams {shown(course.handout(name))}.zip, and back up private/.")

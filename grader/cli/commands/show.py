@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..common import pass_course, say
+
+if TYPE_CHECKING:
+    from ...course import Course
+
+
+@click.command("show")
+@click.argument("name")
+@click.argument("team")
+@click.option(
+    "--files", type=click.Path(file_okay=False, path_type=Path), help="Copy its attempts into this folder."
+)
+@pass_course
+def command(course: Course, name: str, team: str, files: Path | None) -> None:
+    """Explain one grade, from the files to the points.
+
+    TEAM is the team's name or key, or a member's name, id or address.
+    """
+    from ...disputes import copy_files, find_team
+    from ..explanation import explain
+
+    results = course.results(name)
+    found = find_team(results, team)
+    explain(course, results, found)
+    if files:
+        say(f"\nCopied {copy_files(course, name, found, files)} files to {files}, in a folder per attempt.")

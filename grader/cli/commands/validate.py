@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import click
+
+from ...problems import count, errors
+from ..common import handout_option, say, show_problems, shown
+
+
+@click.command("validate")
+@click.argument("path", default=".", type=click.Path(exists=True, path_type=Path))
+@click.option("--run", is_flag=True, help="Also run your code, on training data held back.")
+@click.option("--pack", is_flag=True, help="Write hand-in.zip, if there is no error.")
+@handout_option
+@click.pass_context
+def command(context: click.Context, path: Path, run: bool, pack: bool, handout: Path | None) -> None:
+    """For teams: check a hand-in as the grader will."""
+    from ... import validation
+    from ...handout import Handout
+
+    found = Handout.find(path, handout)
+    with validation.validate(validation.files_at(path, found), found) as checked:
+        reading, problems = checked.reading, list(checked.problems)
+        say(f"Checking {path.resolve().name} for {found.manifest.challenge}.")
+        for part in "predictions", "team", "code", "method", "quiz":
+            if files := getattr(reading, part).files:
+                say(f"  {part:12}{', '.join(file.path for file in files[:5])}{', ...' * (len(files) > 5)}")
+        if details := reading.team.value:
+            people = ", ".join(f"{member.label} ({member.id or 'no id'})" for member in details.members)
+            say(f"  {'members':12}{details.name or 'unnamed'}: {people or 'nobody'}")
+        if run:
+            from ...runs import rehearse
+
+            problems += rehearse(reading.files, found, sandbox=_near_a_course(path, context))
+        show_problems(problems)
+        if mistakes := errors(problems):
+            say(f"Not ready: {count(len(mistakes), 'error')}.{' Nothing was packed.' * pack}", "red")
+            context.exit(1)
+        warnings = sum(problem.severity == "warning" for problem in problems)
+        say(
+            f"The grader can read this hand-in{', with ' + count(warnings, 'warning') if warnings else ''}.",
+            "green",
+        )
+        if pack:
+            target = (path if path.is_dir() else path.parent).resolve() / validation.PACKED
+            validation.pack(reading, target)
+            say(f"Hand in {shown(target)}.")
+
+
+def _near_a_course(path: Path, context: click.Context) -> bool:
+    """There the code is probably someone else's, and the labels are within its reach."""
+    places = (folder for start in (path.resolve(), Path.cwd()) for folder in (start, *start.parents))
+    return bool(context.find_root().params["course"]) or any(
+        (place / "course.toml").exists() for place in places
+    )

@@ -1,0 +1,31 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ..common import pass_course, progress, say
+
+if TYPE_CHECKING:
+    from ...course import Course
+
+
+@click.command("withdraw")
+@click.argument("name")
+@click.argument("attempts", nargs=-1, required=True)
+@click.option("--reason", help="Kept with the attempt.")
+@click.option("--undo", is_flag=True, help="Let withdrawn attempts count again.")
+@pass_course
+def command(course: Course, name: str, attempts: tuple[str, ...], reason: str | None, undo: bool) -> None:
+    """Set attempts aside and grade again. Nothing is deleted.
+
+    `grade show NAME TEAM` lists the ids of a team's ATTEMPTS.
+    """
+    from ...grading import grade
+    from ...intake.withdrawing import withdraw
+    from ..summary import show_grading
+
+    for attempt in withdraw(course, name, attempts, reason=reason, undo=undo):
+        outcome = "counts again" if undo else "is withdrawn; --undo brings it back"
+        say(f"Attempt {attempt.id[:8]} of {attempt.content.name} {outcome}.")
+    show_grading(course, grade(course, name, progress=progress))

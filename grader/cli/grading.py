@@ -1,0 +1,67 @@
+"""`grade CHALLENGE SUBMISSIONS`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from ..problems import GraderError, did_you_mean
+from .common import course_option, progress
+
+
+@click.command("CHALLENGE")
+@click.argument("submissions", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--run", is_flag=True, help="Re-run the teams' code in the sandbox.")
+@click.option("--fresh", is_flag=True, help="With --run: also on test data that no team has seen.")
+@click.option("--workers", type=click.IntRange(min=1), help="Re-runs at a time. By default, one per core.")
+@click.option("--executor", help="Where to re-run: local, or dask.")
+@click.option("--scheduler", metavar="ADDRESS", help="The scheduler of a Dask cluster.")
+@course_option
+@click.pass_context
+def command(
+    context: click.Context,
+    submissions: tuple[Path, ...],
+    run: bool,
+    fresh: bool,
+    workers: int | None,
+    executor: str | None,
+    scheduler: str | None,
+    course: Path | None,
+) -> None:
+    """Add the hand-ins under SUBMISSIONS to the challenge's attempts, and grade them all.
+
+    A path is a folder or archive of hand-ins, a download from Moodle or Canvas, mail, or one hand-in.
+    Without a path, the stored attempts are graded again.
+    """
+    from ..course import Course
+    from ..grading import RunOptions, grade
+    from .summary import show_grading
+
+    name = context.info_name or ""
+    if not run and (fresh or executor or scheduler):
+        raise click.UsageError("--fresh, --executor and --scheduler go with --run.")
+    try:
+        found = Course.find(course or context.find_root().params["course"])
+    except GraderError:
+        _refuse_misspelt_command(name, context)
+        raise
+    if name not in found.released():
+        _refuse_misspelt_command(name, context)
+    options = (
+        RunOptions(fresh, executor or ("dask" if scheduler else "local"), scheduler, workers) if run else None
+    )
+    grading = grade(found, name, submissions, run=options, progress=progress)
+    show_grading(found, grading)
+    if any(team.status == "error" for team in grading.results.teams):
+        context.exit(1)
+
+
+def _refuse_misspelt_command(word: str, context: click.Context) -> None:
+    from . import command_names
+
+    guess = did_you_mean(word, command_names(), cutoff=0.75)
+    if guess.startswith("Did"):
+        raise click.UsageError(
+            f"'{word}' is neither a command nor a released challenge. {guess}", context.parent
+        )

@@ -1,0 +1,1 @@
+"""From the paths that the instructor gives to attempts in the store."""

@@ -1,0 +1,118 @@
+"""Who is in each team, once its own claims are heard, and who is in none."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..people import Member, Student, TeamDetails, fold, name_key
+from ..problems import Problem
+from .directory import Directory, has_official_name, identity_of, marks, merged, same_person
+from .teams import Team, with_keys
+
+
+@dataclass
+class Lineup:
+    name: str
+    members: tuple[Member, ...]
+    named: bool
+    """False where the name is only that of a file or a sender."""
+    attention: list[Problem] = field(default_factory=list)
+    holds: list[Problem] = field(default_factory=list)
+    """What the team is told. It names no other team."""
+
+
+def line_up(
+    teams: Sequence[Team], claims: Mapping[str, TeamDetails], directory: Directory
+) -> dict[str, Lineup]:
+    lineups = {team.key: _lineup(team, claims.get(team.key) or TeamDetails(), directory) for team in teams}
+    vouched = {team.key: {mark for member in team.members for mark in _marks(member)} for team in teams}
+    # A name stands in for a missing id, so that leaving the id out hides nobody.
+    nameless = {
+        mark for lineup in lineups.values() for m in lineup.members if not any(marks(m)) for mark in _marks(m)
+    }
+    places: dict[str, dict[str, Member]] = {}
+    for key, lineup in lineups.items():
+        for member in lineup.members:
+            by_name = {f"name:{name_key(member.name)}"} & nameless if member.name else set()
+            for mark in {*_marks(member), *by_name}:
+                places.setdefault(mark, {})[key] = member
+    for _, found in sorted(places.items()):
+        sure = [key for key, member in found.items() if vouched[key].intersection(_marks(member))]
+        for key, member in found.items() if len(found) > 1 else ():
+            others = ", ".join(sorted(lineups[other].name for other in found if other != key)[:5])
+            notice = Problem("warning", f"{member.label} is also named in: {others}.")
+            if notice not in lineups[key].attention:
+                lineups[key].attention.append(notice)
+                # A claim by another team does not hold up the team that the student is known to be in.
+                if sure != [key]:
+                    lineups[key].holds.append(Problem("error", f"{member.label} is in more than one team."))
+    return lineups
+
+
+def _marks(member: Member) -> list[str]:
+    """A lone first name tells nobody apart."""
+    full_name = member.name and " " in name_key(member.name)
+    return list(marks(member)) or ([f"name:{name_key(member.label)}"] if full_name else [])
+
+
+def _lineup(team: Team, claims: TeamDetails, directory: Directory) -> Lineup:
+    claimed = [directory.completed(member, by_name=True) for member in claims.members]
+    students = team.students or _adopted(claimed, claims.name, directory)
+    # A sender's private address is not one more member, if the team says who it is.
+    known = [
+        member
+        for member in team.members
+        if not claimed
+        or has_official_name(member)
+        or member.id
+        or any(same_person(member, other) for other in claimed)
+    ]
+    members = merged([*(student.member for student in students), *known, *claimed])
+    roster_team = next((student.team for student in students if student.team), None)
+    name = roster_team or claims.name or team.group
+    lineup = Lineup(name or team.name, members, bool(name))
+    for member in members if directory.students else ():
+        student = directory.find(member, by_name=True)
+        if not student:
+            lineup.attention.append(
+                Problem("warning", f"{member.label} is not on the roster.", "Check the id.")
+            )
+        elif student.team and student.team != roster_team:
+            lineup.attention.append(Problem("warning", f"The roster has {member.label} in {student.team}."))
+            lineup.holds.append(Problem("error", f"{member.label} is in another team on the roster."))
+    for said in claims.members:
+        student = directory.find(said, by_name=False)
+        listed = student and student.member.name
+        if listed and said.name and not set(name_key(said.name).split()) & set(name_key(listed).split()):
+            message = f"The id given for {said.name} is that of {listed} on the roster."
+            lineup.attention.append(Problem("warning", message, "Check who is meant."))
+    return lineup
+
+
+def _adopted(claimed: Sequence[Member], name: str | None, directory: Directory) -> Sequence[Student]:
+    """The one roster team that the claims point to. That fills in its members, and merges nothing."""
+    students = [student for member in claimed if (student := directory.find(member, by_name=True))]
+    teams = {fold(student.team) for student in students if student.team}
+    if not claimed and name:
+        teams = {fold(name)}
+    return directory.teams.get(teams.pop(), ()) if len(teams) == 1 else ()
+
+
+def missing_teams(lineups: Mapping[str, Lineup], directory: Directory) -> list[Team]:
+    present = {
+        directory.find(member, by_name=True) for lineup in lineups.values() for member in lineup.members
+    }
+    absent: dict[str, list[Student]] = {}
+    for student in directory.students:
+        if student not in present:
+            absent.setdefault(identity_of(student), []).append(student)
+    teams = [
+        Team(
+            students[0].team or students[0].member.label,
+            (identity,),
+            members=tuple(student.member for student in students),
+            students=tuple(students),
+            group=students[0].team,
+        )
+        for identity, students in absent.items()
+    ]
+    return with_keys(teams, list(lineups))

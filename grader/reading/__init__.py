@@ -1,0 +1,1 @@
+"""Reading what people hand in. Nothing here sees a hidden label."""

@@ -1,0 +1,58 @@
+"""What a hand-in lacks or breaks as a whole. Each `hold` needs the instructor's decision."""
+
+from collections.abc import Collection, Sequence
+
+from ..handout import Handout
+from ..people import Member
+from ..problems import Problem
+from ..quiz import sheet_of
+from .hand_in import Reading
+
+ABSENT = {
+    "team": ("The team's members are not named.", "Fill in team.toml."),
+    "code": ("There is no code.", "Add the script or notebook that made the predictions."),
+    "method": ("The method is not described.", "Add a paragraph or two in method.md."),
+    "quiz": (
+        "There are no quiz answers, so there are no quiz points.",
+        "Run `grade quiz` and add answers.txt.",
+    ),
+}
+
+
+def review(
+    reading: Reading,
+    members: Sequence[Member],
+    handout: Handout,
+    require: Collection[str],
+    max_team_size: int | None,
+) -> tuple[list[Problem], list[Problem]]:
+    """The problems, and the holds."""
+    parts = reading.predictions, reading.team, reading.code, reading.method, reading.quiz
+    problems, holds = [problem for part in parts for problem in part.problems], []
+    present = {
+        "team": bool(members),
+        "code": reading.code.value is not None,
+        "method": reading.method.value is not None,
+        "quiz": reading.quiz.value is not None or not handout.quiz,
+    }
+    for part, (message, hint) in ABSENT.items():
+        if not present[part] and part in require:
+            holds.append(Problem("error", f"{message} This course requires that part.", hint))
+        elif not present[part] and not getattr(reading, part).problems:
+            problems.append(Problem("warning", message, hint))
+    if max_team_size and len(members) > max_team_size:
+        message = f"The team has {len(members)} members, and at most {max_team_size} are allowed."
+        holds.append(Problem("error", message, "Ask your instructor."))
+    if reading.release:
+        message = f"This work was done in the handout of {reading.release}, which has other test data."
+        holds.append(Problem("error", message, "Use the current handout."))
+    answers = reading.quiz.value
+    if answers and answers.sheet is not None:
+        own = {sheet_of(member.id, handout.quiz) for member in members if member.id}
+        if answers.sheet not in own:
+            whose = "is not the sheet of any member" if own else "cannot be checked without a student id"
+            hint = "Put your student ids into team.toml, and answer the sheet that `grade quiz` then writes."
+            holds.append(
+                Problem("error", f"Quiz sheet {answers.sheet} {whose}.", hint, reading.quiz.files[0].path)
+            )
+    return problems, holds

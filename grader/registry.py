@@ -1,0 +1,199 @@
+"""The plugins of one invocation: built-in, installed, and the course's own."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import pkgutil
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import pluggy
+
+from . import hooks, metrics, storage
+from .challenge import Challenge
+from .problems import GraderError, Problem, did_you_mean
+from .scoring.metric import Metric
+
+BUILT_IN = "built-in"
+VALUE_TYPES: dict[str, type] = {
+    "challenges": Challenge,
+    "metrics": Metric,
+    "questions": object,
+    "sources": hooks.Source,
+    "exporters": hooks.Exporter,
+    "executors": hooks.Executor,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Plugin:
+    name: str
+    origin: str
+    load: Callable[[], object]
+    path: Path | None = None
+
+    def may_offer(self, kind: str) -> bool:
+        """A course's file is imported only for a hook that it names: its imports can take seconds."""
+        if self.path is None or kind == "challenges":
+            return True
+        files = self.path.rglob("*.py") if self.path.is_dir() else [self.path]
+        return any(f"grader_{kind}".encode() in file.read_bytes() for file in files if file.suffix == ".py")
+
+
+class Registry:
+    def __init__(self, course_root: Path | None = None) -> None:
+        self.problems: list[Problem] = []
+        """A broken plugin is named here, and leaves the others working."""
+        self._course_root = course_root
+        self._managers: dict[Plugin, pluggy.PluginManager | None] = {}
+        self._offers: dict[tuple[Plugin, str], list[Any]] = {}
+
+    def challenges(self) -> dict[str, Challenge]:
+        return self._named("challenges")
+
+    def metrics(self) -> dict[str, Metric]:
+        return self._named("metrics")
+
+    def questions(self) -> dict[str, Any]:
+        return self._named("questions")
+
+    def sources(self) -> dict[str, hooks.Source]:
+        return self._named("sources")
+
+    def exporters(self) -> dict[str, hooks.Exporter]:
+        return self._named("exporters")
+
+    def executors(self) -> dict[str, hooks.Executor]:
+        return self._named("executors")
+
+    def origins(self, name: str) -> Iterator[str]:
+        """Where a challenge of this name comes from. Plugins are loaded only as far as this is read."""
+        return (plugin.origin for plugin, value in self._values("challenges") if value.name == name)
+
+    def challenge(self, name: str, origin: str | None = None) -> Challenge:
+        """With an `origin`, no other plugin is loaded if that one has it."""
+        for _, challenge in self._values("challenges", origin) if origin else ():
+            if challenge.name == name:
+                return challenge
+        if name in (known := self.challenges()):
+            return known[name]
+        causes = "".join(f"\n{problem}" for problem in self.problems)
+        raise GraderError(f"There is no usable challenge '{name}'. {did_you_mean(name, known)}{causes}")
+
+    def _named(self, kind: str) -> dict[str, Any]:
+        """A name that is offered twice is refused, unless a built-in has it: that one keeps it."""
+        offers: dict[str, list[tuple[Plugin, Any]]] = {}
+        for plugin, value in self._values(kind):
+            offers.setdefault(value.name, []).append((plugin, value))
+        named = {}
+        for name, ((plugin, value), *others) in offers.items():
+            if others:
+                places = " and ".join([plugin.name, *(other.name for other, _ in others)])
+                self._report(f"Two {kind} are named '{name}', in {places}.", "Rename one.", others[0][0])
+            if not others or plugin.origin == BUILT_IN:
+                named[name] = value
+        return named
+
+    def _values(self, kind: str, origin: str | None = None) -> Iterator[tuple[Plugin, Any]]:
+        for plugin in self._plugins:
+            if origin in (None, plugin.origin):
+                if (plugin, kind) not in self._offers:
+                    self._offers[plugin, kind] = self._ask(plugin, kind)
+                yield from ((plugin, value) for value in self._offers[plugin, kind])
+
+    def _ask(self, plugin: Plugin, kind: str) -> list[Any]:
+        try:
+            if not plugin.may_offer(kind) or not (manager := self._manager(plugin)):
+                return []
+            values = [value for answer in getattr(manager.hook, f"grader_{kind}")() for value in answer]
+            for value in values:
+                if not isinstance(value, VALUE_TYPES[kind]) or not isinstance(value.name, str):  # type: ignore[attr-defined]
+                    raise TypeError(f"grader_{kind} returned a {type(value).__name__}")
+                if kind == "challenges":
+                    check_name(value.name)  # type: ignore[attr-defined]
+            return values
+        except (Exception, SystemExit) as error:
+            self._report(f"This plugin is broken: {describe(error)}", "The others still work.", plugin)
+            return []
+
+    def _manager(self, plugin: Plugin) -> pluggy.PluginManager | None:
+        """Each plugin has its own, so that a fault is laid at the right door."""
+        if plugin not in self._managers:
+            self._managers[plugin] = None
+            manager = pluggy.PluginManager("grader")
+            manager.add_hookspecs(hooks)
+            module = plugin.load()
+            manager.register(module)
+            manager.check_pending()
+            for name in dir(module):
+                if name.startswith("grader_") and not manager.parse_hookimpl_opts(module, name):
+                    raise TypeError(f"{name} lacks its @hookimpl")
+            self._managers[plugin] = manager
+        return self._managers[plugin]
+
+    def _report(self, message: str, hint: str, plugin: Plugin) -> None:
+        if (problem := Problem("warning", message, hint, plugin.name)) not in self.problems:
+            self.problems.append(problem)
+
+    @cached_property
+    def _plugins(self) -> list[Plugin]:
+        plugins = [Plugin(metrics.__name__, BUILT_IN, lambda: metrics)]
+        for package in "grader.challenges", "grader.plugins":
+            for module in pkgutil.iter_modules(importlib.import_module(package).__path__, f"{package}."):
+                plugins.append(Plugin(module.name, BUILT_IN, partial(importlib.import_module, module.name)))
+        for entry in sorted(entry_points(group="grader"), key=lambda entry: entry.name):
+            origin = f"package {entry.dist.name if entry.dist else entry.name}"
+            plugins.append(Plugin(origin, origin, entry.load))
+        for path in sorted(self._course_root.glob("challenges/[!._]*")) if self._course_root else ():
+            name = f"challenges/{path.name}"
+            if path.suffix == ".toml":
+                plugins.append(Plugin(name, name, partial(self._table_plugin, path), path))
+            elif path.suffix == ".py" or (path / "__init__.py").is_file():
+                plugins.append(Plugin(name, name, partial(_import_path, path), path))
+        return plugins
+
+    def _table_plugin(self, path: Path) -> object:
+        from .authoring.table_challenge import load
+
+        plugin = type("TablePlugin", (SimpleNamespace,), {"__hash__": object.__hash__})
+        return plugin(grader_challenges=hooks.hookimpl(lambda: [load(path, self.metrics)]))
+
+
+def _import_path(path: Path) -> object:
+    """Under a name of its own, so that `wine.py` in two courses, or a `random.py`, shadows nothing."""
+    name = f"_course_{storage.checksum(bytes(path))[:8]}_{re.sub(r'[^a-zA-Z0-9]', '_', path.stem)}"
+    spec = importlib.util.spec_from_file_location(name, path / "__init__.py" if path.is_dir() else path)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def check_name(name: str) -> None:
+    """A challenge's name is a folder's name and a word on the command line."""
+    from .cli import command_names
+
+    if not re.fullmatch(r"\w[\w-]{0,59}", name) or storage.is_reserved(name):
+        raise GraderError(f"'{name}' cannot name a challenge. Use up to 60 letters, digits, - and _.")
+    if name in command_names():
+        raise GraderError(f"'{name}' is a command. Give the challenge another name.")
+
+
+def describe(error: BaseException) -> str:
+    """A plugin's failure in a line, with the last place outside libraries."""
+    if isinstance(error, GraderError):
+        return str(error)
+    core = str(Path(__file__).parent)
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if "site-packages" not in f.filename and not f.filename.startswith(("<", core))]
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {str(error).rstrip('.')}{place}."

@@ -1,0 +1,40 @@
+"""The score to beat."""
+
+import math
+
+import numpy as np
+
+from .metric import Metric
+from .scorer import settle
+
+
+def pass_mark(baseline: float, margin: float, metric: Metric) -> float:
+    """Rounded, so that the number in the handout is the very number that decides."""
+    if margin == 0:
+        return baseline
+    return round(baseline + metric.sign * margin, max(4, 2 - math.ceil(math.log10(margin))))
+
+
+def beats(score: float, mark: float, metric: Metric) -> bool:
+    return metric.sign * settle(score) > metric.sign * mark
+
+
+def is_copy(predictions: np.ndarray, baseline: np.ndarray) -> bool:
+    """Whether these are the baseline's numbers, perhaps saved with fewer digits."""
+    if baseline.dtype.kind != "f":
+        return np.array_equal(predictions, baseline)
+    size, gap = np.abs(baseline), np.abs(predictions - baseline)
+    if np.any(gap > 0.051 + 0.0051 * size):
+        return False
+    # Another machine's arithmetic, or single precision.
+    slack = 2e-7 * size + 1e-12 * size.max()
+    if np.all(gap <= slack):
+        return True
+    leading = 10 ** np.floor(np.log10(np.where(size > 0, size, 1)))
+    decimals = (10.0**-places for places in range(1, 13))
+    significant = (leading * 10.0**-places for places in range(2, 8))
+    return any(
+        np.all(gap <= step / 2 + slack)
+        and np.all(np.abs(predictions - np.round(predictions / step) * step) <= slack)
+        for step in (*decimals, *significant)
+    )
