@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,21 +30,22 @@ def render(template: str, /, overrides: Path | None = None, **values: Any) -> st
 
 
 class Pages:
-    """For many pages at once. Compiling a template costs far more than filling it, so `cache` keeps the code."""
+    """Compiling a template costs far more than filling it, so the folder `cache` keeps the code."""
 
     def __init__(self, overrides: Path | None = None, cache: Path | None = None) -> None:
-        self.overrides = overrides if overrides and any(overrides.glob("*")) else None
+        own = frozenset(overrides.glob("[!.]*") if overrides else ())
+        self.overrides = overrides if own else None
         if cache:
             cache.mkdir(parents=True, exist_ok=True)
-        self.environment = _environment(self.overrides, cache)
+        self.environment = _environment(self.overrides, own, cache)
 
     def render(self, template: str, /, **values: Any) -> str:
         import jinja2
 
         try:
             return self.environment.get_template(template).render(values)
-        except (jinja2.TemplateError, UnicodeDecodeError) as error:
-            if self.overrides is None:
+        except Exception as error:
+            if self.overrides is None or isinstance(error, GraderError):
                 raise
             place = template
             if isinstance(error, jinja2.TemplateSyntaxError):
@@ -56,7 +57,8 @@ class Pages:
 
 
 @cache
-def _environment(overrides: Path | None, cache: Path | None) -> jinja2.Environment:
+def _environment(overrides: Path | None, files: frozenset[Path], cache: Path | None) -> jinja2.Environment:
+    """Jinja notices a changed template but not a new override, so their `files` are part of the key."""
     import jinja2
 
     built_in = jinja2.FileSystemLoader(BUILT_IN)
@@ -71,7 +73,7 @@ def _environment(overrides: Path | None, cache: Path | None) -> jinja2.Environme
         optimized=False,  # Folding constants takes longer than it saves.
         bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache)) if cache else None,
     )
-    environment.filters.update(markdown=markdown, maths=maths, number=number, moment=moment, plural=plural, share=share)
+    environment.filters.update(markdown=markdown, number=number, moment=moment, plural=plural, share=share)
     environment.tests["listing"] = _is_listing
     return environment
 
@@ -81,11 +83,12 @@ def markdown(text: str) -> Markup:
     return Markup(_parser().render(text))
 
 
-@lru_cache(maxsize=1024)
 def maths(text: str) -> Markup:
     """A line of plain text in which only $mathematics$ is typeset."""
     pieces = re.split(r"\$(\S(?:[^$]*\S)??)\$", text)
-    return Markup().join(Markup(_mathml(piece, {})) if place % 2 else piece for place, piece in enumerate(pieces))
+    return Markup().join(
+        Markup(_mathml(piece, {})) if place % 2 else piece for place, piece in enumerate(pieces)
+    )
 
 
 @cache

@@ -1,5 +1,6 @@
 """Pages and tables made from results, and the handout's README."""
 
+from .caching import warm_up
 from .grades import grades_csv, spreadsheet_text
 from .readme import render_readme
 from .report import render_instructor, render_public, render_team
@@ -14,5 +15,6 @@ __all__ = [
     "render_readme",
     "render_team",
     "spreadsheet_text",
+    "warm_up",
     "write_reports",
 ]

@@ -48,6 +48,8 @@ class Axis:
         if score is None:
             return Markup()
         if not self.place(score):
-            return Markup('<b class="off" title="Far below the others, and off this scale"></b>')
+            return Markup('<b class="off" title="Off this scale"></b>')
         left, right = sorted(map(self.place, interval or (score, score)))
-        return Markup(f'<i style="left:{left}%;width:{right - left:.2f}%"></i><b style="left:{self.place(score)}%"></b>')
+        return Markup(
+            f'<i style="left:{left}%;width:{right - left:.2f}%"></i><b style="left:{self.place(score)}%"></b>'
+        )

@@ -22,7 +22,9 @@ def spreadsheet_text(text: str) -> str:
 
 
 def grades_csv(results: Results) -> bytes:
-    questions = list(dict.fromkeys(mark.question for team in results.teams if team.quiz for mark in team.quiz.marks))
+    questions = list(
+        dict.fromkeys(mark.question for team in results.teams if team.quiz for mark in team.quiz.marks)
+    )
     table = io.StringIO()
     writer = csv.writer(table)
     writer.writerow(map(_cell, [*COLUMNS, *(f"quiz:{question}" for question in questions)]))

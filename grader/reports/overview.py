@@ -26,7 +26,9 @@ class QuestionSummary:
     """The share of its points that the class earned."""
     states: Counter[str]
     mistakes: list[tuple[str, int]]
-    """The commonest wrong answers, with the number of teams that gave each."""
+    """The commonest known slips, with the number of teams that made each."""
+    answers: list[tuple[str, int]]
+    """Other wrong answers that several teams gave."""
 
 
 def concerns(teams: Sequence[TeamResult]) -> list[Concern]:
@@ -49,7 +51,9 @@ def _urgency(team: TeamResult) -> int:
 
 def deadline_unchecked(teams: Sequence[TeamResult]) -> list[TeamResult]:
     return [
-        team for team in teams if any(attempt.late is None and attempt.counts_for for attempt in team.attempts)
+        team
+        for team in teams
+        if any(attempt.late is None and attempt.counts_for for attempt in team.attempts)
     ]
 
 
@@ -65,10 +69,14 @@ def quiz_summary(teams: Sequence[TeamResult]) -> list[QuestionSummary]:
 
 def _summarise(name: str, marks: list[Mark]) -> QuestionSummary:
     mistakes = Counter(mark.mistake for mark in marks if mark.mistake)
+    answers = Counter(
+        mark.given for mark in marks if mark.given and mark.state == "wrong" and not mark.mistake
+    )
     possible = sum(mark.max for mark in marks)
     return QuestionSummary(
         name,
         sum(mark.points for mark in marks) / possible if possible else 0,
         Counter(mark.state for mark in marks),
         mistakes.most_common(3),
+        [(answer, count) for answer, count in answers.most_common(2) if count > 1],
     )

@@ -18,9 +18,15 @@ if TYPE_CHECKING:
 
 
 def render_readme(
-    challenge: Challenge, public_dataset: Dataset, manifest: Manifest, rules: Rules, overrides: Path | None = None
+    challenge: Challenge,
+    public_dataset: Dataset,
+    manifest: Manifest,
+    rules: Rules,
+    overrides: Path | None = None,
 ) -> str:
-    task = challenge.task.read_text(encoding="utf-8-sig") if isinstance(challenge.task, Path) else challenge.task
+    task = (
+        challenge.task.read_text(encoding="utf-8-sig") if isinstance(challenge.task, Path) else challenge.task
+    )
     return render(
         "readme.html",
         overrides,

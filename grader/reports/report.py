@@ -7,15 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
-
-from .. import storage
-from ..pages import Pages, markdown
+from ..pages import Pages, markdown, maths
 from ..problems import GraderError
 from ..quiz import Solved, solutions
 from ..results import Results, TeamResult
 from . import audience, overview
 from .axis import Axis
+from .caching import kept
 from .scores import Scores, status_by_rules
 
 if TYPE_CHECKING:
@@ -53,10 +51,11 @@ class Report:
     def __init__(
         self, results: Results, release: Release | None, overrides: Path | None, cache: Path | None = None
     ) -> None:
-        self.results, self.release, self.cache = results, release, cache
+        self.results, self.release = results, release
         self.pages = Pages(overrides, cache)
         self.scores = Scores.around(results.baseline, results.pass_mark, results.metric.higher_is_better)
         self.shared = audience.without_class(results)
+        self.helpers = {"markdown": kept(markdown, cache), "maths": kept(maths, cache), "outcomes": OUTCOMES}
 
     def team(self, team: TeamResult) -> str:
         shown = audience.for_team(self.results, team)
@@ -68,8 +67,7 @@ class Report:
             scores=self.scores,
             axis=Axis.showing(self.results, [shown]),
             solutions=self.solutions(shown.quiz.sheet) if shown.quiz else {},
-            explanation=self.explanation,
-            outcomes=OUTCOMES,
+            **self.helpers,
         )
 
     def instructor(self) -> str:
@@ -87,13 +85,14 @@ class Report:
             status_by_rules=status_by_rules,
             scores=self.board_scores,
             axis=Axis.showing(self.results, self.ranked),
-            explanation=self.explanation,
-            outcomes=OUTCOMES,
+            **self.helpers,
         )
 
     def public(self) -> str:
         if self.results.open_until:
-            raise GraderError("There is no public leaderboard while hand-ins are open. Grade again afterwards.")
+            raise GraderError(
+                "There is no public leaderboard while hand-ins are open. Grade again afterwards."
+            )
         rows = [
             (audience.for_public(team), self.board_scores.score(team.score, status_by_rules(team)))
             for team in self.ranked
@@ -120,16 +119,3 @@ class Report:
     @cached_property
     def board_scores(self) -> Scores:
         return self.scores.telling_apart(team.score for team in self.ranked if team.score is not None)
-
-    @cached_property
-    def explanation(self) -> Markup:
-        """Of the bound. It is kept, since loading the typesetter takes longer than twenty pages."""
-        if self.results.bound is None:
-            return Markup()
-        text = self.results.bound.explanation
-        if self.cache is None:
-            return markdown(text)
-        kept = self.cache / f"{storage.checksum(text.encode())}.html"
-        if not kept.is_file():
-            storage.write(kept, markdown(text))
-        return Markup(kept.read_text(encoding="utf-8"))

@@ -73,7 +73,9 @@ class Scores:
 
     def _ties(self, value: float, status: Status | None) -> bool:
         """A copy of the published solution fails, even where rounding has put it a hair ahead."""
-        return status == "failed" and self._side(value) > 0 and round(value - self.pass_mark, self.decimals) == 0
+        return (
+            status == "failed" and self._side(value) > 0 and round(value - self.pass_mark, self.decimals) == 0
+        )
 
 
 def _fixed(value: float, decimals: int) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from .. import storage
 from ..problems import GraderError
 from ..results import Results
+from .caching import folders
 from .grades import grades_csv
 from .report import Report
 
@@ -24,7 +25,7 @@ def write_reports(course: Course, results: Results, release: Release | None) -> 
     """Write `reports/NAME` and `public/NAME`. The caller holds the course's lock."""
     reports, public = course.reports(results.challenge), course.public(results.challenge)
     try:
-        report = Report(results, release, course.root / "templates", course.private / "cache" / "pages")
+        report = Report(results, release, *folders(course))
         with Staging(reports) as private_files, Staging(public) as public_files:
             private_files.add("grades.csv", grades_csv(results))
             private_files.add("index.html", report.instructor())
@@ -78,7 +79,9 @@ class Staging:
             self.folder.rmdir()
 
     def add(self, name: str, content: str | bytes) -> None:
-        (self.new / name).write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        (self.new / name).write_bytes(
+            content.encode(errors="replace") if isinstance(content, str) else content
+        )
         self.added.append(name)
 
     def remove(self, name: str) -> None:

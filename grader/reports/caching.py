@@ -1,0 +1,49 @@
+"""Compiling templates and loading the typesetter take longer than a whole class's pages, so both are kept."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from .. import storage
+from ..challenge import Bound
+from ..pages import Pages, markdown
+
+if TYPE_CHECKING:
+    from ..course import Course
+
+TEMPLATES = (
+    *("base.html", "macros.html", "parts.html", "style.css", "report.css", "quiz.css", "board.js"),
+    *("instructor.html", "team.html", "public.html"),
+)
+
+
+def folders(course: Course) -> tuple[Path, Path]:
+    """Where the course's own templates are, and its cache."""
+    return course.root / "templates", course.private / "cache" / "pages-1"
+
+
+def warm_up(course: Course, bound: Bound | None = None) -> None:
+    """At release, so that the first grading is as quick as the next."""
+    _, folder = folders(course)
+    for name in TEMPLATES:
+        Pages(None, folder).environment.get_template(name)
+    if bound:
+        kept(markdown, folder)(bound.explanation)
+
+
+def kept(typeset: Callable[[str], Markup], folder: Path | None) -> Callable[[str], Markup]:
+    @cache
+    def look_up(text: str) -> Markup:
+        if folder is None:
+            return typeset(text)
+        path = folder / f"{typeset.__name__}-{storage.checksum(text.encode())}.html"
+        if not path.is_file():
+            storage.write(path, typeset(text))
+        return Markup(path.read_bytes().decode())
+
+    return look_up

@@ -1,0 +1,40 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from grader.reports import render_instructor, render_public, render_team
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def page():
+    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed.")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
+
+
+def test_the_leaderboard_sorts_and_filters(page, results):
+    def names():
+        return page.locator(".board tbody tr:visible .name > a:first-child").all_inner_texts()
+
+    page.set_content(render_instructor(results))
+    page.get_by_role("button", name="accuracy").click()
+    assert names()[:5] == ["Herons", "Kites", "Owls", "Wrens", "Rooks"]
+    page.get_by_role("button", name="accuracy").click()
+    assert names()[:5] == ["Wrens", "Owls", "Herons", "Kites", "Rooks"]
+    page.get_by_role("button", name="Team").click()
+    assert names() == sorted(team.team for team in results.teams)
+    page.fill("#filter", "Mára 0765 failed")
+    assert names() == ["Wrens"]
+
+
+def test_pages_fit_a_phone(page, results, make_team):
+    team = make_team("W" * 80, method="x" * 300, comment="y" * 300)
+    results = replace(results, teams=(team, *results.teams))
+    page.set_viewport_size({"width": 360, "height": 700})
+    for html in render_instructor(results), render_team(results, team), render_public(results):
+        page.goto("about:blank")
+        page.set_content(html.replace("<details", "<details open"))
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
