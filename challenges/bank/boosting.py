@@ -1,0 +1,94 @@
+"""Lecture 18: AdaBoost."""
+
+import math
+
+import numpy as np
+
+import grader.reference as ref
+from grader import Construction, Formula, Number, Whole, generator
+
+from ._writing import Rng, between, both_signs, num, rounded_up, table, typed
+
+
+def _weights(rng: Rng, count: int) -> np.ndarray:
+    return (1 + rng.multinomial(20 - count, [1 / count] * count)) / 20
+
+
+@generator("boosting", "A round of AdaBoost")
+def adaboost_weights(rng: Rng) -> Construction:
+    while True:
+        weights, labels, wrong = _weights(rng, 5), both_signs(rng, 5), rng.permutation(5) < 2
+        if (error := weights[wrong].sum()) < 0.42:
+            break
+    predicted = np.where(wrong, -labels, labels)
+    following = ref.adaboost_round(weights, labels, predicted)
+    return Construction(
+        "In a round of AdaBoost, the base classifier $h$ meets these weights."
+        + table({"$i$": range(1, 6), "weight": weights, "$y_i$": labels, "$h(x_i)$": predicted})
+        + "Give the five weights of the next round, in order and normalised to sum 1, each within $0.002$.",
+        "close-numbers",
+        {"values": following, "tolerance": 0.002},
+        5,
+        typed(following),
+        [typed(following * 2 * math.sqrt(error * (1 - error))), typed(weights)],
+        solution=rf"The weighted error is $\varepsilon = {num(error)}$. Multiplying by $e^{{-\alpha y h(x)}}$ and normalising "
+        r"divides the weights of the errors by $2\varepsilon$ and the others by $2(1 - \varepsilon)$, so that each group "
+        "weighs $1/2$.",
+    )
+
+
+@generator("boosting", "The vote of the best stump")
+def stump_vote(rng: Rng) -> Number:
+    points = np.arange(1, 7)
+    while True:
+        weights, labels = _weights(rng, 6), both_signs(rng, 6)
+        stump = ref.best_stump(points, labels, weights)
+        error = weights[stump(points) != labels].sum()
+        if error > 0 and math.isfinite(stump.threshold):
+            break
+    alpha = ref.adaboost_alpha(error)
+    return Number(
+        r"AdaBoost picks the stump $\pm \mathrm{sign}(x - \theta)$ of least weighted error."
+        + table({"$x$": points, "$y$": labels, "weight": weights})
+        + r"Which vote $\alpha$ does it get, if the weights are then multiplied by $e^{-\alpha y h(x)}$?",
+        alpha,
+        mistakes={"Left out the factor 1/2": 2 * alpha, "Gave the error": error},
+        solution=rf"A best stump is ${stump.sign:+d}$ to the right of ${num(stump.threshold)}$, with error "
+        rf"$\varepsilon = {num(error)}$. Its vote is $\frac{{1}}{{2}} \ln \frac{{1 - \varepsilon}}{{\varepsilon}}$.",
+    )
+
+
+@generator("boosting", "Rounds until the sample is fitted")
+def adaboost_rounds(rng: Rng) -> Whole:
+    m, error = 100 * between(rng, 2, 90), between(rng, 30, 46) / 100
+    gamma = 0.5 - error
+    per_round = -math.log(ref.adaboost_training_bound(gamma, 1))
+    return rounded_up(
+        r"If every round has weighted error at most $1/2 - \gamma$, AdaBoost's training error after $T$ rounds is at most "
+        rf"$e^{{-2\gamma^2 T}}$. The weak learner always reaches ${error}$ on a sample of ${m}$ points. What is the least $T$ "
+        "for which this bound proves that no training point is misclassified?",
+        math.log(m) / per_round,
+        rf"The training error is a multiple of $1/{m}$, so it is 0 once the bound is below that. With "
+        rf"$\gamma = {num(gamma)}$, $T$ must exceed $\ln({m})/(2\gamma^2)$.",
+        {"Took the error for γ": math.log(m) / (2 * error**2)},
+    )
+
+
+@generator("boosting", "The VC dimension of a vote")
+def adaboost_vc_formula(rng: Rng) -> Formula:
+    k = between(rng, 2, 12)
+    bound = "2({0})(T + 1) {1}(({0})(T + 1))"
+    return Formula(
+        r"Weighted votes of $T \ge 3$ classifiers from a class of VC dimension $d$ have VC dimension at most "
+        r"$2(d + 3)(T + 1) \log_2((d + 3)(T + 1))$. What is this bound for votes of affine half-spaces in "
+        rf"$\mathbb{{R}}^{{{k}n}}$?",
+        bound.format(f"{k}n + 4", "log2"),
+        {"n": (1, 20), "T": (3, 100)},
+        {
+            "Forgot the bias": bound.format(f"{k}n + 3", "log2"),
+            "Took the natural logarithm": bound.format(f"{k}n + 4", "ln"),
+        },
+        lambda n, rounds: ref.adaboost_vc_bound(ref.HalfSpaces(k * n).vc_dimension, rounds),
+        solution=f"Half-spaces have $d = {k}n + 1$. The bound grows with $T$, so it does not explain why long boosting "
+        "often generalises well.",
+    )

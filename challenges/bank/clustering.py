@@ -1,0 +1,89 @@
+"""Lecture 19: linkage and k-means."""
+
+import numpy as np
+
+import grader.reference as ref
+from grader import Construction, Number, Plot, generator
+
+from ._writing import Rng, between, distinct, grid_points, letters, named, num, pick, typed, vector
+
+LINKAGES = {"single": "least", "average": "mean", "maximum": "largest"}
+
+
+@generator("clustering", "Linkage")
+def linkage_height(rng: Rng) -> Number:
+    linkage = pick(rng, *LINKAGES)
+    while True:
+        points = np.sort(distinct(rng, 6, 0, 40))
+        if len(set(np.diff(points))) < 5:
+            continue
+        # Opposite nudges break every tie both ways.
+        nudge = 1e-9 * np.arange(6) ** 2
+        one, other = (ref.LinkageClustering(2, linkage).fit((points + s * nudge)[:, None]) for s in (1, -1))
+        if np.allclose(one.heights_, other.heights_) and np.array_equal(one.labels_, other.labels_):
+            break
+    heights, labels = one.heights_.round(6), one.labels_
+    gaps = np.abs(points[labels == 0, None] - points[labels == 1])
+    return Number(
+        f"Cluster the points ${', '.join(map(str, points))}$ of the line by {linkage} linkage: start from single points, and "
+        f"always merge the two clusters whose {LINKAGES[linkage]} distance between a point of one and a point of the other "
+        "is smallest. What is that distance at the last merge but one, which leaves two clusters?",
+        heights[-2],
+        0.01,
+        {"Gave the last merge": heights[-1], "Gave the gap between the two clusters": gaps.min()},
+        solution=f"The merges happen at the distances ${vector(heights)}$. The fourth leaves the clusters "
+        f"${vector(points[labels == 0])}$ and ${vector(points[labels == 1])}$.",
+    )
+
+
+@generator("clustering", "A step of Lloyd's algorithm")
+def lloyd_step(rng: Rng) -> Construction:
+    while True:
+        points = grid_points(rng, 6)
+        squares = ((points[:, None] - points[:2]) ** 2).sum(axis=2)
+        first = squares[:, 0] < squares[:, 1]
+        if (squares[:, 0] != squares[:, 1]).all() and 2 <= first.sum() <= 4:
+            break
+    centres = ref.lloyd(points, points[:2], max_steps=1)[1]
+    return Construction(
+        f"Lloyd's algorithm for 2-means starts on the points {named(points)} with its centres at A and B. Where are the "
+        "centres after one assignment and one update? Give both coordinates of the centre that began at A, then those "
+        "of the other, each within $0.01$.",
+        "close-numbers",
+        {"values": centres.ravel(), "tolerance": 0.01},
+        4,
+        typed(centres.flat),
+        [typed(centres[::-1].flat), typed([*points[first].sum(axis=0), *points[~first].sum(axis=0)])],
+        figure=Plot(points.tolist()),
+        solution=f"{letters(np.flatnonzero(first))} are nearer to A, and {letters(np.flatnonzero(~first))} to B. The new centres "
+        f"are their means, ${vector(centres[0])}$ and ${vector(centres[1])}$.",
+    )
+
+
+@generator("clustering", "Where Lloyd's algorithm gets stuck")
+def lloyd_local_optimum(rng: Rng) -> Construction:
+    while True:
+        width, height = between(rng, 6, 8), between(rng, 4, 5)
+        corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) + rng.integers(1, 3, (4, 2))
+        rows, columns = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
+        means = [corners[:2].mean(axis=0), corners[2:].mean(axis=0)]
+        squares = ref.squared_distances(corners, means)
+        stuck = (squares[range(4), rows] < squares[range(4), 1 - rows] - 1).all()
+        if stuck and ref.kmeans_cost(corners, rows) > ref.kmeans_cost(corners, columns) + 1:
+            break
+    order = rng.permutation(4)
+    points, poor, best = corners[order][:, :: pick(rng, 1, -1)], rows[order], columns[order]
+    least = min(ref.kmeans_cost(points, code >> np.arange(4) & 1) for code in range(1, 8))
+    return Construction(
+        f"Split the points {named(points)} into two clusters that Lloyd's algorithm would not change, although another "
+        "split has a smaller 2-means cost.",
+        "poor-lloyd-fixed-point",
+        {"points": points, "least": least},
+        4,
+        letters(np.flatnonzero(poor)),
+        [letters(np.flatnonzero(best))],
+        figure=Plot(points.tolist()),
+        solution=f"Pair the points along the long sides: {letters(np.flatnonzero(poor))} against the rest. Each point is "
+        f"nearest to its own mean, so nothing moves, yet the cost is ${num(ref.kmeans_cost(points, poor))}$ and the "
+        f"least is ${num(least)}$. The algorithm always stops, but perhaps at such a local optimum.",
+    )

@@ -1,0 +1,84 @@
+"""Lecture 16: shallow neural networks."""
+
+import numpy as np
+
+import grader.reference as ref
+from grader import Construction, Number, Select, Whole, generator
+
+from ._writing import Rng, between, by_truth, distinct, num, pick, table, typed, vector
+
+
+@generator("networks", "A network through given points")
+def relu_interpolation(rng: Rng) -> Construction:
+    knots, slopes = (
+        np.cumsum(rng.integers(1, 4, 4)),
+        distinct(rng, 3, 1, 4) * pick(rng, [1, -1, 1], [-1, 1, -1]),
+    )
+    bends, constant = np.diff(slopes, prepend=0), between(rng, -3, 5)
+    values = ref.Network(np.ones(3), -knots[:3], bends, constant)(knots)
+    return Construction(
+        r"Give $c, a_1, t_1, a_2, t_2, a_3, t_3$, in this order, such that the ReLU network "
+        r"$\Phi(x) = c + \sum_{i=1}^3 a_i \max(0, x - t_i)$ takes these values, each within $0.01$."
+        + table({"$x$": knots, r"$\Phi(x)$": values}),
+        "relu-interpolates",
+        {"points": np.column_stack([knots, values]), "tolerance": 0.01},
+        7,
+        typed([constant, *np.column_stack([bends, knots[:3]]).flat]),
+        [typed([constant, *np.column_stack([slopes, knots[:3]]).flat])],
+        solution=f"Start at $c = {constant}$ and put a kink at each of the first three inputs. The slopes between the "
+        f"points are ${vector(slopes)}$, and each $a_i$ is the change of slope: ${vector(bends)}$.",
+    )
+
+
+@generator("networks", "Approximating with a network")
+def approximation_error(rng: Rng) -> Number:
+    neurons, length, scale = between(rng, 3, 12), between(rng, 1, 4), between(rng, 2, 9)
+    knots = np.linspace(0, length, neurons + 1)
+    slopes = np.diff(scale * knots**2) / np.diff(knots)
+    network = ref.Network(np.ones(neurons), -knots[:-1], np.diff(slopes, prepend=0), 0)
+    middles = (knots[:-1] + knots[1:]) / 2
+    error = np.abs(network(middles) - scale * middles**2).max()
+    return Number(
+        f"A ReLU network with {neurons} neurons joins the values of $f(x) = {scale}x^2$ at {neurons + 1} equally spaced "
+        f"points of $[0, {length}]$, both ends included, by straight lines. What is its largest error on that interval?",
+        error,
+        mistakes={"Took the whole step for half of it": 4 * error},
+        solution=rf"A chord over a step of width $h = {length}/{neurons}$ is furthest from the parabola in the middle, by "
+        f"${scale}h^2/4$. This tends to 0 with more neurons, as universal approximation promises.",
+    )
+
+
+@generator("networks", "Counting parameters")
+def network_parameters(rng: Rng) -> Whole:
+    side, neurons = between(rng, 8, 35), between(rng, 5, 60)
+    d = side * side
+    return Whole(
+        rf"A network $\Phi(x) = \sum_i c_i \, \varrho(\langle a_i, x \rangle + b_i) + e$ with {neurons} neurons reads pictures of "
+        f"{side} × {side} grey pixels. How many real parameters does it have?",
+        ref.network_parameters(neurons, d),
+        {"Left out the biases": neurons * (d + 1), "Left out the last bias": neurons * (d + 2)},
+        solution=rf"Each neuron has ${d}$ input weights, a bias and an output weight: ${neurons} \cdot {d + 2} + 1$.",
+    )
+
+
+@generator("networks", "When a network's VC bound says something")
+def network_vc_bound(rng: Rng) -> Select:
+    neurons, d = between(rng, 3, 20), between(rng, 2, 4)
+    dimension = ref.network_vc_bound(neurons, d)
+    while True:
+        aim, sizes = (
+            between(rng, 4, 9) / 10,
+            [int(float(f"{dimension * 1.7**k:.2g}")) for k in distinct(rng, 5, 2, 10)],
+        )
+        gaps = {f"$m = {m}$": ref.vc_bound(dimension, m, 0.05) for m in sorted(sizes)}
+        right, wrong = by_truth({text: gap < aim for text, gap in gaps.items()})
+        if right and wrong and all(abs(gap - aim) > 0.01 for gap in gaps.values()):
+            break
+    return Select(
+        f"The signs of ReLU networks with {neurons} neurons and {d} inputs have VC dimension at most $V = {dimension}$. The VC "
+        r"bound on $R(h) - \hat{R}(h)$ is $\sqrt{2V \ln(em/V)/m} + \sqrt{\ln(1/\delta)/(2m)}$. One such network fits all "
+        f"$m$ training points. For which $m$ does the bound certify a risk below ${num(aim)}$ with probability $0.95$?",
+        right,
+        wrong,
+        solution="The bound is " + "; ".join(f"{gap:.3f} for {text}" for text, gap in gaps.items()) + ".",
+    )

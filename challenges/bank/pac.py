@@ -1,0 +1,165 @@
+"""Lectures 1 and 2: risk, PAC learning and finite classes."""
+
+import math
+
+import numpy as np
+
+import grader.reference as ref
+from grader import Construction, Formula, Number, Plot, Select, Whole, generator
+
+from ._writing import Rng, between, by_truth, grid_points, named, num, pick, rounded_up, some_delta, typed
+
+
+@generator("pac", "The risk of a rare class")
+def rare_class_risk(rng: Rng) -> Number:
+    rare, found, alarms = between(rng, 1, 6) / 100, between(rng, 12, 19) / 20, between(rng, 2, 9) / 100
+    # The input that matters is whether the detector fires.
+    joint = [[(1 - rare) * (1 - alarms), rare * (1 - found)], [(1 - rare) * alarms, rare * found]]
+    risk = ref.risk(joint, [0, 1])
+    return Number(
+        f"A share ${rare}$ of all stars have a planet. A detector fires for a share ${found}$ of the stars with "
+        f"a planet, and for a share ${alarms}$ of the others. What is its risk under the 0-1 loss?",
+        risk,
+        mistakes={"Weighted both classes equally": (1 - found + alarms) / 2, "Gave the accuracy": 1 - risk},
+        solution=rf"Each kind of error counts with the share of its class: ${rare} \cdot {num(1 - found)} + "
+        rf'{num(1 - rare)} \cdot {alarms} = {num(risk)}$. Saying "no planet" every time has risk ${rare}$, '
+        "which is why a rare class calls for another metric.",
+    )
+
+
+def _rectangle_sample(rng: Rng) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Points, their labels and the corners of the concept."""
+    while True:
+        lower, upper, points = rng.integers(1, 4, 2), rng.integers(6, 9, 2), grid_points(rng, 8, 9)
+        signs = np.where(((lower <= points) & (points <= upper)).all(axis=1), 1, -1)
+        if (
+            3 <= (signs > 0).sum() <= 5
+            and 0 < np.ptp(points[signs > 0], axis=0).prod() < (upper - lower).prod()
+        ):
+            return points, signs, lower, upper
+
+
+@generator("pac", "A consistent rectangle")
+def consistent_rectangle(rng: Rng) -> Construction:
+    points, signs, _, _ = _rectangle_sample(rng)
+    model = ref.TightestRectangle().fit(points, signs)
+    (a, c), (b, d) = model.lower_, model.upper_
+    return Construction(
+        rf"A sample has the points {named(points, signs)}. Give $a, b, c, d$, in this order, such that the "
+        r"closed rectangle $[a, b] \times [c, d]$ has empirical risk 0.",
+        "consistent-rectangle",
+        {"points": points, "signs": signs},
+        4,
+        typed([a, b, c, d]),
+        [typed([a + 1, b, c, d]), typed([0, 10, 0, 10])],
+        figure=Plot(points.tolist(), signs.tolist()),
+        solution="If any rectangle is consistent, then so is the tightest one around the positive points, "
+        rf"$[{num(a)}, {num(b)}] \times [{num(c)}, {num(d)}]$. A larger one counts if it holds no negative point.",
+    )
+
+
+@generator("pac", "The risk of the tightest rectangle")
+def tightest_rectangle_risk(rng: Rng) -> Number:
+    points, signs, lower, upper = _rectangle_sample(rng)
+    model = ref.TightestRectangle().fit(points, signs)
+    concept, learnt = (upper - lower).prod(), (model.upper_ - model.lower_).prod()
+    return Number(
+        r"Inputs are uniform on the square $[0, 10]^2$, and the concept is the closed rectangle "
+        rf"$[{lower[0]}, {upper[0]}] \times [{lower[1]}, {upper[1]}]$. The learner sees {named(points, signs)}, "
+        "and returns the tightest axis-parallel rectangle around the positive points. What is its risk?",
+        (concept - learnt) / 100,
+        mistakes={"Gave the empirical risk": 0, "Divided by the concept's area": 1 - learnt / concept},
+        figure=Plot(points.tolist(), signs.tolist()),
+        solution=f"The learnt rectangle has area ${num(learnt)}$ and lies inside the concept, of area ${concept}$. "
+        f"It errs just on the difference, which has probability $({concept} - {num(learnt)})/100$.",
+    )
+
+
+@generator("pac", "Samples for learning a rectangle")
+def rectangle_sample_size(rng: Rng) -> Whole:
+    epsilon, delta = between(rng, 2, 20) / 100, some_delta(rng)
+    return rounded_up(
+        r"The tightest-rectangle learner has risk above $\varepsilon$ only if all $m$ sample points miss one of "
+        r"four strips, each of probability $\varepsilon/4$. Use the union bound and $1 - x \le e^{-x}$. What is "
+        f"the least $m$ for which this argument gives risk at most ${epsilon}$ with probability ${num(1 - delta)}$?",
+        ref.rectangle_sample_size(epsilon, delta),
+        r"Some strip is missed with probability at most $4 e^{-m\varepsilon/4}$, which is at most $\delta$ from "
+        r"$m = \frac{4}{\varepsilon} \ln \frac{4}{\delta}$ on.",
+        {"Left out the union bound": 4 / epsilon * math.log(1 / delta)},
+    )
+
+
+@generator("pac", "Samples for a consistent learner")
+def consistent_sample_size(rng: Rng) -> Whole:
+    n, epsilon, delta = between(rng, 8, 40), between(rng, 2, 10) / 100, some_delta(rng)
+    return rounded_up(
+        f"A hypothesis looks at {n} switches. For each it demands on, demands off, or does not care; count every "
+        r"such choice as one hypothesis. A hypothesis of risk above $\varepsilon$ fits $m$ random points with "
+        r"probability at most $e^{-m\varepsilon}$. What is the least $m$ for which the union bound says that, with "
+        f"probability ${num(1 - delta)}$, every consistent hypothesis has risk at most ${epsilon}$?",
+        ref.consistent_sample_size(3**n, epsilon, delta),
+        rf"Here $|H| = 3^{{{n}}}$, and $|H| e^{{-m\varepsilon}} \le \delta$ holds from "
+        r"$m = (\ln |H| + \ln(1/\delta))/\varepsilon$ on.",
+        {"Counted two choices per switch": ref.consistent_sample_size(2**n, epsilon, delta)},
+    )
+
+
+@generator("pac", "The bound for a finite class")
+def finite_class_formula(rng: Rng) -> Formula:
+    values = between(rng, 3, 60)
+    return Formula(
+        f"A hypothesis is given by $d$ parameters, each of which takes one of {values} values. For one hypothesis, "
+        r"Hoeffding's inequality says $P(|R(h) - \hat{R}(h)| \ge \varepsilon) \le 2 e^{-2m\varepsilon^2}$. For "
+        r"which $\varepsilon$ does the union bound over the whole class give the failure probability $\delta$?",
+        f"sqrt((d ln({values}) + ln(2/delta)) / (2m))",
+        {"m": (50, 5000), "d": (2, 20), "δ": (0.01, 0.2)},
+        {
+            "Bounded one side only": f"sqrt((d ln({values}) + ln(1/delta)) / (2m))",
+            "Miscounted the class": f"sqrt((ln({values}d) + ln(2/delta)) / (2m))",
+        },
+        lambda m, d, delta: ref.finite_class_bound(values**d, m, delta),
+        solution=rf"There are ${values}^d$ hypotheses. Solving ${values}^d \cdot 2 e^{{-2m\varepsilon^2}} = \delta$ "
+        rf"gives $\varepsilon = \sqrt{{\frac{{d \ln {values} + \ln(2/\delta)}}{{2m}}}}$.",
+    )
+
+
+@generator("pac", "Hoeffding's inequality")
+def hoeffding_sample_size(rng: Rng) -> Whole:
+    low, width = between(rng, 1, 4), between(rng, 2, 6)
+    epsilon, delta = between(rng, 2, 10) / 20, some_delta(rng)
+    return rounded_up(
+        f"Independent measurements lie in $[{low}, {low + width}]$. What is the least number of them for which "
+        f"Hoeffding's inequality puts their mean within ${epsilon}$ of its expectation, on both sides, with "
+        f"probability ${num(1 - delta)}$?",
+        ref.hoeffding_sample_size(epsilon, delta, width),
+        rf"The range has width ${width}$, so we need $2 \exp(-2m\varepsilon^2/{width}^2) \le \delta$, that is "
+        rf"$m \ge {width}^2 \ln(2/\delta)/(2\varepsilon^2)$.",
+        {
+            "Ignored the range": ref.hoeffding_sample_size(epsilon, delta),
+            "Bounded one side only": ref.hoeffding_sample_size(epsilon, 2 * delta, width),
+        },
+    )
+
+
+@generator("pac", "What a sample can certify")
+def finite_class_budget(rng: Rng) -> Select:
+    delta = some_delta(rng)
+    while True:
+        epsilon = between(rng, 4, 9) / 100
+        cases = [(10 ** between(rng, 1, 12), 500 * between(rng, 1, 10)) for _ in range(5)]
+        gaps = {
+            rf"$|H| = 10^{{{len(str(size)) - 1}}}$ and $m = {m}$": ref.finite_class_bound(size, m, delta)
+            for size, m in cases
+        }
+        right, wrong = by_truth({text: gap <= epsilon for text, gap in gaps.items()})
+        if right and wrong and len(gaps) == 5 and all(abs(gap / epsilon - 1) > 0.02 for gap in gaps.values()):
+            break
+    return Select(
+        "In which cases do Hoeffding's two-sided inequality and the union bound guarantee, with probability "
+        rf"${num(1 - delta)}$, that $|R(h) - \hat{{R}}(h)| \le {epsilon}$ for all $h \in H$ under the 0-1 loss?",
+        right,
+        wrong,
+        solution=r"The guaranteed gap is $\sqrt{(\ln |H| + \ln(2/\delta))/(2m)}$. It is "
+        + "; ".join(f"{gap:.4f} for {text}" for text, gap in gaps.items())
+        + ".",
+    )
