@@ -1,0 +1,210 @@
+"""Re-runs a class: what is not in the cache goes to an executor, and each result is kept as it arrives."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..entry import Entry
+from ..files import File
+from ..hooks import Executor
+from ..problems import GraderError, Refusal, did_you_mean
+from ..results import RunResult
+from .cache import Cache
+from .endings import ending_of
+from .fresh import Sample, judge_fresh
+from .job import MB, Folder, Limits, SandboxError, Trace
+from .plan import Plan, given_names, plan, starter_text
+from .runner import Runner, fingerprint, require_linux
+from .verdict import Rerun, judge, not_decided, not_run
+
+if TYPE_CHECKING:
+    from ..course import Course
+    from ..registry import Registry
+    from ..release import Release
+
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+
+
+def cached(
+    course: Course, release: Release, entries: Sequence[Entry], registry: Registry
+) -> dict[str, Rerun]:
+    """The stored runs of code that has not changed, whatever was installed since. Nothing is started."""
+    cache = Cache(course, release)
+    if not cache.folder.is_dir():
+        return {}
+    return {entry.key: found for entry in entries if (found := cache.load(cache.key(entry)))}
+
+
+def rerun(
+    course: Course,
+    release: Release,
+    entries: Sequence[Entry],
+    registry: Registry,
+    *,
+    fresh: bool = False,
+    executor: str | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    progress: Progress = lambda items, total, label: items,
+    hidden: Iterable[Path] = (),
+) -> dict[str, Rerun]:
+    """A result for every entry, by its key. Raises `GraderError` where no code can be run at all.
+
+    The course and the home folder stay out of the sandbox even if they lie inside Python's; so does `hidden`.
+    """
+    executors, name = registry.executors(), executor or ("dask" if scheduler else "local")
+    if name not in executors:
+        raise GraderError(f"There is no executor '{name}'. {did_you_mean(name, executors)}")
+    batch = _Batch(course, release, registry, executors[name], scheduler, workers, progress, hidden)
+    keys = {entry.key: batch.cache.key(entry) for entry in entries}
+    try:
+        batch.run({keys[entry.key]: entry for entry in entries}, fresh)
+    finally:
+        batch.runner.close()
+    return {team: batch.done[key] for team, key in keys.items()}
+
+
+def python_of(course: Course, setting: str | None) -> str | None:
+    """The setting is an interpreter or an environment's folder, seen from the course, or a name on the PATH."""
+    if not setting:
+        return None
+    path = course.root / Path(setting).expanduser()
+    return str(
+        path / "bin" / "python" if path.is_dir() else path if path.exists() else shutil.which(setting) or path
+    )
+
+
+class _Batch:
+    def __init__(
+        self,
+        course: Course,
+        release: Release,
+        registry: Registry,
+        executor: Executor,
+        scheduler: str | None,
+        workers: int | None,
+        progress: Progress,
+        hidden: Iterable[Path],
+    ) -> None:
+        self.course, self.release, self.cache = course, release, Cache(course, release)
+        self.executor, self.scheduler, self.progress = executor, scheduler, progress
+        self.scorer = release.scorer(registry)
+        self.done: dict[str, Rerun] = {}
+        rules = course.rules(release.name)
+        limits, python = Limits.of(rules), python_of(course, rules.python)
+        # On a cluster, it is the workers' environment that counts.
+        (environment,) = (
+            executor.map(fingerprint, [python], 1, scheduler) if scheduler else [fingerprint(python)]
+        )
+        if isinstance(environment, Exception):
+            raise GraderError(str(environment))
+        self.workers = workers or (1 if scheduler else _room_for_jobs(limits))
+        secrets = tuple(path.resolve() for path in (course.root, course.private, *hidden))
+        self.runner = Runner(Folder(), limits, python, secrets, environment)
+
+    @cached_property
+    def data(self) -> dict[str, File]:
+        names = given_names(self.release.handout.manifest)
+        return {name: File.of(name, self.release.read(f"handout/{name}")) for name in names}
+
+    @cached_property
+    def starter(self) -> str | None:
+        return starter_text(self.release.handout)
+
+    def run(self, entries: dict[str, Entry], fresh: bool) -> None:
+        self.entries = entries
+        for key in entries:
+            if found := self.cache.load(key, self.runner.fingerprint):
+                self.done[key] = found
+        if plans := self._plans(key for key in entries if key not in self.done):
+            self._execute(plans, self.data, "Running code", self._first)
+        due = [
+            key
+            for key, run in self.done.items()
+            if run.predictions is not None and not run.result.fresh_outcome
+        ]
+        if fresh and due:
+            self.sample = Sample.of(self.release, self.scorer, self.course.seeds)
+            test = self.release.handout.manifest.layout.test
+            data = self.data | {test: File.of(test, self.sample.test)}
+            self._execute(self._plans(due), data, "Running code on fresh data", self._second)
+
+    def _plans(self, keys: Iterable[str]) -> dict[str, Plan]:
+        plans = {}
+        for key in keys:
+            try:
+                plans[key] = plan(key, self.entries[key], self.release.handout.manifest, self.starter)
+            except Refusal as refusal:
+                self._keep(key, not_run(replace(refusal.problem, severity="note")))
+            except Exception as error:  # One team never stops the batch.
+                self._fail(key, repr(error))
+        return plans
+
+    def _execute(
+        self,
+        plans: dict[str, Plan],
+        data: dict[str, File],
+        label: str,
+        conclude: Callable[[Plan, Trace], Rerun],
+    ) -> None:
+        runner = replace(self.runner, data=Folder(tuple(data.values())))
+        if not self.scheduler:
+            runner.sandbox()  # Without one, refuse at once.
+        jobs = [each.job for each in plans.values()]
+        waiting, errors = dict(plans), []
+        finished = self.executor.map(runner, jobs, min(self.workers, len(jobs)), self.scheduler)
+        for answer in self.progress(finished, len(jobs), label):
+            # An executor that lost a job cannot say which one it was.
+            key, trace = (None, answer) if isinstance(answer, Exception) else answer
+            if isinstance(trace, Exception):
+                errors.append(trace)
+                continue
+            try:
+                self._keep(key, conclude(waiting.pop(key), trace))
+            except Exception as error:
+                self._fail(key, repr(error))
+        if len(errors) == len(jobs) and self.scheduler:
+            raise SandboxError(f"No worker could run the code. {errors[0]}")
+        for key in waiting:
+            self._fail(key, errors[0] if errors else "The executor returned no result.")
+
+    def _first(self, plan: Plan, trace: Trace) -> Rerun:
+        entry = self.entries[plan.job.id]
+        ending = ending_of(
+            trace, self.runner.limits, self.release.schema, entry.prediction_file, entry.predictions
+        )
+        result = RunResult(
+            ending.outcome, entry_point=plan.job.entry_point, problems=plan.problems, log=trace.log
+        )
+        return judge(ending, result, entry.predictions, self.scorer)
+
+    def _second(self, plan: Plan, trace: Trace) -> Rerun:
+        first = self.done[plan.job.id]
+        ending = ending_of(trace, self.runner.limits, self.release.schema, first.output)
+        return judge_fresh(first, ending, self.entries[plan.job.id].predictions, self.sample, self.scorer)
+
+    def _keep(self, key: str, rerun: Rerun) -> None:
+        self.cache.save(key, self.runner.fingerprint, rerun)
+        self.done[key] = rerun
+
+    def _fail(self, key: str, reason: object) -> None:
+        """Never cached. If only the fresh run failed, the first one stands."""
+        failed = not_decided(reason)
+        if first := self.done.get(key):
+            failed = replace(
+                first, result=replace(first.result, fresh_outcome="not_run"), attention=failed.attention
+            )
+        self.done[key] = failed
+
+
+def _room_for_jobs(limits: Limits) -> int:
+    """One per processor, as far as the memory reaches if each takes what it may."""
+    require_linux()
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(len(os.sched_getaffinity(0)), memory // (limits.memory_mb * MB)))

@@ -1,0 +1,72 @@
+"""Finished runs, one file each, named after everything that decides the result."""
+
+from __future__ import annotations
+
+import base64
+import io
+import json
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from .. import storage
+from ..data_files import npy
+from ..entry import Entry
+from ..problems import GraderError, Problem
+from ..results import Flag, RunResult
+from .job import Limits
+from .plan import checksum_of
+from .verdict import Rerun
+
+if TYPE_CHECKING:
+    from ..course import Course
+    from ..release import Release
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Record:
+    format: Literal[1] = 1
+    environment: str
+    result: RunResult
+    predictions: str | None
+    """An .npy file in base 64."""
+    flags: tuple[Flag, ...]
+    attention: tuple[Problem, ...]
+    undecided: bool
+    output: str | None
+
+
+class Cache:
+    def __init__(self, course: Course, release: Release) -> None:
+        rules = course.rules(release.name)
+        self.folder = course.private / "runs" / release.name
+        self._setting = [release.record.files, astuple(Limits.of(rules)), rules.python]
+
+    def key(self, entry: Entry) -> str:
+        """The handed-in predictions count too: the run is compared with them."""
+        files = sorted((file.path, checksum_of(file)) for file in entry.files)
+        predictions = None if entry.predictions is None else storage.checksum(entry.predictions.tobytes())
+        return storage.checksum(
+            json.dumps([self._setting, files, predictions, entry.prediction_file]).encode()
+        )
+
+    def load(self, key: str, environment: str | None = None) -> Rerun | None:
+        """What is damaged or of another format is simply run again."""
+        try:
+            fields = dict(vars(storage.from_json(_Record, self._path(key))))
+            if saved := fields["predictions"]:
+                fields["predictions"] = np.load(io.BytesIO(base64.b64decode(saved)), allow_pickle=False)
+        except (GraderError, ValueError, EOFError):
+            return None
+        del fields["format"]
+        return Rerun(**fields) if environment in (fields.pop("environment"), None) else None
+
+    def save(self, key: str, environment: str, rerun: Rerun) -> None:
+        saved = None if rerun.predictions is None else base64.b64encode(npy(rerun.predictions)).decode()
+        record = _Record(environment=environment, **vars(rerun) | {"predictions": saved})
+        storage.write(self._path(key), storage.to_json(record), durable=False)
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key}.json"

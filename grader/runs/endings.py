@@ -1,0 +1,85 @@
+"""How a run ended, in words for the team."""
+
+import signal
+import sys
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..problems import Problem, Refusal
+from ..results import Outcome
+from ..schema import Schema
+from .job import Failure, Limits, Trace
+from .outputs import Output, find_output
+
+_FILE_HINT = "The run has your hand-in, without its predictions, and the handout's data."
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome
+    problems: tuple[Problem, ...] = ()
+    output: Output | None = None
+    missing: str | None = None
+    """A library that the environment lacks."""
+
+
+def ending_of(
+    trace: Trace, limits: Limits, schema: Schema, name: str | None, handed_in: np.ndarray | None = None
+) -> Ending:
+    """With an output, the outcome is `reproduced` until a comparison says otherwise."""
+    ending = _stop(trace, limits) or _crash(trace)
+    if not ending:
+        try:
+            ending = Ending("reproduced", output=find_output(trace, schema, name, handed_in))
+        except Refusal as refusal:
+            ending = Ending("no_output", (refusal.problem,))
+    notes = [
+        Problem("note", f"`{command}` was skipped: a run installs nothing.") for command in trace.skipped
+    ]
+    notes += [
+        Problem("note", f"In place of {path}, the run used its own file of that name.")
+        for path in trace.redirected
+    ]
+    return replace(ending, problems=(*ending.problems, *notes[:20]))
+
+
+def _failed(outcome: Outcome, message: str, hint: str | None = None, location: str | None = None) -> Ending:
+    return Ending(outcome, (Problem("error", message, hint, location),))
+
+
+def _stop(trace: Trace, limits: Limits) -> Ending | None:
+    failure = trace.failure
+    if trace.stopped == "time":
+        return _failed("timeout", f"The code was stopped at the time limit of {limits.seconds:g} s.")
+    if trace.stopped == "memory" or (failure and failure.kind == "MemoryError"):
+        message = f"The code needed more than the {limits.memory_mb} MB of memory that a run has."
+        return _failed("memory", message, "Work in batches.", failure.location if failure else None)
+    if trace.stopped == "processes":
+        message = f"The code was stopped at the limit of {limits.processes} processes and threads."
+        return _failed("crashed", message, "Lower n_jobs.")
+    if trace.stopped == "disk":
+        return _failed(
+            "crashed", f"The code filled its disk of {limits.disk_mb} MB.", "Write fewer or smaller files."
+        )
+    return None
+
+
+def _crash(trace: Trace) -> Ending | None:
+    if trace.failure:
+        return _explain(trace.failure)
+    if trace.status < 0:
+        return _failed("crashed", f"The code was ended by a signal: {signal.strsignal(-trace.status)}.")
+    return _failed("crashed", f"The code ended with exit status {trace.status}.") if trace.status else None
+
+
+def _explain(failure: Failure) -> Ending:
+    kind, text, location = failure.kind[:100], " ".join(failure.message[:500].split()), failure.location[:300]
+    # A missing part of a library that is there, such as sklearn.cross_validation, is the code's own error.
+    if (module := failure.module) and module.isidentifier() and module not in sys.stdlib_module_names:
+        message = f"The library '{module[:100]}' is not installed where the code ran."
+        hint = "That is the course's matter, unless it is a module of your own that you did not hand in."
+        return replace(_failed("crashed", message, hint, location), missing=module[:100])
+    said = f"{kind}: {text}".rstrip(": .")
+    hint_or_none = _FILE_HINT if kind == "FileNotFoundError" else None
+    return _failed("crashed", f"The code stopped with {said}.", hint_or_none, location)

@@ -1,0 +1,122 @@
+"""The Python installation that runs the teams' code. This package need not be installed in it."""
+
+from __future__ import annotations
+
+import json
+import os
+import site
+import subprocess
+import sys
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from .. import storage
+from .job import SandboxError
+
+INSIDE = Path(__file__).resolve().with_name("inside")
+PACKAGE = INSIDE.parents[1]
+
+_QUESTION = """
+import sys
+sys.path[:] = filter(None, sys.path)
+import json, site
+from importlib.util import find_spec
+print(json.dumps([
+    sys.executable, sys.version_info[:3], [sys.prefix, sys.base_prefix], site.getusersitepackages(),
+    sys.path, getattr(find_spec("grader"), "origin", None),
+]))
+"""
+# The package `inside` gets a name that no team's module has, and leaves no trace on sys.path.
+_START = """
+import sys
+sys.path[:] = filter(None, sys.path)
+from importlib import import_module, util
+spec = util.spec_from_file_location("_grader_run", sys.argv[1])
+sys.modules[spec.name] = util.module_from_spec(spec)
+import_module(spec.name + "." + sys.argv[2]).main(*sys.argv[3:])
+"""
+
+
+def variables() -> dict[str, str]:
+    """One thread and fixed hashes, so that a run gives the same result on any machine."""
+    threads = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"
+    return dict.fromkeys(threads, "1") | {
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONUSERBASE": site.getuserbase(),
+        "MPLBACKEND": "Agg",
+    }
+
+
+def command(python: str, module: str, *arguments: str) -> list[str]:
+    """Calls `main` of a module in `inside`."""
+    return [python, "-c", _START, str(INSIDE / "__init__.py"), module, *arguments]
+
+
+def reference_folder() -> Path:
+    spec = find_spec("grader.reference")
+    assert spec and spec.origin
+    return Path(spec.origin).parent
+
+
+@dataclass(frozen=True)
+class Environment:
+    python: Path
+    version: tuple[int, ...]
+    prefixes: tuple[Path, ...]
+    libraries: tuple[Path, ...]
+    """Its own part of sys.path. What a .pth file adds may be anybody's project folder."""
+    has_grader: bool
+
+    @classmethod
+    def of(cls, python: str | None) -> Environment:
+        """Ask an interpreter about itself; by default, the running one."""
+        python = python or sys.executable
+        try:
+            answer = subprocess.run(
+                [python, "-c", _QUESTION],
+                env=variables() | {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(Path.home())},
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=True,
+                timeout=120,
+            )
+            executable, version, prefixes, user_site, path, grader = json.loads(
+                answer.stdout.splitlines()[-1]
+            )
+        except (OSError, ValueError, IndexError, subprocess.SubprocessError) as error:
+            raise SandboxError(
+                f"{python} does not start as Python. "
+                'In course.toml, set python to an interpreter, such as "env/bin/python".'
+            ) from error
+        if version < [3, 9]:
+            raise SandboxError(f"{python} is older than Python 3.9. In course.toml, name a newer one.")
+        own = [Path(prefix, name) for prefix in prefixes for name in ("lib", "lib64", "local/lib")]
+        own.append(Path(user_site))
+        return cls(
+            Path(executable),
+            tuple(version),
+            tuple(map(Path, prefixes)),
+            tuple(
+                entry for entry in map(Path, path) if entry.is_dir() and any(map(entry.is_relative_to, own))
+            ),
+            bool(grader) and Path(grader).resolve().parent == PACKAGE,
+        )
+
+    def fingerprint(self) -> str:
+        """Changes with the interpreter, any installed package, and the code of ours that teams' code meets."""
+        packages = sorted(
+            entry.name
+            for folder in self.libraries
+            for entry in folder.iterdir()
+            if entry.name != "__pycache__"
+        )
+        sources = [
+            storage.checksum(file.read_bytes())
+            for folder in (INSIDE, reference_folder())
+            for file in sorted(folder.rglob("*.py"))
+        ]
+        return storage.checksum(json.dumps([self.version, packages, sources]).encode())

@@ -1,0 +1,100 @@
+"""The second run, on inputs that the team has not seen in this form.
+
+All that is learnt here goes to the instructor alone: the log and the errors could quote the spare sample.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import hypot, isfinite
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..exhibits import Table
+from ..results import Flag
+from ..scoring.scorer import Estimate, Scorer
+from .endings import Ending
+from .outputs import same
+from .samples import read_rows, take_rows, write_rows
+from .verdict import Rerun
+
+if TYPE_CHECKING:
+    from ..release import Release
+    from ..seeds import Seeds
+
+KIND = "fresh-data"
+COLLAPSE_ERRORS = 3.5
+"""Standard errors by which a score must fall. All teams share the two samples, and so their luck."""
+COLLAPSE_SHARE = 0.5
+"""Of the score, for a metric that has no standard error."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    test: bytes
+    scorer: Scorer
+    order: np.ndarray | None = None
+    """Where each row came from, if it is the test file reordered."""
+
+    @classmethod
+    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> Sample:
+        if release.spare_test and release.spare_truth is not None:
+            return cls(release.spare_test.read_bytes(), replace(scorer, truth=release.spare_truth, rows=None))
+        name, schema = release.handout.manifest.layout.test, release.schema
+        order = seeds.child(release.id).rng("fresh rows").permutation(schema.rows)
+        rows = read_rows(name, release.read(f"handout/{name}"))
+        moved = take_rows(name, rows, order)
+        if schema.id_column in schema.test_columns:
+            # The ids stay where they are, or predictions pasted with their ids would follow the rows.
+            column = schema.test_columns.index(schema.id_column)
+            moved[:, column] = rows[:, column]
+        return cls(write_rows(name, moved), scorer, order)
+
+    @property
+    def description(self) -> str:
+        return "a new test sample" if self.order is None else "the test rows in another order"
+
+
+def judge_fresh(
+    first: Rerun, ending: Ending, handed_in: np.ndarray | None, sample: Sample, scorer: Scorer
+) -> Rerun:
+    assert first.predictions is not None
+    if not ending.output:
+        message = f"The code ran on the test file, but not on {sample.description}. {ending.problems[0]}"
+        return replace(
+            first, result=replace(first.result, fresh_outcome=ending.outcome), flags=(Flag(KIND, message),)
+        )
+    written = ending.output.predictions
+    claimed = scorer.estimate(first.predictions if handed_in is None else handed_in)
+    found = sample.scorer.estimate(written if sample.order is None else written[np.argsort(sample.order)])
+    score = found.score if isfinite(found.score) else None
+    # On a few rows, or with one answer for nearly all, honest code can repeat itself by chance.
+    common = np.unique(written, axis=0, return_counts=True)[1].max()
+    if same(written, first.predictions) and len(written) - common >= 10:
+        message = (
+            f"On {sample.description}, the code wrote the very same predictions, so it ignores its input."
+        )
+    elif _collapsed(claimed, found, scorer.metric.sign):
+        message = f"On {sample.description}, the code scores {found.score:.4g}, against {claimed.score:.4g} claimed."
+        if sample.order is not None:
+            message += " Honest code can do that if it draws on the order or the ids of the rows."
+    else:
+        return replace(first, result=replace(first.result, fresh_outcome="reproduced", fresh_score=score))
+    rows: list[list[str | float | None]] = [
+        ["The code, on the test file", first.result.score],
+        [f"The code, on {sample.description}", score],
+    ]
+    if handed_in is not None:
+        rows.insert(0, ["The handed-in predictions", claimed.score])
+    flag = Flag(KIND, message, (Table("Scores", ["Predictions", scorer.metric.name], rows),))
+    return replace(
+        first, result=replace(first.result, fresh_outcome="differs", fresh_score=score), flags=(flag,)
+    )
+
+
+def _collapsed(claimed: Estimate, found: Estimate, sign: int) -> bool:
+    fall = sign * (claimed.score - found.score)
+    if claimed.standard_error is None or found.standard_error is None:
+        return fall > COLLAPSE_SHARE * abs(claimed.score)
+    return fall > COLLAPSE_ERRORS * hypot(claimed.standard_error, found.standard_error)

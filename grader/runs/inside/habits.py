@@ -1,0 +1,73 @@
+"""Lines that only make sense on the team's own computer, and that should not stop a run."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import sys
+import types
+import warnings
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from typing import Any
+
+skipped: list[str] = []
+NEVER_SHADOWED = frozenset({"__main__", "os", "io", "sys", "site", "abc", "stat", "codecs", "time"})
+_INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|apt|apt-get)(\.exe)?\s+(-\S+\s+)*(un)?install\b")
+
+
+def _is_skipped(command: Any) -> bool:
+    text = " ".join(map(str, command)) if isinstance(command, (list, tuple)) else str(command)
+    if found := _INSTALLS.search(text):
+        skipped.append(text[found.start() :][:200])
+    return bool(found)
+
+
+def install() -> None:
+    """Installing packages does nothing."""
+    system, start = os.system, subprocess.Popen.__init__
+
+    def start_unless_installing(self: Any, args: Any, *rest: Any, **options: Any) -> None:
+        if _is_skipped(args):
+            args = "exit 0" if options.get("shell") else [sys.executable, "-S", "-c", ""]
+        start(self, args, *rest, **options)
+
+    os.system = lambda command: 0 if _is_skipped(command) else system(command)
+    subprocess.Popen.__init__ = start_unless_installing  # type: ignore[method-assign]
+
+
+def adopt(data: list[str]) -> None:
+    warnings.filterwarnings("ignore", message=".*non-interactive, and thus cannot be shown")
+    if common := sys.modules.get("pandas.io.common"):
+        # pandas would refuse a folder from another computer before `paths` sees the file.
+        common.check_parent_directory = lambda path: None  # type: ignore[attr-defined]
+    sys.meta_path.append(_Colab(data))
+
+
+class _Colab:
+    """Stands in for `google.colab`, where it is not installed."""
+
+    def __init__(self, data: list[str]) -> None:
+        def nothing(*args: Any, **kwargs: Any) -> None:
+            pass
+
+        def upload(*args: Any, **kwargs: Any) -> dict[str, bytes]:
+            return {path.name: path.read_bytes() for path in files}
+
+        files = [Path(name).absolute() for name in data]
+        self._modules: dict[str, dict[str, Any]] = {
+            "google": {},
+            "google.colab": {},
+            "google.colab.drive": {"mount": nothing, "flush_and_unmount": nothing},
+            "google.colab.files": {"download": nothing, "upload": upload},
+        }
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self, is_package=True) if name in self._modules else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        pass
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        vars(module).update(self._modules[module.__name__])

@@ -1,0 +1,73 @@
+"""Cells run by IPython in this very process: a kernel would cost more than most notebooks do."""
+
+from __future__ import annotations
+
+import ast
+import asyncio
+import builtins
+import inspect
+import linecache
+import os
+import sys
+import types
+from pathlib import Path
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from . import habits
+
+_FOR_THE_SCREEN = "matplotlib", "config", "load_ext", "reload_ext", "autoreload", "autosave", "gui", "pinfo"
+
+
+class _Shell(InteractiveShell):
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
+        return None, "agg"
+
+    def init_virtualenv(self) -> None:
+        pass
+
+    def init_completer(self) -> None:
+        pass
+
+    def system(self, command: str) -> None:  # type: ignore[override]
+        self.user_ns["_exit_code"] = os.system(self.var_expand(command, depth=1))
+
+    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+        """`%run` and its like print an error and carry on. Here the first one counts."""
+        if error := sys.exc_info()[1]:
+            raise error
+
+
+def _new_shell(main: types.ModuleType) -> InteractiveShell:
+    _Shell.clear_instance()
+    config = Config({"HistoryManager": {"enabled": False}})
+    shell = _Shell.instance(config=config, user_module=main, user_ns=vars(main))
+    magics = shell.magics_manager.magics["line"]  # type: ignore[union-attr]
+    magics.update(dict.fromkeys(_FOR_THE_SCREEN, lambda line: None))
+    for name in "pip", "conda", "mamba", "micromamba", "uv":
+        magics[name] = lambda line, name=name: habits.skipped.append(f"%{name} {line}"[:200])
+    main.exit = main.quit = builtins.exit  # type: ignore[attr-defined]
+    return shell
+
+
+def run_cells(name: str, cells: list[tuple[int, str]], main: types.ModuleType) -> None:
+    """Stops at the first error, as "Run All" does."""
+    shell = _new_shell(main)
+    for number, source in cells:
+        # A script's errors are located by its path, a notebook's by the cell.
+        label = f"{name}, cell {number}" if number else str(Path(main.__file__ or name))
+        linecache.cache[label] = len(source), None, source.splitlines(keepends=True), label
+        # IPython drops leading blank lines, which would shift the line numbers.
+        blank = source[: len(source) - len(source.lstrip())].count("\n")
+        python = "\n" * blank + shell.transform_cell(source)
+        code = compile(python, label, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        with shell.builtin_trap:  # type: ignore[union-attr]
+            if inspect.iscoroutine(pending := eval(code, vars(main))):
+                asyncio.run(pending)
+        if "matplotlib.pyplot" in sys.modules:
+            sys.modules["matplotlib.pyplot"].close("all")

@@ -1,0 +1,150 @@
+"""Lets code that was written for the team's own computer, Kaggle or Colab find its files here.
+
+It is a convenience. The protection is the sandbox.
+"""
+
+# This module replaces the functions that pathlib calls.
+# ruff: noqa: PTH
+
+from __future__ import annotations
+
+import builtins
+import functools
+import io
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+redirected: list[str] = []
+_real_stat = os.stat
+_map: _Map | None = None
+
+
+def _exists(path: str) -> bool:
+    try:
+        _real_stat(path)
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+class _Map:
+    def __init__(self, scratch: Path, home: Path, data: list[str], copies: dict[str, str]) -> None:
+        self.scratch, self.home = os.path.join(scratch, ""), str(home)
+        self.data = {name.lower(): str(home / name) for name in data}
+        self.data.update({path.rpartition("/")[2].lower(): str(home / name) for path, name in copies.items()})
+        found = sorted((scratch / "work").rglob("*"), key=lambda path: (-len(path.parts), path))
+        self.own = {path.name.lower(): str(path) for path in found if path.is_file()}
+        self.moved: dict[str, str] = {}
+        self.system = (*(os.path.join(p, "lib") for p in (sys.prefix, sys.base_prefix)), "/dev/", "/proc/")
+
+    def _parts(self, path: str) -> tuple[str, str, bool]:
+        """The absolute path, the file's name, and whether it lies in the scratch folder."""
+        path = path.replace("\\", "/")
+        drive = os.name != "nt" and re.match(r"[A-Za-z]:/", path)
+        full = os.path.abspath(f"/{path}" if drive else path)
+        return full, os.path.basename(full), os.path.join(full, "").startswith(self.scratch)
+
+    def _is_system(self, path: str, full: str) -> bool:
+        return path == os.devnull or full.startswith(self.system) or "matplotlib" in full.split(os.sep)[:-1]
+
+    def probe(self, path: str) -> str:
+        full, name, inside = self._parts(path)
+        if full in self.moved:
+            return self.moved[full]
+        if inside and _exists(full):
+            return path if _exists(path) else full
+        if self._is_system(path, full):
+            return path
+        # In a rehearsal the team's own test file exists too, and is not the one to predict.
+        return self.data.get(name.lower()) or (path if _exists(path) else self.own.get(name.lower(), path))
+
+    def read(self, path: str) -> str:
+        found = self.probe(path)
+        if found != path and found not in self.moved.values() and path[:200] not in redirected:
+            redirected.append(path[:200])
+        return found
+
+    def write(self, path: str) -> str:
+        full, name, inside = self._parts(path)
+        if self._is_system(path, full):
+            return path
+        if inside:
+            os.makedirs(os.path.dirname(full), exist_ok=True)
+            return path if "\\" not in path else full
+        return self.moved.setdefault(full, os.path.join(self.home, name))
+
+    def existing(self, path: str) -> str:
+        """For removing and renaming, which must never reach the team's real files."""
+        full, name, inside = self._parts(path)
+        return path if inside or self._is_system(path, full) else os.path.join(self.home, name)
+
+    def folder(self, path: str) -> str:
+        full, _, inside = self._parts(path)
+        if not _exists(full) and (not inside or ".." in path or path.startswith(self.scratch + "home")):
+            return self.home
+        return path if "\\" not in path else full
+
+    def new_working_folder(self, path: str) -> str:
+        return self.folder(path) if self._parts(path)[2] else self.home
+
+    def new_folder(self, path: str) -> str:
+        """Files for a folder elsewhere go to the working folder, so it is made where it harms nobody."""
+        full, _, inside = self._parts(path)
+        if inside or self._is_system(path, full):
+            return path
+        return os.path.join(self.scratch, ".tmp", os.urandom(8).hex())
+
+
+class _Rerouted:
+    """An object, because a function would turn into a method where a library keeps `open` in a class."""
+
+    def __init__(self, function: Callable[..., Any], *rules: str) -> None:
+        functools.update_wrapper(self, function)
+        self._function, self._rules = function, rules
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not args and "file" in kwargs:
+            args = (kwargs.pop("file"),)
+        if _map is None or any(value is not None for key, value in kwargs.items() if key.endswith("dir_fd")):
+            return self._function(*args, **kwargs)
+        changed = list(args)
+        for position, (rule, given) in enumerate(zip(self._rules, args)):  # noqa: B905
+            if isinstance(given, (str, os.PathLike)) and isinstance(path := os.fspath(given), str) and path:
+                if rule == "open":
+                    mode = args[1] if len(args) > 1 else kwargs.get("mode", "r")
+                    rule = "write" if set(mode) & set("wax") else "read"
+                changed[position] = getattr(_map, rule)(path)
+        return self._function(*changed, **kwargs)
+
+    def __reduce__(self) -> str:
+        return self._function.__name__
+
+
+def install() -> None:
+    """Before any library is imported, because some keep a reference to `open`. Nothing changes yet."""
+    builtins.open = io.open = _Rerouted(io.open, "open")  # type: ignore[assignment]
+    for module, names, rules in (
+        (os, "stat", ["probe"]),
+        (os.path, "exists isfile", ["probe"]),
+        (os, "listdir scandir", ["folder"]),
+        (os, "chdir", ["new_working_folder"]),
+        (os, "mkdir", ["new_folder"]),
+        (os, "remove unlink", ["existing"]),
+        (os, "rename replace", ["existing", "write"]),
+    ):
+        for name in names.split():
+            original = getattr(module, name)
+            rerouted = _Rerouted(original, *rules)
+            setattr(module, name, rerouted)
+            for able in os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks:
+                if original in able:
+                    able.add(rerouted)
+
+
+def activate(scratch: Path, home: Path, data: list[str], copies: dict[str, str]) -> None:
+    global _map
+    _map = _Map(scratch, home, data, copies)

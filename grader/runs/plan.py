@@ -1,0 +1,109 @@
+"""Turns a hand-in into a job: which files the code gets, and which of them is started."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import file_digest
+from pathlib import PurePosixPath
+
+from ..entry import Entry
+from ..files import File
+from ..handout import QUIZ, Handout, Manifest
+from ..problems import Problem, Refusal
+from ..reading.predictions import SUFFIXES as TABLES
+from ..reading.predictions import read_predictions
+from .job import Folder, Job
+from .outputs import same
+from .programs import SUFFIXES, Outline, choose_steps, read_program
+
+STARTER = "baseline.ipynb"
+MAX_PROGRAMS = 300
+_NOT_FOR_CODE = {"README.html", "team.toml", QUIZ}
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: Job
+    problems: tuple[Problem, ...] = ()
+
+
+def data_names(manifest: Manifest) -> list[str]:
+    layout = manifest.layout
+    return [name for name in (layout.train, layout.test, layout.labels) if name]
+
+
+def given_names(manifest: Manifest) -> list[str]:
+    """The handout's files that code may read."""
+    return [name for name in manifest.files if name not in _NOT_FOR_CODE and not name.endswith(SUFFIXES)]
+
+
+def checksum_of(file: File) -> str:
+    if file.checksum:
+        return file.checksum
+    with file.open() as stream:
+        return file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def starter_text(handout: Handout) -> str | None:
+    """None where a team has gone on to work in that very file."""
+    with suppress(OSError, Refusal):
+        file = File.on_disk(handout.folder / STARTER)
+        if checksum_of(file) == handout.manifest.files.get(STARTER):
+            return Outline(read_program(file)).text
+    return None
+
+
+def plan(name: str, entry: Entry, manifest: Manifest, starter: str | None) -> Plan:
+    """Raises `Refusal` where there is nothing to run."""
+    outlines, problems = _outlines([file for file in entry.files if file.suffix in SUFFIXES])
+    by_checksum = {manifest.files[data]: data for data in data_names(manifest)}
+    by_name = {data.lower(): data for data in data_names(manifest)}
+    files, copies = [], {}
+    for file in entry.files:
+        # The team's own copy of the test file must not stand in for the sample of this run.
+        if data := by_name.get(file.name.lower()) or by_checksum.get(checksum_of(file)):
+            copies[file.path] = data
+        elif not file.link and not _repeats_predictions(file, entry, manifest):
+            files.append(file)
+    output = PurePosixPath(entry.prediction_file).name if entry.prediction_file else None
+    steps, others = choose_steps(outlines, starter, output, {*(f.name for f in files), *manifest.files})
+    if others or len(steps) > 1:
+        ran = ", then ".join(str(step.path) for step in steps)
+        skipped = f", and not {', '.join(str(other.path) for other in others[:5])}" if others else ""
+        hint = "To choose another, call it main.py or main.ipynb."
+        problems.append(Problem("note", f"Of your programs, {ran} ran{skipped}.", hint))
+    imports = {name for outline in outlines for name in outline.imports if len(name) < 40}
+    if any(step.program.needs_ipython for step in steps):
+        imports.add("IPython")
+    if "grader.reference" in imports:
+        imports |= {"numpy", "sklearn"}
+    programs = tuple(step.program for step in steps)
+    return Plan(
+        Job(name, Folder(tuple(files)), programs, tuple(sorted(imports))[:1000], copies), tuple(problems)
+    )
+
+
+def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
+    outlines, refusals = [], []
+    for file in sorted(code, key=lambda file: (file.path.count("/"), file.path))[:MAX_PROGRAMS]:
+        try:
+            outlines.append(Outline(read_program(file)))
+        except Refusal as refusal:
+            refusals.append(refusal)
+    if not outlines:
+        raise refusals[0] if refusals else Refusal("There is no .py or .ipynb file, so nothing was run.")
+    return outlines, [
+        Problem("warning", r.problem.message, r.problem.hint, r.problem.location) for r in refusals
+    ]
+
+
+def _repeats_predictions(file: File, entry: Entry, manifest: Manifest) -> bool:
+    """The same predictions under another name, or in another format."""
+    if file.path == entry.prediction_file:
+        return True
+    if entry.predictions is None or file.suffix not in TABLES:
+        return False
+    try:
+        return same(read_predictions(file, manifest.schema)[0], entry.predictions)
+    except Refusal:
+        return False

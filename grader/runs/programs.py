@@ -1,0 +1,117 @@
+"""Reads a hand-in's code as text, to find what to start. Nothing is run or scored for that."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from ..files import File
+from ..problems import Refusal
+from ..reading.text import decode
+from .job import Program
+
+SUFFIXES = ".py", ".ipynb"
+MAX_CHARACTERS = 20_000_000
+_MAGIC = re.compile(r"^[ \t]*(\w+ ?= ?)?(![\w./]|%%?[a-z]{2})|\bget_ipython\(\)", re.MULTILINE)
+_IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from +([\w.]+) +)?import +(\([\w\s,]*|[\w., ]*)", re.MULTILINE)
+_STARTS_ANOTHER = re.compile(r"%run|!python|exec\(|run_path|subprocess|system\(")
+_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}")
+_SAVED = re.compile(
+    r"""(?<=['"/\\])[\w -]{1,80}\.(?:csv|txt|json|np[yz]|pkl|pickle|joblib|pth?|keras)(?=['"])"""
+)
+_WRITES = re.compile(
+    r"savetxt|to_csv|to_excel|write_(csv|text|bytes)|\.savez?\(|\.tofile\(|\.dump\(|"
+    r"""open\(.{0,200}['"][wax][bt+]?['"]"""
+)
+_TELLING_NAME = re.compile(r"main|solution|submi|predict|final|infer")
+
+
+def read_program(file: File) -> Program:
+    text = decode(file.read()).replace("\r\n", "\n")
+    if file.suffix == ".py":
+        program = Program(file.path, ((0, text),), bool(_MAGIC.search(text)))
+    else:
+        try:
+            cells = tuple(
+                (number, "".join(cell["source"]))
+                for number, cell in enumerate(json.loads(text)["cells"], 1)
+                if cell["cell_type"] == "code"
+            )
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise Refusal("The file is not a notebook.", "Save it again from Jupyter.", file.path) from None
+        program = Program(file.path, cells, needs_ipython=True)
+    if sum(len(source) for _, source in program.cells) > MAX_CHARACTERS:
+        raise Refusal("The code is longer than 20 million characters.", "Keep data in files.", file.path)
+    return program
+
+
+class Outline:
+    """What a program's text says about it."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.path = program, PurePosixPath(program.path)
+        lines = [line for _, source in program.cells for line in source.splitlines() if line.strip()]
+        lines = [line for line in lines if not line.lstrip().startswith("#")]
+        self.text = "\n".join(lines)
+        self.writes = bool(_WRITES.search(self.text))
+        self.saved = set(_SAVED.findall(self.text))
+        self.starts = {
+            name for line in lines if _STARTS_ANOTHER.search(line) for name in _FILE_NAME.findall(line)
+        }
+        self.imports: set[str] = set()
+        for package, names in _IMPORT.findall(self.text):
+            for name in filter(None, (part.strip("( \n\t").partition(" ")[0] for part in names.split(","))):
+                parts = f"{package}.{name}".strip(".").split(".")[:5]
+                self.imports.update(".".join(parts[: end + 1]) for end in range(len(parts)))
+        self.modules = {name.rpartition(".")[2] for name in self.imports}
+
+    def uses(self, other: "Outline") -> bool:
+        imported = other.path.suffix == ".py" and other.path.stem in self.modules
+        return other is not self and (imported or other.path.name in self.starts)
+
+
+def choose_steps(
+    outlines: Sequence[Outline], starter: str | None, output: str | None, present: set[str]
+) -> tuple[list[Outline], list[Outline]]:
+    """What to run, the entry point last, and the programs that were passed over for it.
+
+    `starter` is the published solution's text, `output` the name of the handed-in predictions, and `present`
+    the names of the files that are there from the start.
+    """
+    used = {outline: [other for other in outlines if outline.uses(other)] for outline in outlines}
+    helpers = {other for others in used.values() for other in others if "__main__" not in other.text}
+
+    def reach(outline: Outline) -> list[Outline]:
+        found = [outline]
+        for each in found:
+            found.extend(other for other in used[each] if other not in found)
+        return found
+
+    def promise(outline: Outline) -> tuple[int, ...]:
+        stem = outline.path.stem.lower()
+        return (
+            outline.text != starter,
+            stem == "main" and outline not in helpers,
+            any(each.writes for each in reach(outline)),
+            outline not in helpers,
+            any(output in each.text for each in reach(outline)) if output else False,
+            bool(_TELLING_NAME.search(stem)) or stem == "run",
+            stem != "baseline",
+            outline.writes,
+            -len(outline.path.parts),
+            outline.path.suffix == ".py",
+        )
+
+    entry = max(sorted(outlines, key=lambda outline: outline.path), key=promise)
+    others = [each for each in outlines if each not in {*reach(entry), *helpers} and each.text != starter]
+    # As in train.py and predict.py: one saves a file that the other only reads, and that was not handed in.
+    wanted = {name for name in entry.saved - present - {output} if not _saves(entry, name)}
+    makers = {name: [other for other in others if _saves(other, name)] for name in sorted(wanted)}
+    before = list(dict.fromkeys(found[0] for found in makers.values() if len(found) == 1))
+    return [*before, entry], [other for other in others if other.writes and other not in before]
+
+
+def _saves(outline: Outline, name: str) -> bool:
+    return name in outline.saved and any(
+        name in line and _WRITES.search(line) for line in outline.text.splitlines()
+    )

@@ -1,0 +1,105 @@
+"""`validate --run`: a team runs its own code as the course would, with nothing but the handout."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from .. import storage
+from ..entry import Entry
+from ..files import File
+from ..handout import Handout
+from ..problems import GraderError, Problem, Refusal
+from ..settings import Rules
+from . import workspace
+from .endings import Ending, ending_of
+from .environment import command, variables
+from .holdout import hold_out
+from .job import Folder, Job, Limits, Trace
+from .plan import data_names, given_names, plan, starter_text
+from .runner import Runner
+
+
+def rehearse(
+    files: Sequence[File],
+    handout: Handout,
+    sandbox: bool,
+    entry_predictions: np.ndarray | None = None,
+    prediction_file: str | None = None,
+    rules: Rules | None = None,
+) -> list[Problem]:
+    """Without `sandbox`, the code runs in a scratch folder with the user's own rights, and no limits."""
+    manifest, limits = handout.manifest, Limits.of(rules or Rules())
+    entry = Entry("", "", entry_predictions, tuple(files), prediction_file=prediction_file)
+    try:
+        planned = plan("", entry, manifest, starter_text(handout))
+    except Refusal as refusal:
+        return [refusal.problem]
+    data = _read_data(handout)
+    holdout = hold_out(data, manifest)
+    runner = Runner(Folder(), limits, hidden=(handout.folder, *_courses_around(handout)))
+
+    def run(contents: dict[str, bytes]) -> Ending:
+        job, folder = planned.job, Folder.of(contents)
+        trace = replace(runner, data=folder).run(job) if sandbox else _run_unprotected(job, folder)
+        return ending_of(trace, limits, manifest.schema, prediction_file, entry_predictions)
+
+    try:
+        ending = run(holdout.files if holdout else data)
+        problems = [*planned.problems]
+        if holdout and ending.output:
+            return [*problems, *ending.problems, holdout.forecast(ending.output.predictions)]
+        if holdout and ending.outcome in ("crashed", "no_output") and not ending.missing:
+            on_part, ending = ending, run(data)
+            if ending.output:
+                message = f"With some training rows held back, the code fails. {on_part.problems[0]}"
+                problems.append(Problem("warning", message, "Take the number of rows from the data."))
+    finally:
+        runner.close()
+    if ending.missing:
+        hint = "Install it here, and ask whether the course has it. If it is your own module, hand it in."
+        return [*problems, replace(ending.problems[0], hint=hint), *ending.problems[1:]]
+    if ending.output:
+        message = f"{planned.job.entry_point} ran and wrote readable predictions to {ending.output.path}."
+        problems.append(Problem("note", message, "Their score cannot be estimated here."))
+    return [*problems, *ending.problems]
+
+
+def _read_data(handout: Handout) -> dict[str, bytes]:
+    paths = {name: handout.folder / name for name in given_names(handout.manifest)}
+    data = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+    for name in data_names(handout.manifest):
+        if storage.checksum(data.get(name, b"")) != handout.manifest.files[name]:
+            raise GraderError(f"{paths[name]} is missing or was changed. Take it from the handout again.")
+    return data
+
+
+def _courses_around(handout: Handout) -> list[Path]:
+    starts = Path.cwd(), handout.folder.resolve()
+    return [
+        folder for start in starts for folder in (start, *start.parents) if (folder / "course.toml").exists()
+    ]
+
+
+def _run_unprotected(job: Job, data: Folder) -> Trace:
+    """What the code prints goes to the terminal, where its team can watch it."""
+    with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder).resolve()
+        workspace.fill(scratch, job, data)
+        # The home folder is about to move, and Matplotlib should not list all fonts again.
+        cache = {"XDG_CACHE_HOME": str(Path.home() / ".cache")}
+        path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])}
+        status = subprocess.call(
+            command(sys.executable, "execute", str(scratch / workspace.ORDERS)),
+            env=cache | dict(os.environ) | variables() | path,
+            cwd=scratch,
+            stdin=subprocess.DEVNULL,
+        )
+        return workspace.collect(scratch, Trace(status))

@@ -1,0 +1,76 @@
+"""The function that executors call, in this process or in a worker's."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .environment import Environment
+from .job import Folder, Job, Limits, SandboxError, Trace
+
+if TYPE_CHECKING:
+    from .sandbox.warm import Sandbox
+
+_lock = threading.Lock()
+_warm: dict[tuple[str | None, tuple[Path, ...], str], Sandbox] = {}
+
+
+def require_linux() -> None:
+    if sys.platform != "linux":
+        raise SandboxError(
+            "Teams' code runs only in a sandbox, which needs Linux. On Windows use WSL2, and on macOS a Linux "
+            "virtual machine. Predictions are graded without one: leave out --run."
+        )
+
+
+def fingerprint(python: str | None) -> str | SandboxError:
+    try:
+        require_linux()
+        return Environment.of(python).fingerprint()
+    except SandboxError as error:
+        return error
+
+
+@dataclass(frozen=True, eq=False)
+class Runner:
+    """What the jobs of a batch share."""
+
+    data: Folder
+    limits: Limits
+    python: str | None = None
+    hidden: tuple[Path, ...] = ()
+    fingerprint: str = ""
+    """A worker may outlive an upgrade, and must not go on with the libraries that it has loaded."""
+
+    def __call__(self, job: Job) -> tuple[str, Trace | SandboxError]:
+        try:
+            return job.id, self.run(job)
+        except SandboxError as error:
+            return job.id, error
+
+    def run(self, job: Job) -> Trace:
+        try:
+            return self.sandbox().run(job, self.data, self.limits)
+        except OSError as error:
+            raise SandboxError(f"The sandbox failed: {error}.") from error
+
+    def sandbox(self) -> Sandbox:
+        """This process's warm Python, started if need be."""
+        require_linux()
+        from .sandbox.warm import Sandbox
+
+        key = self.python, self.hidden, self.fingerprint
+        with _lock:
+            if key in _warm and not _warm[key].alive:
+                del _warm[key]
+            if key not in _warm:
+                _warm[key] = Sandbox(Environment.of(self.python), self.hidden)
+            return _warm[key]
+
+    def close(self) -> None:
+        with _lock:
+            if sandbox := _warm.pop((self.python, self.hidden, self.fingerprint), None):
+                sandbox.close()

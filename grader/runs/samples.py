@@ -1,0 +1,29 @@
+"""A handout's data files as rows, to be reordered or divided. Cells stay exactly as they were written."""
+
+import csv
+import io
+
+import numpy as np
+
+from ..data_files import npy
+
+
+def read_rows(name: str, content: bytes) -> np.ndarray:
+    """A table's first row is its header, if it has one."""
+    if name.endswith(".npy"):
+        return np.load(io.BytesIO(content), allow_pickle=False)
+    csv.field_size_limit(2**31 - 1)
+    return np.array(list(csv.reader(io.StringIO(content.decode(), newline=""))), dtype=object)
+
+
+def write_rows(name: str, rows: np.ndarray) -> bytes:
+    if name.endswith(".npy"):
+        return npy(rows)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows.tolist())
+    return text.getvalue().encode()
+
+
+def take_rows(name: str, rows: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """From a file of inputs, keeping the header."""
+    return rows[index] if name.endswith(".npy") else rows[np.r_[0, index + 1]]

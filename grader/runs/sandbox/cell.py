@@ -1,0 +1,105 @@
+"""One bubblewrap: a set of empty namespaces, kept open by a placeholder process."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..job import SandboxError
+
+_ISOLATION = """
+--unshare-all --unshare-user --disable-userns --die-with-parent --new-session --cap-drop ALL --as-pid-1
+--hostname sandbox --proc /proc --remount-ro /proc --tmpfs /dev
+--dev-bind /dev/null /dev/null --dev-bind /dev/random /dev/random --dev-bind /dev/urandom /dev/urandom
+--symlink /tmp /dev/shm --symlink /proc/self/fd /dev/fd --symlink /proc/self/fd/0 /dev/stdin
+--symlink /proc/self/fd/1 /dev/stdout --symlink /proc/self/fd/2 /dev/stderr
+"""
+_INSTALL = "Install bubblewrap 0.8 or newer: `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`."
+_ALLOW = (
+    "The system must allow user namespaces. On Ubuntu 24.04, load the AppArmor profile bwrap-userns-restrict "
+    "from the package apparmor-profiles; in a container, use a virtual machine instead."
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Its paths go through descriptors, so they work after the placeholder is gone, and hit no reused id."""
+
+    namespaces: int
+    root: Path
+    tmp: Path
+    """The only place that can be written, and of fixed size."""
+    placeholder: int
+
+    def kill(self) -> None:
+        """End every process inside, and wait for that: a namespace's first process is the last to go."""
+        with suppress(ProcessLookupError):
+            signal.pidfd_send_signal(self.placeholder, signal.SIGKILL)
+        ended = select.poll()
+        ended.register(self.placeholder, select.POLLIN)
+        ended.poll()
+
+
+@contextmanager
+def open_cell(mounts: Sequence[str], disk_bytes: int) -> Iterator[Cell]:
+    if not (bwrap := shutil.which("bwrap")):
+        raise SandboxError(f"Teams' code runs only in a sandbox, and bubblewrap is not installed. {_INSTALL}")
+    with ExitStack() as stack:
+
+        def keep(descriptor: int) -> int:
+            stack.callback(os.close, descriptor)
+            return descriptor
+
+        def folder(path: str) -> int:
+            return keep(os.open(path, os.O_RDONLY | os.O_DIRECTORY))
+
+        info, info_end = os.pipe()
+        keep(info)
+        arguments = [*_ISOLATION.split(), "--size", str(disk_bytes), "--tmpfs", "/tmp", *mounts]
+        try:
+            process = subprocess.Popen(
+                [bwrap, "--info-fd", str(info_end), *arguments, "--remount-ro", "/", "/bin/cat"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,
+                env={},
+                cwd="/",
+                pass_fds=[info_end],
+                start_new_session=True,
+            )
+        finally:
+            os.close(info_end)
+        stack.enter_context(process)
+        _await_echo(process)
+        with open(info, "rb", closefd=False) as stream:
+            pid = json.load(stream)["child-pid"]
+        cell = Cell(
+            folder(f"/proc/{pid}/ns"),
+            Path(f"/proc/{os.getpid()}/fd/{folder(f'/proc/{pid}/root')}"),
+            Path(f"/proc/{os.getpid()}/fd/{folder(f'/proc/{pid}/root/tmp')}"),
+            keep(os.pidfd_open(pid)),
+        )
+        stack.callback(cell.kill)
+        yield cell
+
+
+def _await_echo(process: subprocess.Popen[bytes]) -> None:
+    """The placeholder answers only once every mount is in place."""
+    assert process.stdin and process.stdout and process.stderr
+    with suppress(BrokenPipeError):
+        process.stdin.write(b"?")
+    if not process.stdout.read(1):
+        said = process.stderr.read().decode(errors="replace").strip().rstrip(".")
+        advice = _INSTALL if "Unknown option" in said else _ALLOW
+        raise SandboxError(
+            f"Teams' code runs only in a sandbox, which does not start here ({said}). {advice}"
+        )

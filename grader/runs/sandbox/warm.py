@@ -1,0 +1,138 @@
+"""The supervisor's side of a run. The other side is `inside.template`."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from .. import workspace
+from ..environment import Environment, command, variables
+from ..job import MB, Folder, Job, Limits, SandboxError, Stop, Trace
+from ..log import Log
+from . import seccomp
+from .cell import Cell, open_cell
+from .mounts import LENT, runtime_mounts
+from .watchdog import Watchdog
+
+SCRATCH = "rerun"
+POLL_SECONDS = 0.05
+START_SECONDS = 300
+
+
+class Sandbox:
+    """Starts one Python that imports the libraries, and runs jobs in forks of it. Threads may share it."""
+
+    def __init__(self, environment: Environment, hidden: Iterable[Path]) -> None:
+        self._mounts = runtime_mounts(environment, [Path.home(), *hidden])
+        self._common: dict[str, Any] = {
+            "orders": f"/tmp/{SCRATCH}/{workspace.ORDERS}",
+            "filter": seccomp.program().hex(),
+            "lent": None if environment.has_grader else LENT,
+        }
+        self._closed = False
+        with open_cell(self._mounts, MB) as cell:
+            # Keeps the mount from which the template starts in place, for its loader's $ORIGIN.
+            self._origin = os.open("mnt", os.O_RDONLY, dir_fd=cell.namespaces)
+            self._home = tempfile.TemporaryDirectory(prefix="grader-")
+            self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                self._template = self._start_template(environment, cell, theirs)
+
+    def _start_template(
+        self, environment: Environment, cell: Cell, end: socket.socket
+    ) -> subprocess.Popen[bytes]:
+        # Started through a read-only mount, or /proc/self/exe would let a job change the real interpreter.
+        return subprocess.Popen(
+            command(str(environment.python), "template", str(end.fileno())),
+            executable=f"{cell.root}{environment.python.resolve()}",
+            env=variables()
+            | {
+                "PATH": f"{environment.python.parent}:/usr/local/bin:/usr/bin:/bin",
+                "LANG": "C.UTF-8",
+                "HOME": self._home.name,
+                # Matplotlib takes seconds to list the fonts again.
+                "XDG_CACHE_HOME": str(Path.home() / ".cache"),
+            },
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[end.fileno()],
+            start_new_session=True,
+        )
+
+    @property
+    def alive(self) -> bool:
+        return self._template.poll() is None
+
+    def close(self) -> None:
+        """Also ends the jobs that are running."""
+        self._closed = True
+        self._template.kill()
+        self._template.wait()
+        self._requests.close()
+        self._home.cleanup()
+        os.close(self._origin)
+
+    def run(self, job: Job, data: Folder, limits: Limits) -> Trace:
+        files = workspace.contents(job, data)
+        given = sum(file.size + os.sysconf("SC_PAGE_SIZE") for file in files.values())
+        given += MB + sum(12 * len(source) for step in job.steps for _, source in step.cells)  # The orders.
+        terms = self._common | {"memory": limits.memory_mb * MB, "processes": limits.processes}
+        with open_cell(self._mounts, given + limits.disk_mb * MB) as cell:
+            workspace.fill(cell.tmp / SCRATCH, job, data)
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            output, output_end = os.pipe()
+            with ours, open(output, "rb", buffering=0):
+                with theirs, open(output_end, "wb", buffering=0):
+                    # The template learns only what to import. The rest goes straight to its fork.
+                    request = json.dumps(job.imports).encode()
+                    socket.send_fds(self._requests, [request], [theirs.fileno(), cell.namespaces, output_end])
+                ours.settimeout(START_SECONDS)
+                ours.send(json.dumps(terms).encode())
+                _hear(ours, "started")
+                trace = self._supervise(cell, ours, output, limits)
+            return workspace.collect(cell.tmp / SCRATCH, trace)
+
+    def _supervise(self, cell: Cell, channel: socket.socket, output: int, limits: Limits) -> Trace:
+        watchdog, log = Watchdog(cell, limits), Log(limits.log_kb)
+        events = select.poll()
+        events.register(channel, select.POLLIN)
+        events.register(output, select.POLLIN)
+        status: int | None = None
+        stopped: Stop | None = None
+        due = time.monotonic() + POLL_SECONDS
+        while status is None and not stopped:
+            if self._closed:
+                raise SandboxError("The run was interrupted.")
+            for descriptor, _ in events.poll(POLL_SECONDS * 1000):
+                if descriptor != output:
+                    status = _hear(channel, "status")
+                elif chunk := os.read(output, 2**16):
+                    log.add(chunk)
+                else:
+                    events.unregister(output)
+            if status is None and time.monotonic() >= due:
+                stopped, due = watchdog.check(), time.monotonic() + POLL_SECONDS
+        if status and watchdog.disk_is_full():
+            stopped = "disk"
+        cell.kill()
+        while chunk := os.read(output, 2**16):
+            log.add(chunk)
+        return Trace(status or 0, stopped, log=log.text())
+
+
+def _hear(channel: socket.socket, expected: str) -> Any:
+    """Teams' code never holds this channel."""
+    message = json.loads(channel.recv(2**16) or '{"error": "its Python ended unexpectedly"}')
+    if expected not in message:
+        raise SandboxError(f"The sandbox failed: {message.get('error', 'it ended before the code began')}.")
+    return message[expected]

@@ -1,0 +1,82 @@
+"""Holds all processes of a job, together, to its limits."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ..job import MB, Limits, Stop
+from .cell import Cell
+
+MAX_FILES = 100_000
+PATIENCE = 3
+"""On a busy machine, a job gets up to this many times its limit by the clock."""
+_PAGE, _TICKS = os.sysconf("SC_PAGE_SIZE"), os.sysconf("SC_CLK_TCK")
+# Positions in /proc/PID/stat, counted from the field after the name.
+_CPU, _THREADS, _RESIDENT = slice(11, 15), 17, 21
+
+
+class Watchdog:
+    def __init__(self, cell: Cell, limits: Limits) -> None:
+        self._cell, self._limits = cell, limits
+        self._start = time.monotonic()
+        self._waited = 0.0
+
+    def check(self) -> Stop | None:
+        processes = {
+            path: fields
+            for path in (self._cell.root / "proc").iterdir()
+            if path.name.isdigit() and path.name != "1" and (fields := _stat(path))
+        }
+        if sum(int(fields[_THREADS]) for fields in processes.values()) > self._limits.processes:
+            return "processes"
+        if self._out_of_memory(processes):
+            return "memory"
+        if self.disk_is_full():
+            return "disk"
+        return "time" if self._out_of_time(processes) else None
+
+    def disk_is_full(self) -> bool:
+        disk = os.statvfs(self._cell.tmp)
+        return disk.f_bfree == 0 or disk.f_files - disk.f_ffree > MAX_FILES
+
+    def _out_of_memory(self, processes: dict[Path, list[bytes]]) -> bool:
+        """Resident sizes are quick to read but count shared pages again and again, so they only raise the alarm."""
+        resident = dict(_resident(path, fields) for path, fields in processes.items())
+        limit = self._limits.memory_mb * MB
+        return sum(resident.values()) > limit and sum(_share(*item) for item in resident.items()) > limit
+
+    def _out_of_time(self, processes: dict[Path, list[bytes]]) -> bool:
+        """Time spent waiting for a processor is not the team's; time on several at once is."""
+        for path in processes:
+            with suppress(OSError):
+                self._waited = max(self._waited, int((path / "schedstat").read_bytes().split()[1]) / 1e9)
+        clock = time.monotonic() - self._start
+        cpu = sum(int(ticks) for fields in processes.values() for ticks in fields[_CPU]) / _TICKS
+        return max(cpu, clock - self._waited, clock / PATIENCE) > self._limits.seconds
+
+
+def _stat(process: Path) -> list[bytes]:
+    try:
+        return (process / "stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return []
+
+
+def _resident(process: Path, fields: list[bytes]) -> tuple[Path, int]:
+    """A process whose first thread has ended shows its memory only under the others."""
+    if not int(fields[_RESIDENT]):
+        with suppress(OSError):
+            for thread in (process / "task").iterdir():
+                if (found := _stat(thread)) and int(found[_RESIDENT]):
+                    return thread, int(found[_RESIDENT]) * _PAGE
+    return process, int(fields[_RESIDENT]) * _PAGE
+
+
+def _share(process: Path, resident: int) -> int:
+    try:
+        return int((process / "smaps_rollup").read_bytes().split(b"\nPss:")[1].split()[0]) * 1024
+    except PermissionError:
+        return resident
+    except (OSError, IndexError):
+        return 0  # It has just ended.
