@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ...problems import GraderError
+from ..common import pass_course, say, show_problems, shown
+
+if TYPE_CHECKING:
+    from ...course import Course
+
+
+@click.command("course")
+@pass_course
+def command(course: Course) -> None:
+    """Write the term's gradebook over all graded challenges."""
+    from ... import storage
+    from ...gradebook import build_gradebook, gradebook_csv
+    from ...pages import render
+
+    with course.lock():
+        if not (graded := course.graded()):
+            raise GraderError("No challenge has been graded. Run `grade CHALLENGE SUBMISSIONS` first.")
+        ungraded = [name for name in course.released() if name not in graded]
+        book = build_gradebook([course.results(name) for name in graded], course.roster(), ungraded)
+        page, table = (course.root / "reports" / f"gradebook.{suffix}" for suffix in ("html", "csv"))
+        storage.write(
+            page, render("gradebook.html", course.root / "templates", title=course.title, book=book)
+        )
+        storage.write(table, gradebook_csv(book))
+    show_problems(book.problems)
+    undecided = f"; {book.count(None)} undecided" if book.count(None) else ""
+    say(f"{book.count(True)} of {len(book.rows)} students have passed all of {', '.join(graded)}{undecided}.")
+    say(f"Written: {shown(page)} and {shown(table)}")

@@ -1,0 +1,16 @@
+"""Canvas assignments: the submissions zip and the gradebook."""
+
+from grader import Exporter, Source, hookimpl
+
+from .download import find
+from .exports import export_gradebook
+
+
+@hookimpl
+def grader_sources() -> list[Source]:
+    return [Source("canvas", find)]
+
+
+@hookimpl
+def grader_exporters() -> list[Exporter]:
+    return [Exporter("canvas", export_gradebook, "fills in Canvas's exported gradebook")]

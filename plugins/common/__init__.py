@@ -1,0 +1,1 @@
+"""What the adapters share. It implements no hook."""

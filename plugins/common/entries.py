@@ -1,0 +1,27 @@
+"""A team's files and online text, as both Moodle and Canvas deliver them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grader import File, HandIn, Problem, Refusal, decode
+
+from .claims import read_claims
+from .html_text import html_text
+from .places import reading
+
+
+def with_online_text(hand_in: HandIn, pages: Sequence[File]) -> HandIn:
+    """The text typed into the site is the method, and may name the team."""
+    try:
+        text = "\n".join(map(_text, pages))
+    except Refusal as refusal:
+        problem = Problem("warning", f"The online text was not read. {refusal.problem.message}")
+        return replace(hand_in, problems=(*hand_in.problems, problem))
+    claims, method = read_claims(text)
+    return replace(hand_in, claims=claims, text=method or None)
+
+
+def _text(page: File) -> str:
+    with reading(page):
+        content = page.read()
+    return html_text(decode(content))

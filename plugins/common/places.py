@@ -1,0 +1,93 @@
+"""Which files the instructor put there, and which a team did. Only the former can vouch for anyone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from grader import Delivery, File, Problem, Refusal
+
+_LITTER = re.compile(r"(^|/)(__MACOSX/|\._|(\.DS_Store|Thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
+_USUAL = re.compile(r"team\.toml|answers\.txt|(preds?|predictions?|method)\.\w+", re.IGNORECASE)
+
+
+def by_folder(delivery: Delivery) -> dict[str, list[File]]:
+    """The files below each top folder, and under "" the loose ones."""
+    files = [file for file in delivery.files if not _LITTER.search(file.path)]
+    # Zipping a folder puts it inside an archive of the same name.
+    enclosing = delivery.name.partition(".")[0] + "/"
+    start = len(enclosing) if all(file.path.startswith(enclosing) for file in files) else 0
+    folders = defaultdict(list)
+    for file in files:
+        folder, slash, _ = file.path[start:].partition("/")
+        folders[folder if slash else ""].append(file)
+    return folders
+
+
+def claim(
+    delivery: Delivery,
+    is_entry: Callable[[File], bool],
+    is_companion: Callable[[File], bool],
+    what: str,
+) -> tuple[list[File], list[Problem]]:
+    """A source's entries: the loose ones, and those in folders that hold nothing else but companions."""
+    folders = by_folder(delivery)
+    entries = {file for files in folders.values() for file in files if is_entry(file)}
+    if not entries:
+        return [], []
+    one_team = _is_a_hand_in([file for file in folders.get("", ()) if file not in entries])
+    claimed, problems = [], []
+    for folder, files in folders.items():
+        if not (own := [file for file in files if file in entries]):
+            continue
+        if not one_team and (not folder or all(file in entries or is_companion(file) for file in files)):
+            claimed += own
+            continue
+        message = f"Taken as part of a team's hand-in, not as {what}: {listing(file.name for file in own)}."
+        hint = "If it is not a team's own, move it into a folder by itself."
+        problems.append(Problem("warning", message, hint, folder or delivery.name))
+    return sorted(claimed, key=lambda file: file.path), problems
+
+
+def _is_a_hand_in(loose: list[File]) -> bool:
+    """A class's loose files go by the teams' names, and a team's by what they are."""
+    data = {stem(file) for file in loose if file.suffix in (".csv", ".txt", ".npy")}
+    code = {stem(file) for file in loose if file.suffix in (".py", ".ipynb")}
+    return bool(data and code and data.isdisjoint(code)) or any(_USUAL.fullmatch(file.name) for file in loose)
+
+
+def stem(file: File) -> str:
+    return file.path[: len(file.path) - len(file.suffix)]
+
+
+def nearby(delivery: Delivery, entries: Iterable[File]) -> list[File]:
+    """The files that could accompany a download: loose, in a folder with its entries, or given beside it."""
+    taken = set(entries)
+    folders = [
+        files for name, files in by_folder(delivery).items() if not name or not taken.isdisjoint(files)
+    ]
+    return [file for files in (*folders, delivery.beside) for file in files if file not in taken]
+
+
+@contextmanager
+def reading(file: File) -> Iterator[None]:
+    """One unreadable file must not stop a class."""
+    try:
+        yield
+    except Refusal:
+        raise
+    except Exception as error:  # Disks and each kind of archive have their own errors.
+        raise Refusal("The file is damaged or cannot be read.", "Save it again.", file.path) from error
+
+
+def head(file: File, size: int = 2000) -> bytes:
+    """The first bytes, to tell a format by. Whoever takes an unreadable file says what is wrong with it."""
+    with suppress(Refusal), reading(file), file.open() as stream:
+        return stream.read(size)
+    return b""
+
+
+def listing(names: Iterable[str], most: int | None = 3) -> str:
+    names = list(names)
+    rest = f" and {len(names) - most} more" if most and len(names) > most else ""
+    return ", ".join(names[:most]) + rest

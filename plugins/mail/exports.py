@@ -1,0 +1,107 @@
+"""A mail to each team, ready to open and send."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader import (
+    Course,
+    Export,
+    GraderError,
+    Member,
+    Results,
+    Student,
+    TeamResult,
+    clean,
+    fold,
+)
+
+from ..common.matching import has_another_id, has_grade, keys_of, warn, withheld
+from ..common.pages import team_page
+
+_ADDRESS = re.compile(r"[\w.+'=-]+@[\w-]+(\.[\w-]+)*", re.ASCII)
+_VERDICTS = {
+    "passed": "You have passed.",
+    "failed": "You have not passed.",
+    "invalid": "Your hand-in had no predictions that could be read.",
+    "late": "Nothing arrived before the deadline.",
+    "missing": "No hand-in of yours has arrived.",
+}
+
+
+def export_mails(course: Course, results: Results, path: Path | None) -> Export:
+    if path:
+        raise GraderError(f"The mail export takes no file. Leave out {path}.")
+    roster = _Addresses(course.roster() or ())
+    files, unreachable, left_out = {}, [], []
+    teams = list(filter(has_grade, results.teams))
+    for team in teams:
+        # Never an address that only a team wrote down: it could be anyone's.
+        found = {member: _addresses(member.accounts) | roster.of(member) for member in team.members}
+        addresses = _addresses(team.identities).union(*found.values())
+        if addresses:
+            files[f"mail/{team.key}.eml"] = _mail(results, team, addresses, team_page(course, results, team))
+            left_out += [f"{member.label} ({team.team})" for member, own in found.items() if not own]
+        else:
+            unreachable.append(team.team)
+    hint = "Add their addresses to roster.csv."
+    problems = [
+        *withheld(results.teams),
+        *warn("No mail, since no address is vouched for", unreachable, hint),
+        *warn("Not among the recipients of their team's mail", left_out, hint),
+    ]
+    summary = (
+        f"Wrote mails to {len(files)} of {len(teams)} teams, and sent nothing. Open each one to send it."
+    )
+    return Export(files, problems, summary)
+
+
+class _Addresses:
+    """The roster's, by what a member may be known by."""
+
+    def __init__(self, roster: Sequence[Student]) -> None:
+        self.students: dict[tuple[str, str], list[Member]] = defaultdict(list)
+        for student in roster:
+            for key in keys_of(student.member):
+                self.students[key].append(student.member)
+
+    def of(self, member: Member) -> set[str]:
+        for key in keys_of(member):
+            found = [student for student in self.students.get(key, []) if not has_another_id(member, student)]
+            if len(found) == 1:
+                return _addresses([f"mail:{fold(found[0].email or '')}"])
+        return set()
+
+
+def _addresses(accounts: Sequence[str]) -> set[str]:
+    addresses = (account.removeprefix("mail:") for account in accounts if account.startswith("mail:"))
+    return set(filter(_ADDRESS.fullmatch, addresses))
+
+
+def _mail(results: Results, team: TeamResult, addresses: set[str], page: bytes) -> bytes:
+    from email.message import EmailMessage
+    from email.policy import SMTP
+
+    lines = [f"Dear {clean(team.team)},", "", f"{results.title}: {_VERDICTS[team.status]}", ""]
+    if team.score is not None:
+        lines.append(f"Score ({results.metric.name}): {team.score:.6g}; to beat: {results.pass_mark:.6g}")
+    if team.quiz:
+        lines.append(f"Quiz: {team.quiz.points:g} of {team.quiz.max:g}")
+    lines.append(f"Points: {team.points:g} of {results.pass_points + results.quiz_points:g}")
+    lines += [f"Prize: {prize}" for prize in team.prizes]
+    if team.comment:
+        lines += ["", team.comment]
+    lines += ["", "The attached page has the details."]
+
+    mail = EmailMessage(SMTP)
+    mail["To"] = ", ".join(sorted(addresses))
+    # The library would decode a name that looks like an encoded word, line breaks and all.
+    mail["Subject"] = clean(f"{results.title}: result for {team.team}").replace("=?", "= ?")
+    mail["X-Unsent"] = "1"  # Outlook and Thunderbird then open it as a draft.
+    mail.set_content("\n".join(lines), cte="quoted-printable")
+    name = f"{results.challenge}-feedback.html"
+    mail.add_attachment(page, "text", "html", filename=name, params={"charset": "utf-8"})
+    mail.set_boundary(f"=_{hashlib.sha256(page).hexdigest()[:32]}")
+    return mail.as_bytes()

@@ -1,0 +1,101 @@
+"""Whose word a mail is: its sender's, the instructor's own, or that of someone whom it forwards."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from .body import forwarded, own_text
+
+if TYPE_CHECKING:
+    from .message import Mail
+
+# Any mail may carry these. Alone, they make no hand-in.
+_EVERYDAY = {
+    ".pdf",
+    ".doc",
+    ".docx",
+    ".odt",
+    ".pptx",
+    ".ics",
+    ".htm",
+    ".html",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+}
+
+
+@dataclass(frozen=True)
+class Letter:
+    """A mail, or one that it forwards, under the identity that can be vouched for."""
+
+    mail: Mail
+    identity: str
+    text: str
+
+    @property
+    def direct(self) -> bool:
+        return self.identity == f"mail:{self.mail.sender}"
+
+    @property
+    def label(self) -> str:
+        return f"'{self.mail.subject[:60]}' from {self.mail.sender or 'nobody'} ({self.mail.place})"
+
+    @property
+    def has_work(self) -> bool:
+        files = self.mail.files
+        return any(file.suffix not in _EVERYDAY or "method" in file.name.lower() for file in files)
+
+
+def find_owners(mails: list[Mail]) -> set[str]:
+    """The instructor's address: the one that most others send files to."""
+    senders, stamped = defaultdict(set), defaultdict(set)
+    for mail in mails:
+        for letter in (mail, *(mail.enclosed if mail.recipients == {mail.sender} else ())):
+            for recipient in letter.recipients - {letter.sender} if letter.files else ():
+                senders[recipient].add(letter.sender)
+                stamped[recipient] |= {letter.sender} if letter.arrived else set()
+    weight = {address: (len(stamped[address]), len(senders[address])) for address in senders}
+    most = max(weight.values(), default=None)
+    leading = {address for address in weight if weight[address] == most}
+    if not leading:
+        return {
+            mail.sender
+            for mail in mails
+            if mail.recipients == {mail.sender} and forwarded(mail.subject, mail.text)
+        }
+    return leading if len(leading) == 1 else set()
+
+
+def letters_in(mail: Mail, owners: set[str]) -> Iterator[Letter]:
+    """A forwarded mail's sender and stamp are only as good as whoever forwarded it."""
+    by_owner = mail.sender in owners
+    note = own_text(mail.text)
+    identity = f"mail:{mail.sender}" if mail.sender else f"mail-file:{mail.place}"
+    if mail.automatic:
+        yield Letter(replace(mail, files=[]), identity, "")
+        return
+    if inline := forwarded(mail.subject, mail.text):
+        author, text = inline
+        if author != mail.sender and mail.files:
+            identity = f"mail-forward:{mail.sender}:{author}"
+            # The instructor may forward it long after it came.
+            mail = replace(mail, sender_name=author, arrived=None if by_owner else mail.arrived)
+        note = "\n\n".join(filter(None, ["" if by_owner else note, text]))
+    if mail.files or not mail.enclosed:
+        yield Letter(mail, identity, note)
+    for inner in mail.enclosed:
+        if by_owner:
+            yield from letters_in(inner, owners)
+            continue
+        same = inner.sender == mail.sender
+        text = "\n\n".join(filter(None, ["" if mail.files else note, own_text(inner.text)]))
+        inner_identity = identity if same else f"mail-forward:{mail.sender}:{inner.sender}"
+        name = mail.sender_name if same else inner.sender
+        damaged = mail.damaged or inner.damaged
+        outer = replace(mail, files=inner.files, pictures=inner.pictures, sender_name=name, damaged=damaged)
+        yield Letter(replace(outer, place=inner.place), inner_identity, text)

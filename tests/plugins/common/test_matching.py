@@ -1,0 +1,64 @@
+from grader.plugins.common.matching import match
+
+from grader import Member
+
+MARA, OMAR = Member("Mara Lindqvist", "0111", "mara@example.org"), Member("Omar Aziz", "0222")
+
+
+def placed(matches):
+    return {row: team.team for row, team in matches.teams.items()}
+
+
+def test_by_account_id_address_and_name(samples):
+    rows = {1: Member("A A", accounts=("canvas:1",)), 2: OMAR, 3: MARA, 4: Member("Wei, Li")}
+    team = samples.team(
+        "Herons",
+        Member("O.", "222"),
+        Member(email="MARA@example.org"),
+        Member("li wei"),
+        identities=["canvas:1"],
+    )
+    matches = match(rows, samples.results(team))
+    assert placed(matches) == dict.fromkeys(rows, "Herons")
+    assert matches.problems == []
+
+
+def test_a_name_that_two_rows_share_matches_neither(samples):
+    matches = match(
+        {1: Member("Li Wei"), 2: Member("Wei Li")}, samples.results(samples.team("A", Member("Li Wei")))
+    )
+    assert placed(matches) == {}
+    assert "not beyond doubt: Li Wei (A)" in samples.told(matches)
+    assert "in no team, and left as they were: Li Wei, Wei Li" in samples.told(matches)
+
+
+def test_a_row_that_fits_two_teams_is_left(samples):
+    results = samples.results(
+        samples.team("A", Member("Li Wei")), samples.team("B", Member("Li Wei"), points=0)
+    )
+    matches = match({1: Member("Li Wei")}, results)
+    assert placed(matches) == {}
+    assert "Li Wei (A or B)" in samples.told(matches)
+
+
+def test_a_mistyped_id_does_not_grade_its_owner(samples):
+    matches = match({1: MARA, 2: OMAR}, samples.results(samples.team("A", Member(MARA.name, OMAR.id))))
+    assert 2 not in placed(matches)
+
+
+def test_a_namesake_with_another_id_is_not_matched(samples):
+    results = samples.results(samples.team("A", MARA, Member(OMAR.name, "999")))
+    assert placed(match({1: MARA, 2: OMAR}, results)) == {1: "A"}
+
+
+def test_a_held_students_row_goes_to_no_namesake(samples):
+    results = samples.results(samples.team("A", MARA, status="held"), samples.team("B", Member(MARA.name)))
+    matches = match({1: MARA}, results)
+    assert placed(matches) == {}
+    assert "A (held)" in samples.told(matches)
+
+
+def test_a_hand_in_outweighs_the_rosters_missing(samples):
+    missing = samples.team("Mara", MARA, status="missing", points=0)
+    results = samples.results(samples.team("A", identities=["canvas:1"]), missing)
+    assert placed(match({1: Member(MARA.name, MARA.id, accounts=("canvas:1",))}, results)) == {1: "A"}

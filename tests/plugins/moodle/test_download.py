@@ -1,0 +1,155 @@
+from dataclasses import replace
+
+import pytest
+from grader.plugins.moodle.download import find
+
+HERONS = [
+    {
+        "number": 4711,
+        "name": "Mara O'Neil",
+        "group": "Lab-1 Herons",
+        "id": "0111",
+        "email": "Mara@example.org",
+    },
+    {"number": 4712, "name": "Anna-Lena Groß", "group": "Lab-1 Herons"},
+]
+OWLS = [
+    {"number": 58, "name": "Li Wei", "group": "Lab-2 Owls", "status": "Submitted for grading - 1 sec late"}
+]
+OLD = {
+    "Lab-1 Herons-Mara ONeil_4711_assignsubmission_file_/pred.csv": "1",
+    "Lab-1 Herons-Anna-Lena Groß_4712_assignsubmission_file_/pred.csv": "1",
+    "Lab-2 Owls-Li Wei_58_assignsubmission_file_/pred.csv": "0",
+}
+NEW = {
+    "Lab-1 Herons_58_assignsubmission_file/pred.csv": "1",
+    "Lab-2 Owls_59_assignsubmission_file/pred.csv": "0",
+}
+
+
+def teams(found):
+    return {each.group: sorted(member.name for member in each.members) for each in found.hand_ins}
+
+
+@pytest.mark.parametrize("joint", ["/", "_/", "_"])
+@pytest.mark.parametrize("folder", ["", "ML-Challenge 3-77/"])
+def test_every_naming_of_a_person(samples, joint, folder):
+    start = f"{folder}Anna-Lena Groß_4712_assignsubmission"
+    files = {
+        f"{start}_file{joint}my_pred_1.csv": "1",
+        f"{start}_onlinetext{joint}onlinetext.html": "<p>Team: Herons</p><p>We used k-NN.</p>",
+    }
+    found = find(samples.delivery(files))
+    [hand_in] = found.hand_ins
+    assert (hand_in.name, hand_in.text, hand_in.claims.name) == ("Anna-Lena Groß", "We used k-NN.", "Herons")
+    assert samples.contents(hand_in) == {"my_pred_1.csv": b"1"}
+    assert (hand_in.late, hand_in.arrived, len(found.used)) == (None, None, 2)
+    assert "without a worksheet" in samples.told(found)
+
+
+@pytest.mark.parametrize("files", [OLD, NEW])
+@pytest.mark.parametrize("inside", [False, True])
+def test_the_worksheet_gives_members_and_lateness(samples, files, inside):
+    sheet = {"Grades.csv": samples.worksheet(HERONS + OWLS)}
+    delivery = samples.delivery(files | sheet) if inside else samples.delivery(files, sheet)
+    found = find(delivery)
+    assert teams(found) == {"Lab-1 Herons": ["Anna-Lena Groß", "Mara O'Neil"], "Lab-2 Owls": ["Li Wei"]}
+    assert [each.late for each in found.hand_ins] == [False, True]
+    assert (set(found.used), found.problems) == (set(delivery.files), [])
+    without = find(samples.delivery(files))
+    assert [each.identities for each in without.hand_ins] == [each.identities for each in found.hand_ins]
+
+
+def test_copies_make_one_hand_in_without_a_worksheet(samples):
+    found = find(samples.delivery(OLD))
+    assert teams(found) == {"Lab-1 Herons": ["Anna-Lena Groß", "Mara ONeil"], "Lab-2 Owls": ["Li Wei"]}
+    backwards = find(samples.delivery(dict(reversed(OLD.items()))))
+    assert [replace(each, files=()) for each in found.hand_ins] == [
+        replace(each, files=()) for each in backwards.hand_ins
+    ]
+
+
+@pytest.mark.parametrize("names", [["Anna-Lena Groß", "Anna-Maria Roth", "Li Wei"], ["Team-A", "Team-B"]])
+def test_equal_files_alone_make_no_group(samples, names):
+    files = {f"{name}_{i}_assignsubmission_file_pred.csv": "1" for i, name in enumerate(names, 1)}
+    assert [each.name for each in find(samples.delivery(files)).hand_ins] == names
+
+
+@pytest.mark.parametrize(
+    ("language", "status", "late", "draft"),
+    [
+        ("en", "Submitted for grading - Graded -  - ", False, False),
+        (
+            "en",
+            "Submitted for grading - Extension granted until: Friday, 6 March 2026, 9:00 PM",
+            False,
+            False,
+        ),
+        ("en", "Submitted for grading - 2 hours 1 min late", True, False),
+        ("en", "Draft (not submitted) - Assignment is overdue by: 2 days", None, True),
+        ("en", "No submission", None, False),
+        ("de", "Zur Bewertung abgegeben - 3 Tage zu spät -  - ", True, False),
+        ("de", "Zur Bewertung abgegeben", False, False),
+        ("de", "Zur Bewertung abgegeben - 3 Tage unbekannt", None, False),
+        ("de", "Entwurf (nicht abgegeben)", None, True),
+    ],
+)
+def test_status(samples, language, status, late, draft):
+    sheet = samples.worksheet([{"number": 7, "name": "Li Wei", "status": status}], language)
+    found = find(samples.delivery({"Li Wei_7_assignsubmission_file/p.csv": "1"}, {"x.csv": sheet}))
+    assert (found.hand_ins[0].late, found.hand_ins[0].draft) == (late, draft)
+    assert ("does not tell" in samples.told(found)) == (late is None and not draft)
+
+
+def test_another_assignments_worksheet_names_nobody(samples):
+    sheet = samples.worksheet([{"number": 7, "name": "Omar Aziz"}])
+    found = find(samples.delivery({"Li Wei_7_assignsubmission_file/p.csv": "1"}, {"Grades.csv": sheet}))
+    assert found.hand_ins[0].members == ()
+    assert "another assignment's" in samples.told(found)
+
+
+def test_who_submitted_but_is_not_in_the_download_is_named(samples):
+    files = dict(list(NEW.items())[:1])
+    found = find(samples.delivery(files, {"Grades.csv": samples.worksheet(HERONS + OWLS)}))
+    assert "not in the download: Li Wei" in samples.told(found)
+
+
+def test_anonymous_marking(samples):
+    files = {f"Participant_{number}_assignsubmission_file/p.csv": "1" for number in (7, 8)}
+    assert [each.name for each in find(samples.delivery(files)).hand_ins] == [
+        "Participant 7",
+        "Participant 8",
+    ]
+
+
+def test_the_default_group_vouches_for_nobody(samples):
+    sheet = samples.worksheet(
+        [{"number": n, "name": f"No Group{n}", "group": "Default group"} for n in (1, 2)]
+    )
+    found = find(samples.delivery({"Default group_assignsubmission_file_p.csv": "1"}, {"Grades.csv": sheet}))
+    assert (found.hand_ins[0].members, found.hand_ins[0].group) == ((), None)
+    assert "without a Moodle group" in samples.told(found)
+
+
+def test_a_worksheet_alone_is_no_team(samples):
+    found = find(samples.delivery({"Grades.csv": samples.worksheet(HERONS), "owls.csv": "id,grade\nrow 1,0"}))
+    assert ([file.path for file in found.used], list(found.hand_ins)) == (["Grades.csv"], [])
+
+
+def test_names_within_a_hand_in_vouch_for_nobody(samples):
+    inner = "Li Wei_7_assignsubmission_file/p.csv"
+    files = {
+        f"Owls/{inner}": "1",
+        "Owls/code.py": "",
+        f"Jo Bell_8_assignsubmission_file/{inner}": "1",
+        "bell_8_90001_Li Wei_7_assignsubmission_file_p.csv": "1",
+    }
+    [hand_in] = find(samples.delivery(files)).hand_ins
+    assert (hand_in.name, hand_in.files[0].path) == ("Jo Bell", inner)
+
+
+@pytest.mark.parametrize("group", ["Herons", "ML-Herons", "Lab-1-A"])
+def test_hyphens_in_a_groups_name(samples, group):
+    names = ["Anna-Lena Groß", "Li Wei"]
+    files = {f"{group}-{name}_{i}_assignsubmission_file_p.csv": "1" for i, name in enumerate(names, 1)}
+    assert teams(find(samples.delivery(files))) == {group: names}
