@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import click
+
+from ..common import progress, say
+
+
+@click.command("demo")
+@click.argument("folder", metavar="[DIR]", default="demo", type=click.Path(file_okay=False, path_type=Path))
+def command(folder: Path) -> None:
+    """Build a course with a simulated class, and grade it."""
+    from ... import demo
+    from ...grading import grade
+    from ..summary import show_grading
+
+    say(f"Releasing {demo.CHALLENGE} in {folder}, and training the models of a simulated class.")
+    course = demo.build(folder, progress)
+    show_grading(course, grade(course, demo.CHALLENGE, [course.root / "submissions"], progress=progress))
+    say(f"To grade it yourself: cd {folder}, then `grade {demo.CHALLENGE} submissions/`.")
