@@ -15,6 +15,7 @@ from .centroids import *
 from .concentration import *
 from .convexity import *
 from .curse import *
+from .cuts import *
 from .distances import *
 from .embeddings import *
 from .graphs import *

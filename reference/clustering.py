@@ -4,7 +4,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import pdist, squareform
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
@@ -13,6 +14,9 @@ from ._assumptions import one_of, require, whole
 from ._base import inputs_of, numbered_by_appearance
 from .centroids import kmeans_cost, lloyd
 from .distances import nearest_neighbours
+
+# The distance of two clusters, and a point of each.
+Merge = tuple[float, int, int]
 
 
 class KMeans(ClusterMixin, BaseEstimator):
@@ -86,39 +90,59 @@ class LinkageClustering(ClusterMixin, BaseEstimator):
         one_of(("single", "average", "maximum"), linkage=self.linkage)
         points = validate_data(self, X, dtype=np.float64)
         require(self.n_clusters <= len(points), f"n_samples = {len(points)} is less than n_clusters.")
-        merges = sorted(self._merges(points), key=lambda merge: merge[0])
-        labels = np.arange(len(points))
+        merges = _spanning_tree(points) if self.linkage == "single" else _chained_merges(points, self.linkage)
+        merges.sort(key=lambda merge: merge[0])
+        clusters = DisjointSet(range(len(points)))
         for _, a, b in merges[: len(points) - self.n_clusters]:
-            labels[labels == labels[b]] = labels[a]
-        self.labels_ = numbered_by_appearance(labels)
+            clusters.merge(a, b)
+        self.labels_ = numbered_by_appearance(np.array([clusters[point] for point in range(len(points))]))
         self.heights_ = np.array([height for height, _, _ in merges])
         return self
 
-    def _merges(self, points: np.ndarray) -> list[tuple[float, int, int]]:
-        """Follows nearest neighbours until two clusters are each other's nearest, and merges those.
 
-        A merge never brings a cluster closer to a third, so these are the merges of the definition, found in
-        O(m²) steps and in another order.
-        """
-        distances = squareform(pdist(points))
-        np.fill_diagonal(distances, np.inf)
-        sizes, gone = np.ones(len(points)), np.zeros(len(points))
-        merges: list[tuple[float, int, int]] = []
-        chain: list[int] = []
-        while len(merges) < len(points) - 1:
-            chain = chain or [int(gone.argmin())]
-            a = chain[-1]
-            nearest = int((distances[a] + gone).argmin())
-            if len(chain) == 1 or distances[a, nearest] < distances[a, chain[-2]]:
-                chain.append(nearest)
-                continue
-            a, b = chain.pop(), chain.pop()
-            merges.append((float(distances[a, b]), a, b))
-            if self.linkage == "average":
-                merged = (sizes[a] * distances[a] + sizes[b] * distances[b]) / (sizes[a] + sizes[b])
-            else:
-                merged = (np.minimum if self.linkage == "single" else np.maximum)(distances[a], distances[b])
-            merged[a] = gone[b] = np.inf
-            distances[a] = distances[:, a] = merged
-            sizes[a] += sizes[b]
-        return merges
+def _spanning_tree(points: np.ndarray) -> list[Merge]:
+    """Single linkage merges along the edges of a minimum spanning tree, which Prim's algorithm grows."""
+    outside, rest = np.arange(1, len(points)), points[1:].copy()
+    squares, anchors = np.full(len(rest), np.inf), np.zeros(len(rest), dtype=int)
+    merges: list[Merge] = []
+    newest = 0
+    while len(rest):
+        from_newest = cdist(points[newest : newest + 1], rest, "sqeuclidean")[0]
+        anchors[from_newest < squares] = newest
+        i = np.minimum(squares, from_newest, out=squares).argmin()
+        newest = int(outside[i])
+        merges.append((squares[i] ** 0.5, int(anchors[i]), newest))
+        # The last point outside takes the place of the one that joined.
+        outside[i], rest[i], squares[i], anchors[i] = outside[-1], rest[-1], squares[-1], anchors[-1]
+        outside, rest, squares, anchors = outside[:-1], rest[:-1], squares[:-1], anchors[:-1]
+    return merges
+
+
+def _chained_merges(points: np.ndarray, linkage: str) -> list[Merge]:
+    """Follows nearest neighbours until two clusters are each other's nearest, and merges those.
+
+    A merge never brings a cluster closer to a third, so these are the merges of the definition, found in
+    O(m²) steps and in another order.
+    """
+    distances = squareform(pdist(points))
+    np.fill_diagonal(distances, np.inf)
+    sizes, gone = np.ones(len(points)), np.zeros(len(points))
+    merges: list[Merge] = []
+    chain: list[int] = []
+    while len(merges) < len(points) - 1:
+        chain = chain or [int(gone.argmin())]
+        a = chain[-1]
+        nearest = int((distances[a] + gone).argmin())
+        if len(chain) == 1 or distances[a, nearest] < distances[a, chain[-2]]:
+            chain.append(nearest)
+            continue
+        a, b = chain.pop(), chain.pop()
+        merges.append((distances[a, b], a, b))
+        if linkage == "average":
+            merged = (sizes[a] * distances[a] + sizes[b] * distances[b]) / (sizes[a] + sizes[b])
+        else:
+            merged = np.maximum(distances[a], distances[b])
+        distances[a] = distances[:, a] = merged
+        sizes[a] += sizes[b]
+        gone[b] = np.inf
+    return merges

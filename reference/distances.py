@@ -9,7 +9,8 @@ from ._assumptions import as_points, require, whole
 
 __all__ = ["nearest_neighbours", "squared_distances"]
 
-BLOCK_ENTRIES = 2**24
+BLOCK_ENTRIES = 2**19
+MAX_TREE_DIMENSION = 15
 
 
 def squared_distances(X: ArrayLike, Z: ArrayLike) -> np.ndarray:
@@ -44,7 +45,28 @@ def nearest_neighbours(sample: ArrayLike, queries: ArrayLike, k: int = 1) -> np.
     require(k <= len(points), f"k = {k} neighbours need as many points, but n_samples = {len(points)}.")
     require(points.shape[1] == targets.shape[1], "The sample and the queries differ in dimension.")
     require(np.isfinite(points).all() and np.isfinite(targets).all(), "The points must be finite.")
+    search = _search_tree if points.shape[1] <= MAX_TREE_DIMENSION else _compare_all
+    return search(points, targets, int(k))
 
+
+def blocks(rows: np.ndarray, width: int) -> Iterator[np.ndarray]:
+    """The rows in pieces small enough that a table of `width` numbers for each stays near the processor."""
+    step = max(BLOCK_ENTRIES // width, min(512, 32 * BLOCK_ENTRIES // width), 1)
+    return (rows[start : start + step] for start in range(0, len(rows), step))
+
+
+def _search_tree(points: np.ndarray, targets: np.ndarray, k: int) -> np.ndarray:
+    from scipy.spatial import KDTree
+
+    distances, found = map(np.asarray, KDTree(points).query(targets, range(1, k + 2)))
+    # The tree breaks ties as it pleases.
+    tied = (np.diff(distances) == 0).any(axis=1)
+    if tied.any():
+        found[tied, :k] = _compare_all(points, targets[tied], k)
+    return found[:, :k]
+
+
+def _compare_all(points: np.ndarray, targets: np.ndarray, k: int) -> np.ndarray:
     # A coordinate on which the whole sample agrees adds the same to every distance.
     varies = (points != points[0]).any(axis=0)
     dtype = np.float32 if _exact_in_single_precision(points, targets) else np.float64
@@ -56,14 +78,8 @@ def nearest_neighbours(sample: ArrayLike, queries: ArrayLike, k: int = 1) -> np.
         # ‖z‖²/2 − ⟨x, z⟩ orders the points z as ‖x − z‖ does, and is one matrix product.
         scores = (origin - block.compress(varies, axis=1).astype(dtype)) @ points.T
         scores += half_norms
-        found.append(_smallest(scores, int(k)))
+        found.append(_smallest(scores, k))
     return np.concatenate(found)
-
-
-def blocks(rows: np.ndarray, width: int) -> Iterator[np.ndarray]:
-    """The rows in pieces small enough that a table of `width` numbers for each fits in memory."""
-    step = max(1, BLOCK_ENTRIES // width)
-    return (rows[start : start + step] for start in range(0, len(rows), step))
 
 
 def _exact_in_single_precision(*arrays: np.ndarray) -> bool:

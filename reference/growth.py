@@ -92,6 +92,7 @@ def growth_bound(growth: int, m: int, delta: float) -> float:
     >>> round(growth_bound(growth=1001, m=1000, delta=0.05), 6)
     0.15625
     """
+    whole(growth=growth)
     return rademacher_bound(massart_bound(growth, m), m, delta)
 
 

@@ -15,8 +15,9 @@ from sklearn.utils.validation import validate_data
 
 from ._assumptions import one_of, require, whole
 from ._base import numbered_by_appearance
+from .cuts import sweep
 from .distances import nearest_neighbours
-from .graphs import positive_degrees, sweep
+from .graphs import positive_degrees
 from .kernels import gaussian_kernel
 
 
@@ -38,7 +39,7 @@ class _GraphLearner(BaseEstimator):
         k = min(self.k, n)
         edges = np.repeat(np.arange(n), k), nearest_neighbours(points, points, k).ravel()
         chosen = sparse.csr_array((np.ones(n * k), edges), shape=(n, n))
-        return (chosen + chosen.T) / 2
+        return sparse.csr_array((chosen + chosen.T) / 2)
 
 
 class SpectralClustering(ClusterMixin, _GraphLearner):

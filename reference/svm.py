@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._assumptions import one_of, positive
+from ._assumptions import between, one_of, positive
 from ._base import BinaryClassifier, inputs_of
-from ._dual import solve_dual
+from ._dual import solve_with_features, solve_with_gram
 from .distances import blocks
 from .hyperplanes import max_margin
-from .kernels import gaussian_kernel, linear_kernel, polynomial_kernel
+from .kernels import gaussian_kernel, polynomial_kernel
 
 
 class LinearSVM(BinaryClassifier):
@@ -25,9 +25,8 @@ class LinearSVM(BinaryClassifier):
     ([0, 1], 2.0)
     """
 
-    def __init__(self, C: float = 1.0, tol: float = 1e-3) -> None:
+    def __init__(self, C: float = 1.0) -> None:
         self.C = C
-        self.tol = tol
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         points, signs = self._signed_sample(X, y)
@@ -35,12 +34,12 @@ class LinearSVM(BinaryClassifier):
         centred = points - centre
         if math.inf == self.C:
             plane = max_margin(centred, signs)
-            beta, b = plane.alpha * signs, plane.b
+            self.coef_, beta, b = plane.w, plane.alpha * signs, plane.b
         else:
-            positive(C=self.C, tol=self.tol)
-            beta, b = solve_dual(linear_kernel(centred, centred), signs, self.C, self.tol)
+            positive(C=self.C)
+            self.coef_, beta, b = solve_with_features(centred, signs, self.C)
         self.support_ = np.flatnonzero(beta)
-        self.dual_coef_, self.coef_ = beta[self.support_], beta @ centred
+        self.dual_coef_ = beta[self.support_]
         self.intercept_ = float(b - centre @ self.coef_)
         self.margin_ = 1 / math.hypot(*self.coef_) if self.coef_.any() else math.inf
         return self
@@ -52,9 +51,9 @@ class LinearSVM(BinaryClassifier):
 class KernelSVM(BinaryClassifier):
     """The soft-margin SVM in a kernel's feature space: h(x) = sign(Σ αᵢyᵢ K(xᵢ, x) + b).
 
-    `kernel` is "gaussian" (`sigma`), "polynomial" (`degree`, `offset`) or "linear". Without `sigma`,
-    2σ² is the number of features times the variance of X, as in scikit-learn. Fitting holds the m × m Gram
-    matrix. `support_` has the rows with αᵢ > 0 and `dual_coef_` their αᵢyᵢ.
+    `kernel` is "gaussian" (`sigma`) or "polynomial" (`degree`, `offset`); for the linear one see `LinearSVM`.
+    Without `sigma`, 2σ² is the number of features times the variance of X, as in scikit-learn. Fitting holds
+    the m × m Gram matrix. `support_` has the rows with αᵢ > 0 and `dual_coef_` their αᵢyᵢ.
 
     >>> corners, xor = [[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1]
     >>> KernelSVM("polynomial", C=100).fit(corners, xor).predict(corners).tolist()
@@ -78,12 +77,13 @@ class KernelSVM(BinaryClassifier):
         self.tol = tol
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        one_of(("gaussian", "polynomial", "linear"), kernel=self.kernel)
-        positive(C=self.C, tol=self.tol)
+        one_of(("gaussian", "polynomial"), kernel=self.kernel)
+        positive(C=self.C)
+        between(0, 1, tol=self.tol)
         points, signs = self._signed_sample(X, y)
         spread = float(np.sqrt(points.shape[1] * points.var() / 2))
         self.sigma_ = (spread or 1.0) if self.sigma is None else self.sigma
-        beta, self.intercept_ = solve_dual(self._gram(points, points), signs, self.C, self.tol)
+        beta, self.intercept_ = solve_with_gram(self._gram(points, points), signs, self.C, self.tol)
         self.support_ = np.flatnonzero(beta)
         self.support_vectors_, self.dual_coef_ = points[self.support_], beta[self.support_]
         return self
@@ -96,6 +96,4 @@ class KernelSVM(BinaryClassifier):
     def _gram(self, X: np.ndarray, Z: np.ndarray) -> np.ndarray:
         if self.kernel == "gaussian":
             return gaussian_kernel(X, Z, self.sigma_)
-        if self.kernel == "polynomial":
-            return polynomial_kernel(X, Z, self.degree, self.offset)
-        return linear_kernel(X, Z)
+        return polynomial_kernel(X, Z, self.degree, self.offset)
