@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -73,7 +74,9 @@ def _environment(overrides: Path | None, files: frozenset[Path], cache: Path | N
         optimized=False,  # Folding constants takes longer than it saves.
         bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache)) if cache else None,
     )
-    environment.filters.update(markdown=markdown, number=number, moment=moment, plural=plural, share=share)
+    environment.filters.update(
+        markdown=markdown, cell=cell, number=number, moment=moment, plural=plural, share=share
+    )
     environment.tests["listing"] = _is_listing
     return environment
 
@@ -115,15 +118,27 @@ def _mathml(latex: str, options: Mapping[str, Any]) -> str:
     for element in formula.iter():
         element.attrib.pop("href", None)
         element.text = element.text and html.unescape(element.text)
+    for row in formula.iter("mrow"):
+        for before, sign in pairwise(row):
+            # Browsers would space the minus of (1, -2) as a subtraction.
+            if sign.text in ("−", "+") and before.tag == "mo" and before.text in tuple("([{⟨,;=<>≤≥≈·×/"):
+                sign.set("form", "prefix")
     return tostring(formula, encoding="unicode")
 
 
 def number(value: Any) -> str:
-    """A cell of a table: about four digits of a float, a dash for what is absent."""
+    """Points and the like: exact to the hundredth, else as a cell."""
+    if isinstance(value, float) and abs(value) < 1e12 and round(value, 2) == round(value, 9) != 0:
+        return f"{value:.12g}"
+    return cell(value)
+
+
+def cell(value: Any) -> str:
+    """Four digits of a measurement, and a dash for what is absent."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "–"
     if isinstance(value, float):
-        return f"{value:.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+        return f"{value:z.0f}" if not value or 999.5 <= abs(value) < 1e12 else f"{value:#.4g}"
     return str(value)
 
 

@@ -8,7 +8,7 @@ if (board) {
   const compare = (a, b) => (typeof a === "number" ? a - b : collator.compare(a, b));
 
   headings.forEach((heading, column) => {
-    if (heading.classList.contains("plot")) return;
+    if (heading.classList.contains("chart")) return;
     const button = document.createElement("button");
     button.append(...heading.childNodes);
     heading.append(button);

@@ -20,13 +20,13 @@ class Axis:
 
     @classmethod
     def showing(cls, results: Results, teams: Sequence[TeamResult]) -> Axis:
-        """Scores far below the baseline stay off the scale, or one would squeeze all others into a dot."""
+        """Scores far below the baseline stay off the scale, or one would squeeze all others together."""
         sign = 1 if results.metric.higher_is_better else -1
         fixed = [sign * value for value in (results.baseline, results.pass_mark)]
         ends = [value for team in teams for value in (team.score, *(team.interval or ()))]
         values = fixed + [sign * value for value in ends if value is not None and math.isfinite(value)]
         best = max(values)
-        reach = max(1.5 * (best - fixed[0]), 12 * (fixed[1] - fixed[0]), abs(fixed[0]) / 10)
+        reach = max(best - fixed[0], 12 * (fixed[1] - fixed[0]), abs(fixed[0]) / 10)
         worst = max(min(values), fixed[0] - reach)
         room = (best - worst) / 16 or abs(best) / 100 or 1
         return cls(sign * (worst - room), sign * (best + room))
@@ -44,7 +44,7 @@ class Axis:
         return [(self.place(value), f"{value:.10g}") for value in values if 4 < self.place(value) < 96]
 
     def draw(self, score: float | None, interval: Interval | None) -> Markup:
-        """A dot on a bar, or an arrow at the edge."""
+        """A stroke on a band, or an arrow at the edge."""
         if score is None:
             return Markup()
         if not self.place(score):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..problems import Problem
-from ..results import Mark, TeamResult
+from ..results import Mark, Results, TeamResult
 
 URGENCY = {"error": 0, "held": 1, "flag": 2, "invalid": 3, "late": 4}
 
@@ -54,6 +54,14 @@ def deadline_unchecked(teams: Sequence[TeamResult]) -> list[TeamResult]:
         team
         for team in teams
         if any(attempt.late is None and attempt.counts_for for attempt in team.attempts)
+    ]
+
+
+def notices(results: Results) -> list[Problem]:
+    """The page has its own statement on an unchecked deadline, which names the teams."""
+    stated = results.deadline and deadline_unchecked(results.teams)
+    return [
+        p for p in results.attention if not (stated and p.message.startswith("The deadline was not checked"))
     ]
 
 

@@ -14,7 +14,7 @@ from ..results import Results, TeamResult
 from . import audience, overview
 from .axis import Axis
 from .caching import kept
-from .scores import Scores, status_by_rules
+from .scores import Scores
 
 if TYPE_CHECKING:
     from ..release import Release
@@ -63,7 +63,6 @@ class Report:
             "team.html",
             results=self.shared,
             team=shown,
-            by_rules=shown.status and status_by_rules(shown),
             scores=self.scores,
             axis=Axis.showing(self.results, [shown]),
             solutions=self.solutions(shown.quiz.sheet) if shown.quiz else {},
@@ -77,12 +76,12 @@ class Report:
             "instructor.html",
             results=self.results,
             counts=Counter(team.status for team in teams),
+            notices=overview.notices(self.results),
             concerns=overview.concerns(teams),
             unchecked=overview.deadline_unchecked(teams),
             questions=overview.quiz_summary(teams),
             solutions=self.solutions(sheets[0] if sheets else None),
             states=("right", "partial", "wrong", "unreadable", "blank"),
-            status_by_rules=status_by_rules,
             scores=self.board_scores,
             axis=Axis.showing(self.results, self.ranked),
             **self.helpers,
@@ -93,14 +92,10 @@ class Report:
             raise GraderError(
                 "There is no public leaderboard while hand-ins are open. Grade again afterwards."
             )
-        rows = [
-            (audience.for_public(team), self.board_scores.score(team.score, status_by_rules(team)))
-            for team in self.ranked
-        ]
         return self.pages.render(
             "public.html",
             results=self.shared,
-            rows=rows,
+            teams=[audience.for_public(team) for team in self.ranked],
             scores=self.board_scores,
             axis=Axis.showing(self.results, self.ranked),
         )

@@ -7,14 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from ..results import Interval, Status, TeamResult
+from ..results import Interval
 
 SPARE_DIGITS = 3
-
-
-def status_by_rules(team: TeamResult) -> Status:
-    """Before any override: the status that the numbers have to explain."""
-    return team.override.status if team.override else team.status
 
 
 @dataclass(frozen=True)
@@ -42,16 +37,18 @@ class Scores:
         """Exactly as the manifest and the results have it."""
         return repr(float(self.pass_mark))
 
-    def score(self, value: float | None, status: Status | None = None) -> str:
-        """On the same side of the pass mark as the value itself, unless it failed by a tie."""
+    def score(self, value: float | None) -> str:
+        """On the same side of the pass mark as the value itself."""
         if value is None:
             return "–"
-        if self._ties(value, status):
-            return self.mark
         for decimals in range(self.decimals, self.decimals + 12):
             if self._side(float(text := _fixed(value, decimals))) == self._side(value):
                 return text
         return repr(float(value))
+
+    def side(self, value: float | None) -> str:
+        """For its colour, which follows the number even where an override sets the status."""
+        return "better" if value is not None and self._side(value) > 0 else "worse"
 
     def margin(self, value: float) -> str:
         """The distance between the printed score and the printed pass mark."""
@@ -70,12 +67,6 @@ class Scores:
 
     def _side(self, value: float) -> int:
         return self.sign * (int(value > self.pass_mark) - int(value < self.pass_mark))
-
-    def _ties(self, value: float, status: Status | None) -> bool:
-        """A copy of the published solution fails, even where rounding has put it a hair ahead."""
-        return (
-            status == "failed" and self._side(value) > 0 and round(value - self.pass_mark, self.decimals) == 0
-        )
 
 
 def _fixed(value: float, decimals: int) -> str:

@@ -33,6 +33,11 @@ def test_maths_typesets_nothing_but_formulas():
     assert "href" not in maths("$\\href{x}{y}$")
 
 
+def test_a_sign_is_not_spaced_as_a_subtraction():
+    assert maths("$(1, -2)$").count('form="prefix"') == 1
+    assert 'form="prefix"' not in maths("$(1) - 2$")
+
+
 def test_an_override_can_extend_the_template_that_it_replaces(tmp_path):
     page = '{% extends "builtin/base.html" %}{% block body %}Grüße, {{ name }}{% endblock %}'
     (tmp_path / "base.html").write_text(page, encoding="utf-8-sig")
@@ -76,7 +81,14 @@ def test_bars_are_scaled_to_the_longest(tmp_path, values, widths):
 
 
 def test_numbers_and_moments():
-    assert [number(value) for value in (None, 0, 70.0, 1 / 3, 12345.6)] == ["–", "0", "70", "0.3333", "12346"]
+    assert [number(value) for value in (None, 0, 70.0, 1 / 3, 12345.678)] == [
+        "–",
+        "0",
+        "70",
+        "0.3333",
+        "12346",
+    ]
+    assert [number(value) for value in (0.0, 112.25, 0.1 + 0.2)] == ["0", "112.25", "0.3"]
     time = datetime(2027, 4, 16, 18, tzinfo=UTC)
     assert moment(time) == "2027-04-16 18:00:00 UTC"
     assert moment(time.astimezone(ZoneInfo("Asia/Kolkata"))) == "2027-04-16 23:30:00 UTC+05:30"

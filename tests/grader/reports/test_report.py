@@ -41,7 +41,7 @@ def test_a_team_sees_its_whole_result(results, release):
     [
         ({"status": "failed", "score": 0.86799}, "misses the pass mark by 0.00001"),
         ({"status": "failed", "score": 0.868}, "equals the pass mark"),
-        ({"status": "failed", "score": 0.8680001}, "are the published solution's"),
+        ({"score": 0.8680001}, "beats the pass mark by 0.0000001"),
         (
             {"score": 0.86, "override": Override("Agreed.", "failed", 10)},
             "Agreed. The rules alone gave failed",
@@ -95,7 +95,7 @@ def test_the_public_page_has_ranked_teams_under_their_public_names(results, make
         make_team("Secret", public_name="Team 1", comment="Hush."),
         make_team("Kites", "held", rank=None),
     )
-    (tmp_path / "public.html").write_text("{{ results }} {{ rows }}", encoding="utf-8")
+    (tmp_path / "public.html").write_text("{{ results }} {{ teams }}", encoding="utf-8")
     for overrides in None, tmp_path:
         page = render_public(replace(results, teams=teams), overrides)
         assert "Team 1" in page

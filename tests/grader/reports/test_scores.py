@@ -39,12 +39,6 @@ def test_digits_follow_the_size_of_the_mark(mark, score, printed):
     assert Scores.around(mark, mark, True).score(score) == printed
 
 
-def test_a_copy_that_rounding_put_ahead_is_printed_as_a_tie():
-    scores = Scores.around(1.88123456789, 1.88123456789, False)
-    assert scores.score(1.88123456, "failed") == scores.mark
-    assert float(scores.score(1.88123456, "passed")) < 1.88123456789
-
-
 def test_different_ranks_get_different_digits():
     scores = Scores.around(2, 1.9, False).telling_apart([1.50001, 1.50002, 1.50002])
     assert [scores.score(1.50001), scores.score(1.50002)] == ["1.50001", "1.50002"]
