@@ -31,9 +31,9 @@ def adaboost_weights(rng: Rng) -> Construction:
         5,
         typed(following),
         [typed(following * 2 * math.sqrt(error * (1 - error))), typed(weights)],
-        solution=rf"The weighted error is $\varepsilon = {num(error)}$. Multiplying by $e^{{-\alpha y h(x)}}$ and normalising "
-        r"divides the weights of the errors by $2\varepsilon$ and the others by $2(1 - \varepsilon)$, so that each group "
-        "weighs $1/2$.",
+        solution=rf"The weighted error is $\varepsilon = {num(error)}$. Multiplying by "
+        r"$e^{-\alpha y h(x)}$ and normalising divides the weights of the errors by $2\varepsilon$ and the "
+        r"others by $2(1 - \varepsilon)$, so that each group weighs $1/2$.",
     )
 
 
@@ -53,8 +53,9 @@ def stump_vote(rng: Rng) -> Number:
         + r"Which vote $\alpha$ does it get, if the weights are then multiplied by $e^{-\alpha y h(x)}$?",
         alpha,
         mistakes={"Left out the factor 1/2": 2 * alpha, "Gave the error": error},
-        solution=rf"A best stump is ${stump.sign:+d}$ to the right of ${num(stump.threshold)}$, with error "
-        rf"$\varepsilon = {num(error)}$. Its vote is $\frac{{1}}{{2}} \ln \frac{{1 - \varepsilon}}{{\varepsilon}}$.",
+        solution=f"A best stump is ${stump.sign:+d}$ to the right of ${num(stump.threshold)}$, with error "
+        rf"$\varepsilon = {num(error)}$. Its vote is $\frac{{1}}{{2}} \ln \frac{{1 - "
+        r"\varepsilon}{\varepsilon}$.",
     )
 
 
@@ -64,9 +65,10 @@ def adaboost_rounds(rng: Rng) -> Whole:
     gamma = 0.5 - error
     per_round = -math.log(ref.adaboost_training_bound(gamma, 1))
     return rounded_up(
-        r"If every round has weighted error at most $1/2 - \gamma$, AdaBoost's training error after $T$ rounds is at most "
-        rf"$e^{{-2\gamma^2 T}}$. The weak learner always reaches ${error}$ on a sample of ${m}$ points. What is the least $T$ "
-        "for which this bound proves that no training point is misclassified?",
+        r"If every round has weighted error at most $1/2 - \gamma$, AdaBoost's training error after $T$ "
+        rf"rounds is at most $e^{{-2\gamma^2 T}}$. The weak learner always reaches ${error}$ on a sample of "
+        f"${m}$ points. What is the least $T$ for which this bound proves that no training point is "
+        "misclassified?",
         math.log(m) / per_round,
         rf"The training error is a multiple of $1/{m}$, so it is 0 once the bound is below that. With "
         rf"$\gamma = {num(gamma)}$, $T$ must exceed $\ln({m})/(2\gamma^2)$.",
@@ -89,6 +91,6 @@ def adaboost_vc_formula(rng: Rng) -> Formula:
             "Took the natural logarithm": bound.format(f"{k}n + 4", "ln"),
         },
         lambda n, rounds: ref.adaboost_vc_bound(ref.HalfSpaces(k * n).vc_dimension, rounds),
-        solution=f"Half-spaces have $d = {k}n + 1$. The bound grows with $T$, so it does not explain why long boosting "
-        "often generalises well.",
+        solution=f"Half-spaces have $d = {k}n + 1$. The bound grows with $T$, so it does not explain why "
+        "long boosting often generalises well.",
     )

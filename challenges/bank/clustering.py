@@ -25,9 +25,10 @@ def linkage_height(rng: Rng) -> Number:
     heights, labels = one.heights_.round(6), one.labels_
     gaps = np.abs(points[labels == 0, None] - points[labels == 1])
     return Number(
-        f"Cluster the points ${', '.join(map(str, points))}$ of the line by {linkage} linkage: start from single points, and "
-        f"always merge the two clusters whose {LINKAGES[linkage]} distance between a point of one and a point of the other "
-        "is smallest. What is that distance at the last merge but one, which leaves two clusters?",
+        f"Cluster the points ${', '.join(map(str, points))}$ of the line by {linkage} linkage: start from "
+        f"single points, and always merge the two clusters whose {LINKAGES[linkage]} distance between a "
+        "point of one and a point of the other is smallest. What is that distance at the last merge but one, "
+        "which leaves two clusters?",
         heights[-2],
         0.01,
         {"Gave the last merge": heights[-1], "Gave the gap between the two clusters": gaps.min()},
@@ -46,17 +47,17 @@ def lloyd_step(rng: Rng) -> Construction:
             break
     centres = ref.lloyd(points, points[:2], max_steps=1)[1]
     return Construction(
-        f"Lloyd's algorithm for 2-means starts on the points {named(points)} with its centres at A and B. Where are the "
-        "centres after one assignment and one update? Give both coordinates of the centre that began at A, then those "
-        "of the other, each within $0.01$.",
+        f"Lloyd's algorithm for 2-means starts on the points {named(points)} with its centres at A and B. "
+        "Where are the centres after one assignment and one update? Give both coordinates of the centre that "
+        "began at A, then those of the other, each within $0.01$.",
         "close-numbers",
         {"values": centres.ravel(), "tolerance": 0.01},
         4,
         typed(centres.flat),
         [typed(centres[::-1].flat), typed([*points[first].sum(axis=0), *points[~first].sum(axis=0)])],
         figure=Plot(points.tolist()),
-        solution=f"{letters(np.flatnonzero(first))} are nearer to A, and {letters(np.flatnonzero(~first))} to B. The new centres "
-        f"are their means, ${vector(centres[0])}$ and ${vector(centres[1])}$.",
+        solution=f"{letters(np.flatnonzero(first))} are nearer to A, and {letters(np.flatnonzero(~first))} "
+        f"to B. The new centres are their means, ${vector(centres[0])}$ and ${vector(centres[1])}$.",
     )
 
 
@@ -75,15 +76,16 @@ def lloyd_local_optimum(rng: Rng) -> Construction:
     points, poor, best = corners[order][:, :: pick(rng, 1, -1)], rows[order], columns[order]
     least = min(ref.kmeans_cost(points, code >> np.arange(4) & 1) for code in range(1, 8))
     return Construction(
-        f"Split the points {named(points)} into two clusters that Lloyd's algorithm would not change, although another "
-        "split has a smaller 2-means cost.",
+        f"Split the points {named(points)} into two clusters that Lloyd's algorithm would not change, "
+        "although another split has a smaller 2-means cost.",
         "poor-lloyd-fixed-point",
         {"points": points, "least": least},
         4,
         letters(np.flatnonzero(poor)),
         [letters(np.flatnonzero(best))],
         figure=Plot(points.tolist()),
-        solution=f"Pair the points along the long sides: {letters(np.flatnonzero(poor))} against the rest. Each point is "
-        f"nearest to its own mean, so nothing moves, yet the cost is ${num(ref.kmeans_cost(points, poor))}$ and the "
-        f"least is ${num(least)}$. The algorithm always stops, but perhaps at such a local optimum.",
+        solution=f"Pair the points along the long sides: {letters(np.flatnonzero(poor))} against the rest. "
+        "Each point is nearest to its own mean, so nothing moves, yet the cost is "
+        f"${num(ref.kmeans_cost(points, poor))}$ and the least is ${num(least)}$. The algorithm always "
+        "stops, but perhaps at such a local optimum.",
     )

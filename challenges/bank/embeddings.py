@@ -30,16 +30,16 @@ def principal_direction(rng: Rng) -> Construction:
     points, scatter = _cloud(rng)
     first, second = ref.PCA(2).fit(points).components_
     return Construction(
-        f"Give a vector along the first principal direction of the points {named(points)}. Its length and sign do not "
-        "matter, and its direction may be off by one degree.",
+        f"Give a vector along the first principal direction of the points {named(points)}. Its length and "
+        "sign do not matter, and its direction may be off by one degree.",
         "same-direction",
         {"direction": first, "degrees": 1},
         2,
         typed(first),
         [typed(second), typed(first * [1, -1])],
         figure=Plot(points.tolist()),
-        solution=f"Subtract the mean ${vector(points.mean(axis=0))}$. The sum of the outer products is then ${matrix(scatter)}$, "
-        f"and ${vector(first)}$ is an eigenvector of its larger eigenvalue.",
+        solution=f"Subtract the mean ${vector(points.mean(axis=0))}$. The sum of the outer products is then "
+        f"${matrix(scatter)}$, and ${vector(first)}$ is an eigenvector of its larger eigenvalue.",
     )
 
 
@@ -49,16 +49,16 @@ def pca_error(rng: Rng) -> Number:
     model = ref.PCA(1).fit(points)
     error = ((model.inverse_transform(model.transform(points)) - points) ** 2).sum()
     return Number(
-        f"Of all lines in the plane, PCA finds the one with the least sum of squared distances to the points {named(points)}. "
-        "What is that sum?",
+        "Of all lines in the plane, PCA finds the one with the least sum of squared distances to the points "
+        f"{named(points)}. What is that sum?",
         error,
         mistakes={
             "Gave the larger eigenvalue": np.trace(scatter) - error,
             "Gave a variance, not a sum": error / 3,
         },
         figure=Plot(points.tolist()),
-        solution=f"The line passes through the mean. The centred points have the sum of outer products ${matrix(scatter)}$, "
-        f"and what is lost is its smaller eigenvalue, ${num(error)}$.",
+        solution="The line passes through the mean. The centred points have the sum of outer products "
+        f"${matrix(scatter)}$, and what is lost is its smaller eigenvalue, ${num(error)}$.",
     )
 
 
@@ -66,10 +66,11 @@ def pca_error(rng: Rng) -> Number:
 def jl_dimension(rng: Rng) -> Whole:
     n, d, epsilon = 100 * between(rng, 2, 90), 10_000 * between(rng, 3, 9), between(rng, 3, 9) / 20
     return rounded_up(
-        r"For $n > 4$ points and $\varepsilon < 1/2$, the Johnson–Lindenstrauss lemma gives a linear map into any dimension "
-        r"$p \ge 20 \ln(n)/\varepsilon^2$ that changes no squared distance by more than a share $\varepsilon$. You have "
-        rf"${n}$ points in $\mathbb{{R}}^{{{d}}}$, and every squared distance must stay between ${num(1 - epsilon)}$ and "
-        f"${num(1 + epsilon)}$ times its value. What is the least $p$ that the lemma offers?",
+        r"For $n > 4$ points and $\varepsilon < 1/2$, the Johnson–Lindenstrauss lemma gives a linear map "
+        r"into any dimension $p \ge 20 \ln(n)/\varepsilon^2$ that changes no squared distance by more than a "
+        rf"share $\varepsilon$. You have ${n}$ points in $\mathbb{{R}}^{{{d}}}$, and every squared distance "
+        f"must stay between ${num(1 - epsilon)}$ and ${num(1 + epsilon)}$ times its value. What is the least "
+        "$p$ that the lemma offers?",
         ref.jl_dimension(n, epsilon),
         rf"The dimension of the inputs plays no part: we need $p \ge 20 \ln({n})/{epsilon}^2$.",
         {"Took the dimension for the number of points": ref.jl_dimension(d, epsilon)},
@@ -81,9 +82,10 @@ def jl_union_formula(rng: Rng) -> Formula:
     n = between(rng, 5, 90)
     tail = "{} exp(-(eps^2 - eps^3) p/4)"
     return Formula(
-        r"A Gaussian projection into $p$ dimensions changes the squared norm of one vector by more than a share "
-        r"$\varepsilon$ with probability at most $2 e^{-(\varepsilon^2 - \varepsilon^3) p/4}$. Apply the union bound, with "
-        f"each pair counted once. Which bound follows for the probability that this happens to some distance among {n} points?",
+        "A Gaussian projection into $p$ dimensions changes the squared norm of one vector by more than a "
+        r"share $\varepsilon$ with probability at most $2 e^{-(\varepsilon^2 - \varepsilon^3) p/4}$. Apply "
+        "the union bound, with each pair counted once. Which bound follows for the probability that this "
+        f"happens to some distance among {n} points?",
         tail.format(n * (n - 1)),
         {"p": (200, 900), "ε": (0.2, 0.45)},
         {
@@ -91,8 +93,8 @@ def jl_union_formula(rng: Rng) -> Formula:
             "Counted each pair twice": tail.format(2 * n * (n - 1)),
         },
         lambda p, epsilon: math.comb(n, 2) * ref.jl_tail(p, epsilon),
-        solution=rf"The map is linear, so each of the $\binom{{{n}}}{{2}} = {math.comb(n, 2)}$ distances is the norm of one "
-        "vector. Multiply the bound by that number.",
+        solution=rf"The map is linear, so each of the $\binom{{{n}}}{{2}} = {math.comb(n, 2)}$ distances is "
+        "the norm of one vector. Multiply the bound by that number.",
     )
 
 
@@ -106,13 +108,14 @@ def distortion(rng: Rng) -> Number:
         if ratios.min() > 0.05 and ratios.max() < 1.9:
             break
     return Number(
-        r"A map $f$ is an $\varepsilon$-isometry of a set if $\|f(x) - f(z)\|^2$ lies between $1 - \varepsilon$ and "
-        r"$1 + \varepsilon$ times $\|x - z\|^2$ for all its points. What is the least $\varepsilon$ for "
-        f"$f(x) = {num(direction[0])} x_1 + {num(direction[1])} x_2$ and the points {named(points)}?",
+        r"A map $f$ is an $\varepsilon$-isometry of a set if $\|f(x) - f(z)\|^2$ lies between "
+        r"$1 - \varepsilon$ and $1 + \varepsilon$ times $\|x - z\|^2$ for all its points. What is the least "
+        rf"$\varepsilon$ for $f(x) = {num(direction[0])} x_1 + {num(direction[1])} x_2$ and the points "
+        f"{named(points)}?",
         ref.distortion(points, points @ direction),
         mistakes={"Did not square the distances": np.abs(np.sqrt(ratios) - 1).max()},
-        solution=f"For AB, BC and CA the squared distances change by the factors ${vector(ratios)}$. Take the largest "
-        "deviation from 1.",
+        solution=f"For AB, BC and CA the squared distances change by the factors ${vector(ratios)}$. Take "
+        "the largest deviation from 1.",
     )
 
 
@@ -124,12 +127,13 @@ def random_walk(rng: Rng) -> Number:
     after = np.linalg.matrix_power(walk, 3)
     end = rng.choice(np.flatnonzero(after[start]))
     return Number(
-        f"{described(graph)} A random walk with the transition matrix $M = D^{{-1}} W$ starts at {LETTERS[start]}. With what "
-        f"probability is it at {LETTERS[end]} after three steps?",
+        f"{described(graph)} A random walk with the transition matrix $M = D^{{-1}} W$ starts at "
+        f"{LETTERS[start]}. With what probability is it at {LETTERS[end]} after three steps?",
         after[start, end],
         mistakes={
             "Walked the other way": after[end, start],
             "Stopped after two steps": (walk @ walk)[start, end],
+            "Counted the paths": np.linalg.matrix_power(graph, 3)[start, end],
         },
         figure=drawn(graph),
         solution="Each step goes to a neighbour chosen uniformly. Over A to E, the distribution is "
@@ -145,17 +149,18 @@ def diffusion_distance(rng: Rng) -> Number:
             break
     walk, distance = ref.transition_matrix(graph), ref.diffusion_distance(graph, i, j)
     return Number(
-        rf"{described(graph)} Under the full diffusion map at time $t$, nodes $i$ and $j$ have the squared distance "
-        r"$\sum_k (P_{ik} - P_{jk})^2/\mathrm{deg}(k)$, where $P_{ik}$ is the probability that a random walk from $i$ is at "
-        f"$k$ after $t$ steps. What is the distance of {LETTERS[i]} and {LETTERS[j]} at $t = 1$?",
+        f"{described(graph)} Under the full diffusion map at time $t$, nodes $i$ and $j$ have the squared "
+        r"distance $\sum_k (P_{ik} - P_{jk})^2/\mathrm{deg}(k)$, where $P_{ik}$ is the probability that a "
+        f"random walk from $i$ is at $k$ after $t$ steps. What is the distance of {LETTERS[i]} and "
+        f"{LETTERS[j]} at $t = 1$?",
         distance,
         mistakes={
             "Gave the squared distance": distance**2,
-            "Left out the degrees": np.linalg.norm(walk[i] - walk[j]),
+            "Left out the degrees": math.dist(walk[i], walk[j]),
         },
         figure=drawn(graph),
-        solution=f"The two walks have the distributions ${vector(walk[i])}$ and ${vector(walk[j])}$, and the degrees are "
-        f"${vector(ref.degrees(graph))}$. The sum is ${num(distance**2)}$; take its root.",
+        solution=f"The two walks have the distributions ${vector(walk[i])}$ and ${vector(walk[j])}$, and the "
+        f"degrees are ${vector(ref.degrees(graph))}$. The sum is ${num(distance**2)}$; take its root.",
     )
 
 
@@ -164,14 +169,16 @@ def diffusion_decay(rng: Rng) -> Number:
     nodes, t = between(rng, 5, 14), between(rng, 2, 9)
     cycle = np.roll(np.eye(nodes), 1, axis=0)
     graph = cycle + cycle.T + 2 * np.eye(nodes)
-    before, after = (np.linalg.norm(ref.diffusion_map(graph, time)[:, 0]) for time in (1, 1 + t))
+    before, after = (math.hypot(*ref.diffusion_map(graph, time)[:, 0]) for time in (1, 1 + t))
     eigenvalue = (1 + math.cos(2 * math.pi / nodes)) / 2
     return Number(
-        f"A random walk on a cycle of {nodes} nodes stays put with probability $1/2$, and otherwise moves to one of its two "
-        rf"neighbours. Its transition matrix has the eigenvalues $(1 + \cos(2\pi k/{nodes}))/2$ for $k = 0, \dots, {nodes - 1}$. By "
-        f"what factor is the first coordinate of the diffusion map multiplied when the time goes from $1$ to ${1 + t}$?",
+        f"A random walk on a cycle of {nodes} nodes stays put with probability $1/2$, and otherwise moves to "
+        "one of its two neighbours. Its transition matrix has the eigenvalues "
+        rf"$(1 + \cos(2\pi k/{nodes}))/2$ for $k = 0, \dots, {nodes - 1}$. By what factor is the first "
+        f"coordinate of the diffusion map multiplied when the time goes from $1$ to ${1 + t}$?",
         after / before,
         mistakes={"Kept the constant eigenvector": 1, "Took one step too many": eigenvalue ** (t + 1)},
-        solution=r"The map drops the eigenvalue 1, whose eigenvector is constant. Its first coordinate is "
-        rf"$\lambda_2^t \varphi_2$ with $\lambda_2 = {num(eigenvalue)}$, so the factor is $\lambda_2^{{{t}}}$.",
+        solution="The map drops the eigenvalue 1, whose eigenvector is constant. Its first coordinate is "
+        rf"$\lambda_2^t \varphi_2$ with $\lambda_2 = {num(eigenvalue)}$, so the factor is "
+        rf"$\lambda_2^{{{t}}}$.",
     )

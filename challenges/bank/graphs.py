@@ -16,8 +16,9 @@ _NCUT = r"$\mathrm{Ncut}(S) = \mathrm{cut}(S) (1/\mathrm{vol}(S) + 1/\mathrm{vol
 def _worked(graph: np.ndarray, part: frozenset[int]) -> str:
     inside = ref.volume(graph, part)
     return (
-        f"The side {letters(part)} has cut ${num(ref.cut(graph, part))}$, and the volumes, which add up degrees, are "
-        f"${num(inside)}$ and ${num(graph.sum() - inside)}$. Its Ncut is ${num(ref.ncut(graph, part))}$."
+        f"The side {letters(part)} has cut ${num(ref.cut(graph, part))}$, and the volumes, which add up "
+        f"degrees, are ${num(inside)}$ and ${num(graph.sum() - inside)}$. Its Ncut is "
+        f"${num(ref.ncut(graph, part))}$."
     )
 
 
@@ -50,7 +51,8 @@ def least_ncut(rng: Rng) -> Construction:
             if ref.ncut(graph, [node]) > least + 1e-6
         ],
         figure=drawn(graph),
-        solution=f"Look for few cut edges between sides of similar volume. {_worked(graph, part)} No partition has less.",
+        solution=f"Look for few cut edges between sides of similar volume. {_worked(graph, part)} No "
+        "partition has less.",
     )
 
 
@@ -59,7 +61,8 @@ def laplacian_form(rng: Rng) -> Whole:
     graph, x = some_graph(rng, 5, 2), distinct(rng, 5, -3, 4)
     value = round(x @ ref.laplacian(graph) @ x)
     return Whole(
-        f"{described(graph)} What is $x^T L x$ for its Laplacian $L = D - W$ and $x = {vector(x)}$, in the order A to E?",
+        f"{described(graph)} What is $x^T L x$ for its Laplacian $L = D - W$ and $x = {vector(x)}$, in the "
+        "order A to E?",
         value,
         {"Counted each edge twice": 2 * value},
         figure=drawn(graph),
@@ -71,17 +74,18 @@ def laplacian_form(rng: Rng) -> Whole:
 @generator("clustering", "The threshold sweep")
 def sweep_cut(rng: Rng) -> Number:
     while True:
-        graph = some_graph(rng, 6, 2)
+        graph = some_graph(rng, 7, between(rng, 1, 5))
         phi = ref.fiedler(graph)[1]
         if np.diff(np.sort(phi)).min() > 0.01:
             break
     part, value = ref.sweep_cut(graph)
     order = np.argsort(phi).tolist()
-    ncuts = [ref.ncut(graph, order[:size]) for size in range(1, 6)]
+    ncuts = [ref.ncut(graph, order[:size]) for size in range(1, 7)]
     return Number(
         f"{described(graph)} Spectral clustering has computed this second eigenvector."
-        + table({"node": LETTERS[:6], r"$\varphi_2$": phi.round(3)})
-        + rf"It tries every set $S$ of the nodes with $\varphi_2 \le \tau$. What is the least {_NCUT} that it finds?",
+        + table({"node": LETTERS[:7], r"$\varphi_2$": phi.round(3)})
+        + rf"It tries every set $S$ of the nodes with $\varphi_2 \le \tau$. What is the least {_NCUT} that "
+        "it finds?",
         value,
         mistakes={"Gave the cut": ref.cut(graph, part), "Split at 0": ref.ncut(graph, phi < 0)},
         figure=drawn(graph),
@@ -92,19 +96,21 @@ def sweep_cut(rng: Rng) -> Number:
 @generator("clustering", "Cheeger's inequality")
 def cheeger_range(rng: Rng) -> Select:
     while True:
-        constant, values = between(rng, 10, 45) / 100, np.sort(distinct(rng, 5, 0, 14))
-        bounds = {float(f"{0.004 * 1.5**k:.2g}"): (0.0, 0.0) for k in values}
-        bounds = {value: ref.cheeger_bounds(value) for value in bounds}
+        constant, steps = between(rng, 10, 45) / 100, np.sort(distinct(rng, 5, 0, 14))
+        bounds = {
+            value: ref.cheeger_bounds(value) for value in (float(f"{0.004 * 1.5**k:.2g}") for k in steps)
+        }
         right, wrong = by_truth(
             {rf"$\lambda_2 = {x}$": low <= constant <= high for x, (low, high) in bounds.items()}
         )
         if right and wrong and np.abs(np.array([*bounds.values()]) - constant).min() > 1e-3:
             break
     return Select(
-        r"Cheeger's inequality ties the second eigenvalue of the normalised Laplacian to the Cheeger constant $h$: "
-        rf"$\lambda_2/2 \le h \le \sqrt{{2\lambda_2}}$. A graph has $h = {constant}$. Which values does the inequality allow?",
+        "Cheeger's inequality ties the second eigenvalue of the normalised Laplacian to the Cheeger constant "
+        rf"$h$: $\lambda_2/2 \le h \le \sqrt{{2\lambda_2}}$. A graph has $h = {constant}$. Which values does "
+        "the inequality allow?",
         right,
         wrong,
-        solution=rf"Solved for the eigenvalue, it says $h^2/2 \le \lambda_2 \le 2h$, here from ${num(constant**2 / 2)}$ to "
-        f"${num(2 * constant)}$.",
+        solution=r"Solved for the eigenvalue, it says $h^2/2 \le \lambda_2 \le 2h$, here from "
+        f"${num(constant**2 / 2)}$ to ${num(2 * constant)}$.",
     )

@@ -15,12 +15,12 @@ def kernel_distance(rng: Rng) -> Number:
     points, degree, offset = grid_points(rng, 2, 5) - 2, between(rng, 2, 3), between(rng, 1, 3)
     (xx, xz), (_, zz) = ref.polynomial_kernel(points, points, degree, offset)
     return Number(
-        rf"The kernel $K(x, z) = (\langle x, z \rangle + {offset})^{degree}$ has a feature map $\psi$. What is "
-        rf"$\|\psi(x) - \psi(z)\|$ for $x = {vector(points[0])}$ and $z = {vector(points[1])}$?",
+        rf"The kernel $K(x, z) = (\langle x, z \rangle + {offset})^{degree}$ has a feature map $\psi$. What "
+        rf"is $\|\psi(x) - \psi(z)\|$ for $x = {vector(points[0])}$ and $z = {vector(points[1])}$?",
         math.sqrt(xx - 2 * xz + zz),
         mistakes={"Gave the squared distance": xx - 2 * xz + zz, "Gave the kernel's value": xz},
-        solution=f"The squared distance is $K(x, x) - 2K(x, z) + K(z, z)$, with the values ${vector([xx, xz, zz])}$. "
-        "The feature map itself is never needed.",
+        solution="The squared distance is $K(x, x) - 2K(x, z) + K(z, z)$, with the values "
+        f"${vector([xx, xz, zz])}$. The feature map itself is never needed.",
     )
 
 
@@ -31,8 +31,8 @@ def kernel_decision(rng: Rng) -> Number:
     alpha, signs = np.array([first, second, first + second]), np.array([1, 1, -1])
     kernel = ref.gaussian_kernel(points[:3], points[3:], sigma)[:, 0]
     return Number(
-        rf"An SVM with the kernel $K(x, z) = \exp(-\|x - z\|^2/{2 * sigma**2})$ has the bias $b = {num(b)}$ and three "
-        "support vectors."
+        rf"An SVM with the kernel $K(x, z) = \exp(-\|x - z\|^2/{2 * sigma**2})$ has the bias $b = {num(b)}$ "
+        "and three support vectors."
         + table({"$x_i$": [f"${vector(p)}$" for p in points[:3]], "$y_i$": signs, r"$\alpha_i$": alpha})
         + f"What is the value of its decision function at ${vector(points[3])}$, before the sign is taken?",
         (alpha * signs) @ kernel + b,
@@ -58,8 +58,8 @@ def gram_matrices(rng: Rng) -> Select:
         "Which of these can be the matrix $K(x_i, x_j)$ of a kernel that satisfies Mercer's condition?",
         right,
         wrong,
-        solution="Just the positive semidefinite ones. With a positive diagonal, a symmetric 2 × 2 matrix is so if its "
-        "determinant is at least 0. Negative entries do no harm.",
+        solution="Just the positive semidefinite ones. With a positive diagonal, a symmetric 2 × 2 matrix is "
+        "so if its determinant is at least 0. Negative entries do no harm.",
     )
 
 
@@ -76,16 +76,16 @@ def mercer_witness(rng: Rng) -> Construction:
         ):
             break
     return Construction(
-        f"On three points, a symmetric function $K$ has the matrix $$G = {matrix(gram)}.$$ Show that $K$ is no inner "
-        "product of features: give a vector $c$ with $c^T G c < 0$.",
+        f"On three points, a symmetric function $K$ has the matrix $$G = {matrix(gram)}.$$ Show that $K$ is "
+        "no inner product of features: give a vector $c$ with $c^T G c < 0$.",
         "negative-form",
         {"matrix": gram},
         3,
         typed(witness),
         ["1; 1; 1", "0; 0; 0"],
         solution=r"For an inner product of features, $c^T G c = \|\sum_i c_i \psi(x_i)\|^2 \ge 0$. But "
-        f"$c = {vector(witness)}$ gives ${num(witness @ gram @ witness)}$. Any vector near an eigenvector of the least "
-        "eigenvalue will do.",
+        f"$c = {vector(witness)}$ gives ${num(witness @ gram @ witness)}$. Any vector near an eigenvector of "
+        "the least eigenvalue will do.",
     )
 
 
@@ -94,10 +94,12 @@ def kernel_rademacher(rng: Rng) -> Number:
     points, norm, offset = grid_points(rng, 4, 4) - 2, between(rng, 2, 6), between(rng, 1, 3)
     gram = ref.polynomial_kernel(points, points, 2, offset)
     return Number(
-        r"The maps $x \mapsto \langle w, \psi(x) \rangle$ with $\|w\| \le \Lambda$ have empirical Rademacher complexity at most "
-        r"$\frac{\Lambda}{m} \sqrt{\sum_i \|\psi(x_i)\|^2}$. What is this bound for the kernel "
-        rf"$K(x, z) = (\langle x, z \rangle + {offset})^2$, $\Lambda = {norm}$ and the sample {named(points)}?",
+        r"The maps $x \mapsto \langle w, \psi(x) \rangle$ with $\|w\| \le \Lambda$ have empirical Rademacher "
+        r"complexity at most $\frac{\Lambda}{m} \sqrt{\sum_i \|\psi(x_i)\|^2}$. What is this bound for the "
+        rf"kernel $K(x, z) = (\langle x, z \rangle + {offset})^2$, $\Lambda = {norm}$ and the sample "
+        f"{named(points)}?",
         ref.kernel_rademacher_bound(gram, norm),
         mistakes={"Took the norms of the inputs": ref.kernel_rademacher_bound(points @ points.T, norm)},
-        solution=rf"Since $\|\psi(x)\|^2 = K(x, x)$, the sum is the trace of the Gram matrix, ${num(np.trace(gram))}$.",
+        solution=r"Since $\|\psi(x)\|^2 = K(x, x)$, the sum is the trace of the Gram matrix, "
+        f"${num(np.trace(gram))}$.",
     )

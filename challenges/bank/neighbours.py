@@ -20,7 +20,8 @@ def knn_regression(rng: Rng) -> Number:
     return Number(
         "A sample has six points."
         + table({"$x$": [f"${vector(point)}$" for point in sample], "$y$": values})
-        + f"What does {k}-nearest-neighbour regression with the Euclidean distance predict at ${vector(query[0])}$?",
+        + f"What does {k}-nearest-neighbour regression with the Euclidean distance predict at "
+        f"${vector(query[0])}$?",
         ref.KNNRegressor(k).fit(sample, values).predict(query)[0],
         0.01,
         {"Took the nearest point only": values[near[0]], "Gave the sum": values[near].sum()},
@@ -39,8 +40,9 @@ def inverse_distance(rng: Rng) -> Number:
 
     squares = (((sample - query) * [weight, 1]) ** 2).sum(axis=1)
     return Number(
-        rf"Inverse-distance interpolation predicts the mean of the $y_i$ with weights proportional to "
-        rf"$d(x, x_i)^{{-{power}}}$. The first feature counts more: $d(x, z)^2 = {weight**2}(x_1 - z_1)^2 + (x_2 - z_2)^2$."
+        "Inverse-distance interpolation predicts the mean of the $y_i$ with weights proportional to "
+        f"$d(x, x_i)^{{-{power}}}$. The first feature counts more: "
+        f"$d(x, z)^2 = {weight**2}(x_1 - z_1)^2 + (x_2 - z_2)^2$."
         + table({"$x$": [f"${vector(point)}$" for point in sample], "$y$": values})
         + f"What is predicted at ${vector(query[0])}$?",
         predicted(power, weight),
@@ -51,7 +53,8 @@ def inverse_distance(rng: Rng) -> Number:
             "Gave the plain mean": values.mean(),
         },
         solution=f"The squared distances are ${vector(squares)}$, so the weights are the reciprocals of "
-        f"${vector(squares ** (power // 2))}$. Divide the weighted sum of the values by the sum of the weights.",
+        f"${vector(squares ** (power // 2))}$. Divide the weighted sum of the values by the sum of the "
+        "weights.",
     )
 
 
@@ -68,8 +71,9 @@ def neighbours_disagree(rng: Rng) -> Construction:
             break
     place = np.flatnonzero(clear & differ)[0]
     return Construction(
-        f"A sample has {named(points, signs)}. Give a point of the plane at which the 1-nearest-neighbour and the "
-        "3-nearest-neighbour classifiers predict different labels, however ties in the Euclidean distance are broken.",
+        f"A sample has {named(points, signs)}. Give a point of the plane at which the 1-nearest-neighbour "
+        "and the 3-nearest-neighbour classifiers predict different labels, however ties in the Euclidean "
+        "distance are broken.",
         "neighbours-disagree",
         {"points": points, "signs": signs, "k": 3},
         1,
@@ -86,14 +90,16 @@ def curse_formula(rng: Rng) -> Formula:
     c1, c2 = between(rng, 2, 9), between(rng, 1, 5)
     base = f"(({2 * c1 * c2} sqrt(d) + 1/e) / eps)"
     return Formula(
-        r"For a $C_1$-Lipschitz concept on $[0, 1]^d$ and a $C_2$-Lipschitz loss, the risk of the 1-nearest-neighbour "
-        r"rule is, in expectation over the sample, at most $(2 \sqrt{d} C_1 C_2 + 1/e) \, m^{-1/(d+1)}$. For "
-        rf"$C_1 = {c1}$ and $C_2 = {c2}$, at which $m$ does this bound equal $\varepsilon$? Do not round.",
+        "For a $C_1$-Lipschitz concept on $[0, 1]^d$ and a $C_2$-Lipschitz loss, the risk of the "
+        "1-nearest-neighbour rule is, in expectation over the sample, at most "
+        rf"$(2 \sqrt{{d}} C_1 C_2 + 1/e) \, m^{{-1/(d+1)}}$. For $C_1 = {c1}$ and $C_2 = {c2}$, at which $m$ "
+        r"does this bound equal $\varepsilon$? Do not round.",
         f"{base}^(d + 1)",
         {"d": (1, 6), "ε": (0.1, 0.9)},
         {"Took the exponent d": f"{base}^d", "Did not invert the exponent": f"{base}^(1/(d + 1))"},
         lambda d, epsilon: ref.nearest_neighbour_sample_size(d, epsilon, c1, c2),
-        solution=rf"Solving gives $m = (({2 * c1 * c2} \sqrt{{d}} + 1/e)/\varepsilon)^{{d+1}}$, which grows exponentially in $d$.",
+        solution=rf"Solving gives $m = (({2 * c1 * c2} \sqrt{{d}} + 1/e)/\varepsilon)^{{d+1}}$, which grows "
+        "exponentially in $d$.",
     )
 
 
@@ -103,9 +109,9 @@ def curse_factor(rng: Rng) -> Number:
     d = side * side
     factor = ref.nearest_neighbour_sample_size(d, 0.5 / gain) / ref.nearest_neighbour_sample_size(d, 0.5)
     return Number(
-        r"In dimension $d$, the bound on the expected risk of the 1-nearest-neighbour rule is a constant times "
-        f"$m^{{-1/(d+1)}}$. The inputs are pictures of {side} × {side} grey pixels. By what factor must the sample grow "
-        f"to divide the bound by ${num(gain)}$?",
+        "In dimension $d$, the bound on the expected risk of the 1-nearest-neighbour rule is a constant "
+        f"times $m^{{-1/(d+1)}}$. The inputs are pictures of {side} × {side} grey pixels. By what factor "
+        f"must the sample grow to divide the bound by ${num(gain)}$?",
         factor,
         mistakes={
             "Took the exponent d": factor / gain,

@@ -25,8 +25,9 @@ def relu_interpolation(rng: Rng) -> Construction:
         7,
         typed([constant, *np.column_stack([bends, knots[:3]]).flat]),
         [typed([constant, *np.column_stack([slopes, knots[:3]]).flat])],
-        solution=f"Start at $c = {constant}$ and put a kink at each of the first three inputs. The slopes between the "
-        f"points are ${vector(slopes)}$, and each $a_i$ is the change of slope: ${vector(bends)}$.",
+        solution=f"Start at $c = {constant}$ and put a kink at each of the first three inputs. The slopes "
+        f"between the points are ${vector(slopes)}$, and each $a_i$ is the change of slope: "
+        f"${vector(bends)}$.",
     )
 
 
@@ -39,12 +40,14 @@ def approximation_error(rng: Rng) -> Number:
     middles = (knots[:-1] + knots[1:]) / 2
     error = np.abs(network(middles) - scale * middles**2).max()
     return Number(
-        f"A ReLU network with {neurons} neurons joins the values of $f(x) = {scale}x^2$ at {neurons + 1} equally spaced "
-        f"points of $[0, {length}]$, both ends included, by straight lines. What is its largest error on that interval?",
+        f"A ReLU network with {neurons} neurons joins the values of $f(x) = {scale}x^2$ at {neurons + 1} "
+        f"equally spaced points of $[0, {length}]$, both ends included, by straight lines. What is its "
+        "largest error on that interval?",
         error,
         mistakes={"Took the whole step for half of it": 4 * error},
-        solution=rf"A chord over a step of width $h = {length}/{neurons}$ is furthest from the parabola in the middle, by "
-        f"${scale}h^2/4$. This tends to 0 with more neurons, as universal approximation promises.",
+        solution=f"A chord over a step of width $h = {length}/{neurons}$ is furthest from the parabola in "
+        f"the middle, by ${scale}h^2/4$. This tends to 0 with more neurons, as universal approximation "
+        "promises.",
     )
 
 
@@ -53,11 +56,12 @@ def network_parameters(rng: Rng) -> Whole:
     side, neurons = between(rng, 8, 35), between(rng, 5, 60)
     d = side * side
     return Whole(
-        rf"A network $\Phi(x) = \sum_i c_i \, \varrho(\langle a_i, x \rangle + b_i) + e$ with {neurons} neurons reads pictures of "
-        f"{side} × {side} grey pixels. How many real parameters does it have?",
+        rf"A network $\Phi(x) = \sum_i c_i \, \varrho(\langle a_i, x \rangle + b_i) + e$ with {neurons} "
+        f"neurons reads pictures of {side} × {side} grey pixels. How many real parameters does it have?",
         ref.network_parameters(neurons, d),
         {"Left out the biases": neurons * (d + 1), "Left out the last bias": neurons * (d + 2)},
-        solution=rf"Each neuron has ${d}$ input weights, a bias and an output weight: ${neurons} \cdot {d + 2} + 1$.",
+        solution=f"Each neuron has ${d}$ input weights, a bias and an output weight: "
+        rf"${neurons} \cdot {d + 2} + 1$.",
     )
 
 
@@ -75,9 +79,10 @@ def network_vc_bound(rng: Rng) -> Select:
         if right and wrong and all(abs(gap - aim) > 0.01 for gap in gaps.values()):
             break
     return Select(
-        f"The signs of ReLU networks with {neurons} neurons and {d} inputs have VC dimension at most $V = {dimension}$. The VC "
-        r"bound on $R(h) - \hat{R}(h)$ is $\sqrt{2V \ln(em/V)/m} + \sqrt{\ln(1/\delta)/(2m)}$. One such network fits all "
-        f"$m$ training points. For which $m$ does the bound certify a risk below ${num(aim)}$ with probability $0.95$?",
+        f"The signs of ReLU networks with {neurons} neurons and {d} inputs have VC dimension at most "
+        rf"$V = {dimension}$. The VC bound on $R(h) - \hat{{R}}(h)$ is "
+        r"$\sqrt{2V \ln(em/V)/m} + \sqrt{\ln(1/\delta)/(2m)}$. One such network fits all $m$ training "
+        f"points. For which $m$ does the bound certify a risk below ${num(aim)}$ with probability $0.95$?",
         right,
         wrong,
         solution="The bound is " + "; ".join(f"{gap:.3f} for {text}" for text, gap in gaps.items()) + ".",

@@ -7,7 +7,7 @@ import numpy as np
 import grader.reference as ref
 from grader import Construction, Formula, Number, Plot, Select, Whole, generator
 
-from ._writing import Rng, between, by_truth, grid_points, named, num, pick, rounded_up, some_delta, typed
+from ._writing import Rng, between, by_truth, grid_points, named, num, rounded_up, some_delta, typed
 
 
 @generator("pac", "The risk of a rare class")
@@ -17,8 +17,8 @@ def rare_class_risk(rng: Rng) -> Number:
     joint = [[(1 - rare) * (1 - alarms), rare * (1 - found)], [(1 - rare) * alarms, rare * found]]
     risk = ref.risk(joint, [0, 1])
     return Number(
-        f"A share ${rare}$ of all stars have a planet. A detector fires for a share ${found}$ of the stars with "
-        f"a planet, and for a share ${alarms}$ of the others. What is its risk under the 0-1 loss?",
+        f"A share ${rare}$ of all stars have a planet. A detector fires for a share ${found}$ of the stars "
+        f"with a planet, and for a share ${alarms}$ of the others. What is its risk under the 0-1 loss?",
         risk,
         mistakes={"Weighted both classes equally": (1 - found + alarms) / 2, "Gave the accuracy": 1 - risk},
         solution=rf"Each kind of error counts with the share of its class: ${rare} \cdot {num(1 - found)} + "
@@ -54,7 +54,8 @@ def consistent_rectangle(rng: Rng) -> Construction:
         [typed([a + 1, b, c, d]), typed([0, 10, 0, 10])],
         figure=Plot(points.tolist(), signs.tolist()),
         solution="If any rectangle is consistent, then so is the tightest one around the positive points, "
-        rf"$[{num(a)}, {num(b)}] \times [{num(c)}, {num(d)}]$. A larger one counts if it holds no negative point.",
+        rf"$[{num(a)}, {num(b)}] \times [{num(c)}, {num(d)}]$. A larger one counts if it holds no negative "
+        "point.",
     )
 
 
@@ -64,14 +65,16 @@ def tightest_rectangle_risk(rng: Rng) -> Number:
     model = ref.TightestRectangle().fit(points, signs)
     concept, learnt = (upper - lower).prod(), (model.upper_ - model.lower_).prod()
     return Number(
-        r"Inputs are uniform on the square $[0, 10]^2$, and the concept is the closed rectangle "
-        rf"$[{lower[0]}, {upper[0]}] \times [{lower[1]}, {upper[1]}]$. The learner sees {named(points, signs)}, "
-        "and returns the tightest axis-parallel rectangle around the positive points. What is its risk?",
+        "Inputs are uniform on the square $[0, 10]^2$, and the concept is the closed rectangle "
+        rf"$[{lower[0]}, {upper[0]}] \times [{lower[1]}, {upper[1]}]$. The learner sees "
+        f"{named(points, signs)}, and returns the tightest axis-parallel rectangle around the positive "
+        "points. What is its risk?",
         (concept - learnt) / 100,
         mistakes={"Gave the empirical risk": 0, "Divided by the concept's area": 1 - learnt / concept},
         figure=Plot(points.tolist(), signs.tolist()),
-        solution=f"The learnt rectangle has area ${num(learnt)}$ and lies inside the concept, of area ${concept}$. "
-        f"It errs just on the difference, which has probability $({concept} - {num(learnt)})/100$.",
+        solution=f"The learnt rectangle has area ${num(learnt)}$ and lies inside the concept, of area "
+        f"${concept}$. It errs just on the difference, which has probability "
+        f"$({concept} - {num(learnt)})/100$.",
     )
 
 
@@ -79,12 +82,13 @@ def tightest_rectangle_risk(rng: Rng) -> Number:
 def rectangle_sample_size(rng: Rng) -> Whole:
     epsilon, delta = between(rng, 2, 20) / 100, some_delta(rng)
     return rounded_up(
-        r"The tightest-rectangle learner has risk above $\varepsilon$ only if all $m$ sample points miss one of "
-        r"four strips, each of probability $\varepsilon/4$. Use the union bound and $1 - x \le e^{-x}$. What is "
-        f"the least $m$ for which this argument gives risk at most ${epsilon}$ with probability ${num(1 - delta)}$?",
+        r"The tightest-rectangle learner has risk above $\varepsilon$ only if all $m$ sample points miss one "
+        r"of four strips, each of probability $\varepsilon/4$. Use the union bound and $1 - x \le e^{-x}$. "
+        f"What is the least $m$ for which this argument gives risk at most ${epsilon}$ with probability "
+        f"${num(1 - delta)}$?",
         ref.rectangle_sample_size(epsilon, delta),
-        r"Some strip is missed with probability at most $4 e^{-m\varepsilon/4}$, which is at most $\delta$ from "
-        r"$m = \frac{4}{\varepsilon} \ln \frac{4}{\delta}$ on.",
+        r"Some strip is missed with probability at most $4 e^{-m\varepsilon/4}$, which is at most $\delta$ "
+        r"from $m = \frac{4}{\varepsilon} \ln \frac{4}{\delta}$ on.",
         {"Left out the union bound": 4 / epsilon * math.log(1 / delta)},
     )
 
@@ -93,10 +97,11 @@ def rectangle_sample_size(rng: Rng) -> Whole:
 def consistent_sample_size(rng: Rng) -> Whole:
     n, epsilon, delta = between(rng, 8, 40), between(rng, 2, 10) / 100, some_delta(rng)
     return rounded_up(
-        f"A hypothesis looks at {n} switches. For each it demands on, demands off, or does not care; count every "
-        r"such choice as one hypothesis. A hypothesis of risk above $\varepsilon$ fits $m$ random points with "
-        r"probability at most $e^{-m\varepsilon}$. What is the least $m$ for which the union bound says that, with "
-        f"probability ${num(1 - delta)}$, every consistent hypothesis has risk at most ${epsilon}$?",
+        f"A hypothesis looks at {n} switches. For each it demands on, demands off, or does not care; count "
+        r"every such choice as one hypothesis. A hypothesis of risk above $\varepsilon$ fits $m$ random "
+        r"points with probability at most $e^{-m\varepsilon}$. What is the least $m$ for which the union "
+        f"bound says that, with probability ${num(1 - delta)}$, every consistent hypothesis has risk at most "
+        f"${epsilon}$?",
         ref.consistent_sample_size(3**n, epsilon, delta),
         rf"Here $|H| = 3^{{{n}}}$, and $|H| e^{{-m\varepsilon}} \le \delta$ holds from "
         r"$m = (\ln |H| + \ln(1/\delta))/\varepsilon$ on.",
@@ -108,9 +113,10 @@ def consistent_sample_size(rng: Rng) -> Whole:
 def finite_class_formula(rng: Rng) -> Formula:
     values = between(rng, 3, 60)
     return Formula(
-        f"A hypothesis is given by $d$ parameters, each of which takes one of {values} values. For one hypothesis, "
-        r"Hoeffding's inequality says $P(|R(h) - \hat{R}(h)| \ge \varepsilon) \le 2 e^{-2m\varepsilon^2}$. For "
-        r"which $\varepsilon$ does the union bound over the whole class give the failure probability $\delta$?",
+        f"A hypothesis is given by $d$ parameters, each of which takes one of {values} values. For one "
+        r"hypothesis, Hoeffding's inequality says $P(|R(h) - \hat{R}(h)| \ge \varepsilon) \le 2 "
+        r"e^{-2m\varepsilon^2}$. For which $\varepsilon$ does the union bound over the whole class give the "
+        r"failure probability $\delta$?",
         f"sqrt((d ln({values}) + ln(2/delta)) / (2m))",
         {"m": (50, 5000), "d": (2, 20), "δ": (0.01, 0.2)},
         {
@@ -118,8 +124,9 @@ def finite_class_formula(rng: Rng) -> Formula:
             "Miscounted the class": f"sqrt((ln({values}d) + ln(2/delta)) / (2m))",
         },
         lambda m, d, delta: ref.finite_class_bound(values**d, m, delta),
-        solution=rf"There are ${values}^d$ hypotheses. Solving ${values}^d \cdot 2 e^{{-2m\varepsilon^2}} = \delta$ "
-        rf"gives $\varepsilon = \sqrt{{\frac{{d \ln {values} + \ln(2/\delta)}}{{2m}}}}$.",
+        solution=f"There are ${values}^d$ hypotheses. Solving "
+        rf"${values}^d \cdot 2 e^{{-2m\varepsilon^2}} = \delta$ gives "
+        rf"$\varepsilon = \sqrt{{\frac{{d \ln {values} + \ln(2/\delta)}}{{2m}}}}$.",
     )
 
 
@@ -128,12 +135,12 @@ def hoeffding_sample_size(rng: Rng) -> Whole:
     low, width = between(rng, 1, 4), between(rng, 2, 6)
     epsilon, delta = between(rng, 2, 10) / 20, some_delta(rng)
     return rounded_up(
-        f"Independent measurements lie in $[{low}, {low + width}]$. What is the least number of them for which "
-        f"Hoeffding's inequality puts their mean within ${epsilon}$ of its expectation, on both sides, with "
-        f"probability ${num(1 - delta)}$?",
+        f"Independent measurements lie in $[{low}, {low + width}]$. What is the least number of them for "
+        f"which Hoeffding's inequality puts their mean within ${epsilon}$ of its expectation, on both sides, "
+        f"with probability ${num(1 - delta)}$?",
         ref.hoeffding_sample_size(epsilon, delta, width),
-        rf"The range has width ${width}$, so we need $2 \exp(-2m\varepsilon^2/{width}^2) \le \delta$, that is "
-        rf"$m \ge {width}^2 \ln(2/\delta)/(2\varepsilon^2)$.",
+        rf"The range has width ${width}$, so we need $2 \exp(-2m\varepsilon^2/{width}^2) \le \delta$, that "
+        rf"is $m \ge {width}^2 \ln(2/\delta)/(2\varepsilon^2)$.",
         {
             "Ignored the range": ref.hoeffding_sample_size(epsilon, delta),
             "Bounded one side only": ref.hoeffding_sample_size(epsilon, 2 * delta, width),
@@ -156,7 +163,8 @@ def finite_class_budget(rng: Rng) -> Select:
             break
     return Select(
         "In which cases do Hoeffding's two-sided inequality and the union bound guarantee, with probability "
-        rf"${num(1 - delta)}$, that $|R(h) - \hat{{R}}(h)| \le {epsilon}$ for all $h \in H$ under the 0-1 loss?",
+        rf"${num(1 - delta)}$, that $|R(h) - \hat{{R}}(h)| \le {epsilon}$ for all $h \in H$ under the 0-1 "
+        "loss?",
         right,
         wrong,
         solution=r"The guaranteed gap is $\sqrt{(\ln |H| + \ln(2/\delta))/(2m)}$. It is "

@@ -25,8 +25,8 @@ def bayes_error(rng: Rng) -> Number:
             "Averaged without the weights": noise.mean(),
             "Always predicted 0": ref.risk(joint, [0] * 4),
         },
-        solution=f"The Bayes classifier takes the likelier label, and errs with the noise ${vector(noise)}$ at the "
-        f"four inputs. Weighted with $P(x)$, this is ${num(error)}$.",
+        solution=f"The Bayes classifier takes the likelier label, and errs with the noise ${vector(noise)}$ "
+        f"at the four inputs. Weighted with $P(x)$, this is ${num(error)}$.",
     )
 
 
@@ -34,9 +34,9 @@ def bayes_error(rng: Rng) -> Number:
 def mcdiarmid_formula(rng: Rng) -> Formula:
     c, special = between(rng, 2, 5), between(rng, 6, 15)
     return Formula(
-        f"A function $f$ of $m$ independent variables changes by at most ${special}/m$ when the first variable is "
-        f"replaced, and by at most ${c}/m$ when any other one is. Which bound does McDiarmid's inequality give "
-        r"for $P(f - \mathbb{E} f \ge \varepsilon)$?",
+        f"A function $f$ of $m$ independent variables changes by at most ${special}/m$ when the first "
+        f"variable is replaced, and by at most ${c}/m$ when any other one is. Which bound does McDiarmid's "
+        r"inequality give for $P(f - \mathbb{E} f \ge \varepsilon)$?",
         f"exp(-2 eps^2 m^2 / ({special**2} + {c**2}(m - 1)))",
         {"m": (10, 60), "ε": (0.1, 0.9)},
         {
@@ -54,21 +54,21 @@ _DEFINITION = r"$\mathbb{E}_\sigma \sup_h \frac{1}{m} \sum_i \sigma_i h(x_i)$"
 
 @generator("rademacher", "Rademacher complexity by hand")
 def exact_rademacher(rng: Rng) -> Number:
-    rows = 2 * (distinct(rng, 3, 0, 15)[:, None] >> np.arange(4) & 1) - 1
-    signs = 2 * (np.arange(16)[:, None] >> np.arange(4) & 1) - 1
-    best, counts = np.unique((signs @ rows.T).max(axis=1), return_counts=True)
+    rows = distinct(rng, 9, -4, 5).reshape(3, 3)
+    signs = 2 * (np.arange(8)[:, None] >> np.arange(3) & 1) - 1
     complexity = ref.rademacher_complexity(rows)
     return Number(
-        f"On a sample of $m = 4$ points, the three hypotheses of a class take the values ${vector(rows[0])}$, "
-        f"${vector(rows[1])}$ and ${vector(rows[2])}$. What is the empirical Rademacher complexity {_DEFINITION}?",
+        f"On a sample of $m = 3$ points, the three functions of a class take the values ${vector(rows[0])}$, "
+        f"${vector(rows[1])}$ and ${vector(rows[2])}$. What is the empirical Rademacher complexity "
+        f"{_DEFINITION}?",
         complexity,
-        mistakes={
+        0.01,
+        {
             "Took absolute values": ref.rademacher_complexity([*rows, *-rows]),
-            "Did not divide by m": 4 * complexity,
+            "Did not divide by m": 3 * complexity,
         },
-        solution=r"Of the 16 sign vectors, the largest $\sum_i \sigma_i h(x_i)$ is "
-        + ", ".join(f"${value}$ for {count}" for value, count in zip(best, counts, strict=True))
-        + f". The mean, divided by 4, is ${num(complexity)}$.",
+        solution=r"For the eight sign vectors, the largest $\sum_i \sigma_i h(x_i)$ is "
+        f"${vector((signs @ rows.T).max(axis=1))}$. The mean, divided by 3, is ${num(complexity)}$.",
     )
 
 
@@ -82,7 +82,8 @@ def constants_rademacher(rng: Rng) -> Number:
         complexity,
         mistakes={"Gave the upper bound": c / math.sqrt(m), "Took the mean before the supremum": 0},
         solution=rf"The best constant is $\pm {c}$, with the sign of the sum. So the complexity is "
-        rf"$\frac{{{c}}}{{{m}}} \mathbb{{E}} |\sum_i \sigma_i|$, and that mean is ${num(complexity * m / c)}$.",
+        rf"$\frac{{{c}}}{{{m}}} \mathbb{{E}} |\sum_i \sigma_i|$, and that mean is "
+        f"${num(complexity * m / c)}$.",
     )
 
 
@@ -90,10 +91,10 @@ def constants_rademacher(rng: Rng) -> Number:
 def sampled_rademacher(rng: Rng) -> Whole:
     epsilon, delta = between(rng, 2, 20) / 200, some_delta(rng)
     return rounded_up(
-        r"To estimate an empirical Rademacher complexity, you draw $N$ independent sign vectors and average "
-        r"$\sup_h \frac{1}{m} \sum_i \sigma_i h(x_i)$. Of each term you know only that it lies in $[-1, 1]$. What is "
-        f"the least $N$ for which Hoeffding's inequality puts the estimate within ${epsilon}$ of the complexity, on "
-        f"both sides, with probability ${num(1 - delta)}$?",
+        "To estimate an empirical Rademacher complexity, you draw $N$ independent sign vectors and average "
+        r"$\sup_h \frac{1}{m} \sum_i \sigma_i h(x_i)$. Of each term you know only that it lies in $[-1, 1]$. "
+        f"What is the least $N$ for which Hoeffding's inequality puts the estimate within ${epsilon}$ of the "
+        f"complexity, on both sides, with probability ${num(1 - delta)}$?",
         ref.hoeffding_sample_size(epsilon, delta, 2),
         r"The range has width 2, so we need $2 \exp(-N\varepsilon^2/2) \le \delta$, or "
         r"$N \ge 2 \ln(2/\delta)/\varepsilon^2$.",
@@ -110,9 +111,9 @@ def massart_bound(rng: Rng) -> Number:
         ("the functions that are $+1$ on an interval and $-1$ outside it", ref.Intervals().growth(m)),
     )
     return Number(
-        r"Massart's lemma bounds the Rademacher complexity of a finite set $A \subset \mathbb{R}^m$ of vectors of norm "
-        rf"at most $r$ by $r \sqrt{{2 \ln |A|}}/m$. Which bound does it give for {text}, on {m} different points "
-        "of the line?",
+        r"Massart's lemma bounds the Rademacher complexity of a finite set $A \subset \mathbb{R}^m$ of "
+        rf"vectors of norm at most $r$ by $r \sqrt{{2 \ln |A|}}/m$. Which bound does it give for {text}, on "
+        f"{m} different points of the line?",
         ref.massart_bound(count, m),
         mistakes={"Took the norm to be 1": ref.massart_bound(count, m, 1)},
         solution=rf"The class has ${count}$ labellings, each of norm $\sqrt{{{m}}}$, so the bound is "
@@ -125,16 +126,17 @@ def rademacher_bound(rng: Rng) -> Number:
     m, delta = 500 * between(rng, 1, 10), some_delta(rng)
     error, complexity = between(rng, 2, 12) / 100, between(rng, 4, 15) / 100
     return Number(
-        r"For a class $G$ of functions into $[0, 1]$, with probability $1 - \delta$ all its means exceed the sample "
-        r"means by at most $2 \hat{\mathfrak{R}}(G) + 3 \sqrt{\ln(2/\delta)/(2m)}$. A class $H$ of classifiers with "
-        rf"values $\pm 1$ has $\hat{{\mathfrak{{R}}}}(H) = {complexity}$ on ${m}$ points, and $h \in H$ has training "
-        rf"error ${error}$. Which bound on the risk of $h$ under the 0-1 loss follows, for $\delta = {delta}$?",
+        r"For a class $G$ of functions into $[0, 1]$, with probability $1 - \delta$ all its means exceed the "
+        r"sample means by at most $2 \hat{\mathfrak{R}}(G) + 3 \sqrt{\ln(2/\delta)/(2m)}$. A class $H$ of "
+        rf"classifiers with values $\pm 1$ has $\hat{{\mathfrak{{R}}}}(H) = {complexity}$ on ${m}$ points, "
+        rf"and $h \in H$ has training error ${error}$. Which bound on the risk of $h$ under the 0-1 loss "
+        rf"follows, for $\delta = {delta}$?",
         error + ref.rademacher_bound(complexity, m, delta, empirical=True),
         mistakes={
             "Confused the class with its loss class": error
             + ref.rademacher_loss_bound(complexity, m, delta, True),
             "Left out the training error": ref.rademacher_bound(complexity, m, delta, True),
         },
-        solution=r"The 0-1 loss is $(1 - y h(x))/2$, so the loss class has half the complexity of $H$. The bound is "
-        rf"${error} + {complexity} + 3 \sqrt{{\ln(2/{delta})/{2 * m}}}$.",
+        solution="The 0-1 loss is $(1 - y h(x))/2$, so the loss class has half the complexity of $H$. The "
+        rf"bound is ${error} + {complexity} + 3 \sqrt{{\ln(2/{delta})/{2 * m}}}$.",
     )

@@ -26,8 +26,9 @@ def basis_regression(rng: Rng) -> Construction:
         2,
         typed([a, b]),
         [typed(pair) for pair in ([b, a], [0, b], [a, -b]) if np.abs(np.subtract(pair, [a, b])).max() > 0.02],
-        solution=f"The model is linear in $a$ and $b$, with the feature values ${vector(features)}$. The normal equations are "
-        f"$4a {features.sum():+d}b = {values.sum()}$ and ${features.sum()}a + {features @ features}b = {features @ values}$.",
+        solution=f"The model is linear in $a$ and $b$, with the feature values ${vector(features)}$. The "
+        f"normal equations are $4a {features.sum():+d}b = {values.sum()}$ and "
+        f"${features.sum()}a + {features @ features}b = {features @ values}$.",
     )
 
 
@@ -39,7 +40,8 @@ def tikhonov_slope(rng: Rng) -> Number:
     return Number(
         "A sample has $m = 3$ points."
         + table({"$x$": points, "$y$": values})
-        + rf"Which $w$ minimises $\frac{{1}}{{m}} \sum_i (w x_i - y_i)^2 + \lambda w^2$ for $\lambda = {num(lam)}$?",
+        + r"Which $w$ minimises $\frac{1}{m} \sum_i (w x_i - y_i)^2 + \lambda w^2$ for "
+        rf"$\lambda = {num(lam)}$?",
         ref.TikhonovRegression(lam, fit_intercept=False).fit(points[:, None], values).coef_[0],
         mistakes={"Summed the losses": inner / (squares + lam), "Left out the penalty": inner / squares},
         solution=r"The derivative vanishes at $w = \sum_i x_i y_i / (\sum_i x_i^2 + m\lambda)$, which is "
@@ -58,7 +60,8 @@ def hinge_risk(rng: Rng) -> Number:
         + "What is its empirical risk under the hinge loss?",
         losses.mean(),
         mistakes={"Left out the floor at 0": (1 - margins).mean(), "Gave the 0-1 risk": 0.25},
-        solution=rf"The losses $\max(0, 1 - y h(x))$ are ${vector(losses)}$. A right sign is not enough to make one 0.",
+        solution=rf"The losses $\max(0, 1 - y h(x))$ are ${vector(losses)}$. A right sign is not enough to "
+        "make one 0.",
     )
 
 
@@ -69,14 +72,16 @@ def replace_one(rng: Rng) -> Number:
     replaced = np.where(np.arange(4) == place, fresh, values)
     before, after = ref.square_loss([values.mean(), replaced.mean()], [values[place]] * 2)
     return Number(
-        f"A learner predicts the mean of its training labels, here ${vector(values)}$. Replace-one stability asks what happens "
-        f"when one point is swapped for a fresh one. The label ${values[place]}$ is replaced by ${fresh}$. By how much does the "
-        f"square loss at the removed point, with its label ${values[place]}$, rise? A fall counts as negative.",
+        f"A learner predicts the mean of its training labels, here ${vector(values)}$. Replace-one stability "
+        f"asks what happens when one point is swapped for a fresh one. The label ${values[place]}$ is "
+        f"replaced by ${fresh}$. By how much does the square loss at the removed point, with its label "
+        f"${values[place]}$, rise? A fall counts as negative.",
         after - before,
         0.01,
         {"Gave the new loss": after, "Gave the change of the prediction": replaced.mean() - values.mean()},
-        solution=f"The prediction moves from ${num(values.mean())}$ to ${num(replaced.mean())}$, and the loss from "
-        f"${num(before)}$ to ${num(after)}$. In expectation, this rise equals risk less empirical risk.",
+        solution=f"The prediction moves from ${num(values.mean())}$ to ${num(replaced.mean())}$, and the "
+        f"loss from ${num(before)}$ to ${num(after)}$. In expectation, this rise equals risk less empirical "
+        "risk.",
     )
 
 
@@ -84,9 +89,10 @@ def replace_one(rng: Rng) -> Number:
 def tikhonov_lambda(rng: Rng) -> Formula:
     norm = between(rng, 2, 30)
     return Formula(
-        r"For a convex $\rho$-Lipschitz loss, Tikhonov regularisation is replace-one stable with rate $2\rho^2/(\lambda m)$. So "
-        r"its expected risk exceeds that of any $\theta$ by at most $\lambda \|\theta\|^2 + 2\rho^2/(\lambda m)$. Which $\lambda$ "
-        rf"makes this least for $\|\theta\| = {norm}$?",
+        r"For a convex $\rho$-Lipschitz loss, Tikhonov regularisation is replace-one stable with rate "
+        r"$2\rho^2/(\lambda m)$. So its expected risk exceeds that of any $\theta$ by at most "
+        r"$\lambda \|\theta\|^2 + 2\rho^2/(\lambda m)$. Which $\lambda$ makes this least for "
+        rf"$\|\theta\| = {norm}$?",
         f"(rho/{norm}) sqrt(2/m)",
         {"ρ": (0.5, 4.0), "m": (50, 5000)},
         {

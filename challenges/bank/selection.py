@@ -40,12 +40,13 @@ def error_decomposition(rng: Rng) -> Number:
     return Number(
         "A class holds the classifiers that are 1 for $x > a$ and 0 otherwise, for all real $a$."
         + table({"$x$": range(1, 4), "$P(x)$": mass, r"$P(y = 1 \mid x)$": ones})
-        + "The excess of a learnt hypothesis over the Bayes error splits into estimation and approximation error. What is "
-        "the approximation error of this class?",
+        + "The excess of a learnt hypothesis over the Bayes error splits into estimation and approximation "
+        "error. What is the approximation error of this class?",
         error,
         mistakes={"Gave the best risk in the class": min(risks), "Gave the Bayes error": bayes},
-        solution=f"The four classifiers have the risks ${vector(risks)}$, and the Bayes error is ${num(bayes)}$. The "
-        "approximation error is the least risk less the Bayes error. No amount of data reduces it.",
+        solution=f"The four classifiers have the risks ${vector(risks)}$, and the Bayes error is "
+        f"${num(bayes)}$. The approximation error is the least risk less the Bayes error. No amount of data "
+        "reduces it.",
     )
 
 
@@ -62,8 +63,8 @@ def srm_choice(rng: Rng) -> Choice:
         if scores.argmin() == aim and np.diff(np.sort(scores))[0] > 0.003:
             break
     return Choice(
-        r"Structural risk minimisation adds $\mathfrak{R}_m(H_k) + \sqrt{\ln(k)/m}$ to the empirical risk of a hypothesis "
-        f"from the $k$-th class. The sample has $m = {m}$ points."
+        r"Structural risk minimisation adds $\mathfrak{R}_m(H_k) + \sqrt{\ln(k)/m}$ to the empirical risk of "
+        f"a hypothesis from the $k$-th class. The sample has $m = {m}$ points."
         + table({"$k$": range(1, 5), "least empirical risk": errors, r"$\mathfrak{R}_m(H_k)$": complexities})
         + "From which class does it choose?",
         f"$H_{aim + 1}$",
@@ -82,12 +83,13 @@ def leave_one_out(rng: Rng) -> Number:
     return Number(
         "A sample has eight points on the line."
         + table({"$x$": points, "$y$": labels})
-        + "Cross-validation with eight folds predicts each point from the seven others. Which error rate does it report for "
-        "the 1-nearest-neighbour classifier?",
+        + "Cross-validation with eight folds predicts each point from the seven others. Which error rate "
+        "does it report for the 1-nearest-neighbour classifier?",
         error,
         mistakes={"Gave the training error": 0, "Gave the accuracy": 1 - error},
-        solution=f"The nearest other points have the labels ${vector(labels[nearest])}$, of which {num(8 * error)} differ from "
-        "the truth. The training error of this classifier is 0 and says nothing.",
+        solution=f"The nearest other points have the labels ${vector(labels[nearest])}$, of which "
+        f"{num(8 * error)} differ from the truth. The training error of this classifier is 0 and says "
+        "nothing.",
     )
 
 
@@ -96,9 +98,10 @@ def validation_formula(rng: Rng) -> Formula:
     percent = between(rng, 10, 45)
     bound = "sqrt(ln(k) / ({0}m)) + sqrt(ln(4/delta) / (2 * {0}m))"
     return Formula(
-        r"With probability $1 - \delta$, the risk of the $k$-th candidate differs from its error on $n$ validation points by "
-        r"at most $\sqrt{\ln(k)/n} + \sqrt{\ln(4/\delta)/(2n)}$. You have $m$ points, train on "
-        f"{100 - percent}% of them and validate on the rest. What is the bound then? Ignore rounding to whole points.",
+        r"With probability $1 - \delta$, the risk of the $k$-th candidate differs from its error on $n$ "
+        r"validation points by at most $\sqrt{\ln(k)/n} + \sqrt{\ln(4/\delta)/(2n)}$. You have $m$ points, "
+        f"train on {100 - percent}% of them and validate on the rest. What is the bound then? Ignore "
+        "rounding to whole points.",
         bound.format(percent / 100),
         {"k": (2, 30), "m": (500, 5000), "δ": (0.01, 0.2)},
         {"Took the training share": bound.format((100 - percent) / 100), "Took all points": bound.format(1)},
@@ -113,11 +116,11 @@ def erm_guarantee(rng: Rng) -> Number:
     gap = ref.finite_class_bound(2**bits, m, 0.05)
     return Number(
         r"With probability $1 - \delta$, every $h$ in a finite class has "
-        r"$|R(h) - \hat{R}(h)| \le \sqrt{(\ln |H| + \ln(2/\delta))/(2m)}$. A class has "
-        f"$2^{{{bits}}}$ hypotheses, the best of them with risk ${best}$. Which bound follows for the risk of an empirical risk "
-        rf"minimiser on ${m}$ points, for $\delta = 0.05$?",
+        rf"$|R(h) - \hat{{R}}(h)| \le \sqrt{{(\ln |H| + \ln(2/\delta))/(2m)}}$. A class has $2^{{{bits}}}$ "
+        f"hypotheses, the best of them with risk ${best}$. Which bound follows for the risk of an empirical "
+        rf"risk minimiser on ${m}$ points, for $\delta = 0.05$?",
         best + ref.erm_bound(2**bits, m, 0.05),
         mistakes={"Paid the gap once": best + gap, "Gave the estimation error only": 2 * gap},
-        solution=f"The gap, ${num(gap)}$, is paid twice: from the minimiser's risk to its empirical risk, which is at most "
-        "that of the best hypothesis, and from there to that hypothesis's risk.",
+        solution=f"The gap, ${num(gap)}$, is paid twice: from the minimiser's risk to its empirical risk, "
+        "which is at most that of the best hypothesis, and from there to that hypothesis's risk.",
     )

@@ -19,8 +19,8 @@ def shatter_rectangles(rng: Rng) -> Construction:
     middle = (low[0] + high[0]) // 2
     above, below = (middle, high[1] + 1), (middle, low[1] - 1)
     return Construction(
-        f"Give two more points that, together with {named(given)}, make a set of four that closed axis-parallel "
-        "rectangles shatter.",
+        f"Give two more points that, together with {named(given)}, make a set of four that closed "
+        "axis-parallel rectangles shatter.",
         "rectangles-shatter",
         {"given": given},
         2,
@@ -31,9 +31,9 @@ def shatter_rectangles(rng: Rng) -> Construction:
             if not ref.Rectangles().shatters([*given, *points])
         ],
         figure=Plot(given.tolist()),
-        solution="No point may lie in the bounding box of the other three, so each must be the only one that is "
-        "leftmost, rightmost, highest or lowest. With A and B at the sides, put one point above and one below "
-        f"them, such as ${vector(above)}$ and ${vector(below)}$.",
+        solution="No point may lie in the bounding box of the other three, so each must be the only one that "
+        "is leftmost, rightmost, highest or lowest. With A and B at the sides, put one point above and one "
+        f"below them, such as ${vector(above)}$ and ${vector(below)}$.",
     )
 
 
@@ -50,8 +50,8 @@ def half_plane_labelling(rng: Rng) -> Construction:
         typed_signs(1 if place in first else -1 for place in range(4)),
         [typed_signs(1 if place == leftmost else -1 for place in range(4))],
         figure=Plot(points.tolist()),
-        solution=f"The convex hull of {letters(first)} meets that of {letters(second)}. A half-plane and its complement "
-        "are both convex, so they cannot part the two. Give them opposite signs.",
+        solution=f"The convex hull of {letters(first)} meets that of {letters(second)}. A half-plane and its "
+        "complement are both convex, so they cannot part the two. Give them opposite signs.",
     )
 
 
@@ -68,8 +68,8 @@ def radon_partition(rng: Rng) -> Construction:
         letters(first),
         [letters(part) for part in ({0, 1}, {0, 2}) if not ref.is_radon_partition(points, part)],
         figure=Plot(points.tolist()),
-        solution=f"Take {letters(first)} against {letters(second)}. {reason} Any four points of the plane have such a "
-        "partition, which is why half-planes shatter at most three.",
+        solution=f"Take {letters(first)} against {letters(second)}. {reason} Any four points of the plane "
+        "have such a partition, which is why half-planes shatter at most three.",
     )
 
 
@@ -80,13 +80,13 @@ def polynomial_labelling(rng: Rng) -> Construction:
     alternating = (-1) ** np.argsort(np.argsort(positions))
     tempting = (-1) ** np.arange(len(positions)), np.ones(len(positions), dtype=int)
     return Construction(
-        f"Label the points ${', '.join(map(str, positions))}$ of the line so that no polynomial of degree at most "
-        f"{family.degree} has these signs there.",
+        f"Label the points ${', '.join(map(str, positions))}$ of the line so that no polynomial of degree at "
+        f"most {family.degree} has these signs there.",
         "many-sign-changes",
         {"positions": positions, "more_than": family.degree},
         len(positions),
         typed_signs(alternating),
         [typed_signs(signs) for signs in tempting if family.realises(positions, signs)],
-        solution=f"Each change of sign takes a root, and there are at most {family.degree}. Signs that alternate "
-        f"from left to right along the line need {family.degree + 1}.",
+        solution=f"Each change of sign takes a root, and there are at most {family.degree}. Signs that "
+        f"alternate from left to right along the line need {family.degree + 1}.",
     )

@@ -26,8 +26,8 @@ def geometric_margin(rng: Rng) -> Number:
     points, signs, w, b = _separable(rng, 5)
     margin, norm = ref.geometric_margin(points, signs, w, b), np.linalg.norm(w)
     return Number(
-        rf"A sample has {named(points, signs)}. What is the geometric margin of $\mathrm{{sign}}(\langle w, x \rangle + b)$ "
-        f"on it, for $w = {vector(w)}$ and $b = {b}$?",
+        f"A sample has {named(points, signs)}. What is the geometric margin of "
+        rf"$\mathrm{{sign}}(\langle w, x \rangle + b)$ on it, for $w = {vector(w)}$ and $b = {b}$?",
         margin,
         mistakes={
             "Did not divide by the norm": margin * norm,
@@ -56,8 +56,9 @@ def support_vectors(rng: Rng) -> Construction:
         letters(plane.support),
         [letters(plane.support[1:]), letters(range(len(points)))],
         figure=Plot(points.tolist(), signs.tolist()),
-        solution=f"The widest strip bisects the shortest segment between the two convex hulls. It has $w = {vector(plane.w)}$ "
-        rf"and $b = {num(plane.b)}$, and $y(\langle w, x \rangle + b) = 1$ holds just at {letters(plane.support)}.",
+        solution="The widest strip bisects the shortest segment between the two convex hulls. It has "
+        rf"$w = {vector(plane.w)}$ and $b = {num(plane.b)}$, and $y(\langle w, x \rangle + b) = 1$ holds "
+        f"just at {letters(plane.support)}.",
     )
 
 
@@ -68,8 +69,9 @@ def separating_line(rng: Rng) -> Construction:
     # The same for every sample, so it says nothing about the best line.
     margin = 0.75
     return Construction(
-        rf"A sample has {named(points, signs)}. Give $w_1, w_2, b$, in this order, such that "
-        rf"$\mathrm{{sign}}(w_1 x_1 + w_2 x_2 + b)$ classifies it correctly with a geometric margin of at least ${margin}$.",
+        f"A sample has {named(points, signs)}. Give $w_1, w_2, b$, in this order, such that "
+        r"$\mathrm{sign}(w_1 x_1 + w_2 x_2 + b)$ classifies it correctly with a geometric margin of at least "
+        f"${margin}$.",
         "separating-line",
         {"points": points, "signs": signs, "margin": margin},
         3,
@@ -86,13 +88,14 @@ def kkt_multiplier(rng: Rng) -> Number:
     points = grid_points(rng, 2)
     plane, gap = ref.max_margin(points, [1, -1]), points[0] - points[1]
     return Number(
-        r"The hard-margin SVM minimises $\frac{1}{2} \|w\|^2$ subject to $y_i(\langle w, x_i \rangle + b) \ge 1$. Its "
-        r"Lagrange multipliers satisfy $w = \sum_i \alpha_i y_i x_i$. What is $\alpha_1$ for the sample "
-        f"$x_1 = {vector(points[0])}$, $y_1 = 1$ and $x_2 = {vector(points[1])}$, $y_2 = -1$?",
+        r"The hard-margin SVM minimises $\frac{1}{2} \|w\|^2$ subject to "
+        r"$y_i(\langle w, x_i \rangle + b) \ge 1$. Its Lagrange multipliers satisfy "
+        rf"$w = \sum_i \alpha_i y_i x_i$. What is $\alpha_1$ for the sample $x_1 = {vector(points[0])}$, "
+        f"$y_1 = 1$ and $x_2 = {vector(points[1])}$, $y_2 = -1$?",
         plane.alpha[0],
         mistakes={"Took the gap to be 1, not 2": plane.alpha[0] / 2},
-        solution=r"From $\sum_i \alpha_i y_i = 0$ both multipliers are equal, so $w = \alpha_1 (x_1 - x_2)$. Both "
-        rf"constraints are tight, so $\langle w, x_1 - x_2 \rangle = 2$ and $\alpha_1 = 2/{gap @ gap}$.",
+        solution=r"From $\sum_i \alpha_i y_i = 0$ both multipliers are equal, so $w = \alpha_1 (x_1 - x_2)$. "
+        rf"Both constraints are tight, so $\langle w, x_1 - x_2 \rangle = 2$ and $\alpha_1 = 2/{gap @ gap}$.",
     )
 
 
@@ -104,12 +107,14 @@ def soft_margin_objective(rng: Rng) -> Number:
     slack, size = ref.hinge_loss(scores, signs), w @ w / 2
     return Number(
         r"The soft-margin SVM minimises $\frac{1}{2} \|w\|^2 + C \sum_i \xi_i$ subject to "
-        rf"$y_i(\langle w, x_i \rangle + b) \ge 1 - \xi_i$ and $\xi_i \ge 0$. A sample has {named(points, signs)}. What is "
-        f"the least value of the objective for $w = {vector(w)}$, $b = {b}$ and $C = {c}$?",
+        r"$y_i(\langle w, x_i \rangle + b) \ge 1 - \xi_i$ and $\xi_i \ge 0$. A sample has "
+        f"{named(points, signs)}. What is the least value of the objective for $w = {vector(w)}$, $b = {b}$ "
+        f"and $C = {c}$?",
         size + c * slack.sum(),
         mistakes={
             "Allowed negative slack": size + c * (1 - signs * scores).sum(),
             "Left out the norm": c * slack.sum(),
+            "Left out C": size + slack.sum(),
         },
         solution=rf"The least slacks are the hinge losses $\max(0, 1 - y(\langle w, x \rangle + b))$, here "
         rf"${vector(slack)}$. So the objective is ${num(size)} + {c} \cdot {num(slack.sum())}$.",
@@ -120,8 +125,8 @@ def soft_margin_objective(rng: Rng) -> Number:
 def leave_one_out_bound(rng: Rng) -> Number:
     m, count = 10 * between(rng, 8, 40), between(rng, 3, 25)
     return Number(
-        f"On a separable sample of ${m}$ points, the hard-margin SVM has ${m - count}$ multipliers equal to 0. Which "
-        "upper bound on its leave-one-out error, as a share of the points, follows from that?",
+        f"On a separable sample of ${m}$ points, the hard-margin SVM has ${m - count}$ multipliers equal to "
+        "0. Which upper bound on its leave-one-out error, as a share of the points, follows from that?",
         ref.support_vector_bound(count, m),
         mistakes={"Counted the other points": ref.support_vector_bound(m - count, m)},
         solution="Leaving out a point with multiplier 0 does not change the solution, so that point is still "
@@ -158,10 +163,11 @@ def margin_sample_size(rng: Rng) -> Whole:
     return rounded_up(
         r"For inputs of norm at most $r$ and geometric margin $\rho$, the hard-margin SVM has risk at most "
         r"$4r/(\rho \sqrt{m}) + \sqrt{\ln(1/\delta)/(2m)}$ with probability $1 - \delta$. The inputs lie in "
-        rf"$\mathbb{{R}}^{{{dimension}}}$, with $r = {r}$ and $\rho = {rho}$. What is the least $m$ that makes this bound at "
-        rf"most ${epsilon}$, for $\delta = 0.05$?",
+        rf"$\mathbb{{R}}^{{{dimension}}}$, with $r = {r}$ and $\rho = {rho}$. What is the least $m$ that "
+        rf"makes this bound at most ${epsilon}$, for $\delta = 0.05$?",
         (constant / epsilon) ** 2,
-        rf"The dimension plays no part. The bound is $c/\sqrt{{m}}$ with $c = {constant:.6f}$, so $m \ge (c/{epsilon})^2$.",
+        rf"The dimension plays no part. The bound is $c/\sqrt{{m}}$ with $c = {constant:.6f}$, so "
+        rf"$m \ge (c/{epsilon})^2$.",
         {"Squared the terms one by one": ((4 * r / rho) ** 2 + math.log(20) / 2) / epsilon**2},
     )
 
@@ -171,14 +177,15 @@ def margin_bound_formula(rng: Rng) -> Formula:
     r, norm = between(rng, 2, 9), between(rng, 2, 9)
     bound = "{} / sqrt(m) + sqrt(ln(1/delta) / (2m))"
     return Formula(
-        r"With probability $1 - \delta$, all $h \in H$ have a risk that exceeds their empirical $\rho$-margin loss by at "
-        r"most $\frac{2}{\rho} \mathfrak{R}_m(H) + \sqrt{\ln(1/\delta)/(2m)}$. Let $H$ hold the maps "
-        rf"$x \mapsto \langle w, x \rangle$ with $\|w\|^2 \le {norm**2}$, on inputs with $\|x\| \le {r}$. What does this excess "
-        "become with the usual bound on the Rademacher complexity of such linear maps?",
+        r"With probability $1 - \delta$, all $h \in H$ have a risk that exceeds their empirical "
+        r"$\rho$-margin loss by at most $\frac{2}{\rho} \mathfrak{R}_m(H) + \sqrt{\ln(1/\delta)/(2m)}$. Let "
+        rf"$H$ hold the maps $x \mapsto \langle w, x \rangle$ with $\|w\|^2 \le {norm**2}$, on inputs with "
+        rf"$\|x\| \le {r}$. What does this excess become with the usual bound on the Rademacher complexity "
+        "of such linear maps?",
         bound.format(f"({2 * r * norm}/rho)"),
         {"m": (100, 5000), "ρ": (0.2, 2.0), "δ": (0.01, 0.2)},
         {"Took the squared norm": bound.format(f"({2 * r * norm**2}/rho)")},
         lambda m, rho, delta: ref.margin_bound(ref.affine_rademacher_bound(r, norm, m), rho, m, delta),
-        solution=rf"By Cauchy–Schwarz and Jensen, $\mathfrak{{R}}_m(H) \le r\Lambda/\sqrt{{m}}$, here with $r = {r}$ and "
-        rf"$\Lambda = {norm}$.",
+        solution=r"By Cauchy–Schwarz and Jensen, $\mathfrak{R}_m(H) \le r\Lambda/\sqrt{m}$, here with "
+        rf"$r = {r}$ and $\Lambda = {norm}$.",
     )

@@ -57,7 +57,8 @@ def finite_vc_dimension(rng: Rng) -> Choice:
         str(dimension),
         [str(other) for other in range(5) if other != dimension],
         solution=f"Some set of size {dimension} shows all ${2**dimension}$ patterns, but no set of size "
-        f"{dimension + 1} shows more than ${ref.growth_function(rows, dimension + 1)}$ of its ${2 ** (dimension + 1)}$.",
+        f"{dimension + 1} shows more than ${ref.growth_function(rows, dimension + 1)}$ of its "
+        f"${2 ** (dimension + 1)}$.",
     )
 
 
@@ -66,15 +67,15 @@ def growth_function(rng: Rng) -> Whole:
     m, degree = between(rng, 6, 25), between(rng, 2, 4)
     terms = [math.comb(m - 1, i) for i in range(degree + 1)]
     return Whole(
-        rf"In how many ways can the signs of polynomials of degree at most {degree} label {m} different points of "
-        r"the line with $\pm 1$? No point is a root.",
+        f"In how many ways can the signs of polynomials of degree at most {degree} label {m} different "
+        r"points of the line with $\pm 1$? No point is a root.",
         ref.PolynomialSigns(degree).growth(m),
         {
             "Forgot that the first sign is free": sum(terms),
             "Gave Sauer's bound": ref.sauer_sum(degree + 1, m),
         },
-        solution=f"A labelling is its first sign and at most {degree} changes of sign among the {m - 1} gaps: "
-        rf"$2 \cdot ({' + '.join(map(str, terms))})$.",
+        solution=f"A labelling is its first sign and at most {degree} changes of sign among the {m - 1} "
+        rf"gaps: $2 \cdot ({' + '.join(map(str, terms))})$.",
     )
 
 
@@ -82,8 +83,8 @@ def growth_function(rng: Rng) -> Whole:
 def sauer_sum(rng: Rng) -> Whole:
     (text, d), m = _some_class(rng, pick(rng, 0, 1, 2)), between(rng, 11, 18)
     return Whole(
-        f"Consider the {text}. Which bound on their number of labellings of {m} points does Sauer's lemma give, "
-        "in its form with binomial coefficients?",
+        f"Consider the {text}. Which bound on their number of labellings of {m} points does Sauer's lemma "
+        "give, in its form with binomial coefficients?",
         ref.sauer_sum(d, m),
         {
             "Began the sum at 1": ref.sauer_sum(d, m) - 1,
@@ -117,13 +118,14 @@ def vc_bound_formula(rng: Rng) -> Formula:
     )
     bound = "sqrt(2({0}) ln(e m/({0})) / m) + sqrt(ln(1/delta) / (2m))"
     return Formula(
-        rf"{_GROWTH_BOUND}For VC dimension $V \le m$, Sauer's lemma gives $\Pi(m) \le (em/V)^V$. What does the "
-        f"right-hand side then become for the {text}?",
+        rf"{_GROWTH_BOUND}For VC dimension $V \le m$, Sauer's lemma gives $\Pi(m) \le (em/V)^V$. What does "
+        f"the right-hand side then become for the {text}?",
         bound.format(dimension),
         {"m": (500, 5000), "d": (1, 9), "δ": (0.01, 0.2)},
         {"Took the wrong VC dimension": bound.format(slip)},
         lambda m, d, delta: ref.vc_bound(family(k * d).vc_dimension, m, delta),
-        solution=rf"The VC dimension is $V = {dimension}$, and $\ln \Pi(m) \le V \ln(em/V)$ goes into the first root.",
+        solution=rf"The VC dimension is $V = {dimension}$, and $\ln \Pi(m) \le V \ln(em/V)$ goes into the "
+        "first root.",
     )
 
 
@@ -132,13 +134,15 @@ def growth_bound(rng: Rng) -> Number:
     m, delta, error = 100 * between(rng, 3, 40), some_delta(rng), between(rng, 2, 15) / 100
     count = ref.Intervals().growth(m)
     return Number(
-        f"{_GROWTH_BOUND}A classifier that is $+1$ on an interval of the line and $-1$ outside has training error "
-        rf"${error}$ on ${m}$ points. Which bound on its risk does the exact growth function give, for $\delta = {delta}$?",
+        f"{_GROWTH_BOUND}A classifier that is $+1$ on an interval of the line and $-1$ outside has training "
+        f"error ${error}$ on ${m}$ points. Which bound on its risk does the exact growth function give, for "
+        rf"$\delta = {delta}$?",
         error + ref.growth_bound(count, m, delta),
         mistakes={
             "Counted thresholds": error + ref.growth_bound(m + 1, m, delta),
             "Left out the training error": ref.growth_bound(count, m, delta),
         },
-        solution=rf"An interval picks two of the $m + 1$ gaps, or holds no point: $\Pi(m) = m(m + 1)/2 + 1 = {count}$. "
-        f"The two roots add up to ${num(ref.growth_bound(count, m, delta))}$, on top of the training error.",
+        solution="An interval picks two of the $m + 1$ gaps, or holds no point: "
+        rf"$\Pi(m) = m(m + 1)/2 + 1 = {count}$. The two roots add up to "
+        f"${num(ref.growth_bound(count, m, delta))}$, on top of the training error.",
     )

@@ -20,7 +20,7 @@ _ENTRY = re.compile(
     r"|(\d{1,3})(?: ?[:)]|\. ))(.*)",
     re.IGNORECASE,
 )
-_BLANK = re.compile(r"[?_.…\s-]*")
+_BLANK = re.compile(r"[?_.…\s]*|-")
 
 
 @dataclass(frozen=True)

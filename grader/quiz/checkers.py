@@ -186,6 +186,6 @@ def _relu_interpolates(answer: list[float], points: Rows, tolerance: float) -> s
     constant, *units = exact(answer)
     for x, y in map(exact, points):
         value = constant + sum(a * max(0, x - t) for a, t in zip(units[::2], units[1::2], strict=True))
-        if abs(value - y) > exact([tolerance])[0]:
+        if max(value - y, y - value) > exact([tolerance])[0]:
             return "The network misses a point"
     return None

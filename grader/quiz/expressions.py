@@ -48,13 +48,12 @@ def _apply(function: Callable[..., float], *operands: Expression) -> Expression:
     """What has no variable is computed now, so that its faults are found without a key."""
 
     def value(point: Mapping[str, float]) -> float:
+        arguments = [evaluate(operand, point) for operand in operands]
         try:
-            result = float(function(*(evaluate(operand, point) for operand in operands)))
+            result = float(function(*arguments))
         except OverflowError:
             result = math.inf
-        except (ZeroDivisionError, ValueError) as error:
-            if isinstance(error, Unreadable):
-                raise
+        except (ZeroDivisionError, ValueError):
             raise Unreadable("It has no value: look for a division by 0, or a root or logarithm.") from None
         if not math.isfinite(result):
             raise Unreadable("It is too large to compute.")
@@ -113,11 +112,15 @@ class _Parser:
             base = _apply(operator.truediv, base, 100.0)
         if not self.take("^"):
             return base
-        first = self.next.text
+        first = self.next
         exponent = self.signed()
-        touching = not self.next.spaced and self.next.text not in (*FUNCTIONS, *_CLOSING)
-        if first not in _CLOSING and self.at_factor() and (touching or first == "-"):
-            raise Unreadable("a^bc could mean a^(bc) or (a^b)c. Add brackets.")
+        if first.text not in _CLOSING:
+            # Everyone reads m^2d as m²d. With e^2d, e^-2 d and m^1/2, the exponent may be meant to go on.
+            touching = not self.next.spaced and self.next.text not in (*FUNCTIONS, *_CLOSING)
+            plain_power = callable(base) and first.kind == "number"
+            product = self.at_factor() and (first.text == "-" or (touching and not plain_power))
+            if product or (self.next.text == "/" and first.text in ("-", "1")):
+                raise Unreadable("It is not clear how far the exponent reaches. Write ^(…) with brackets.")
         return _apply(math.pow, base, exponent)
 
     def atom(self) -> Expression:

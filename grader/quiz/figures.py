@@ -23,9 +23,11 @@ def figure_html(figure: Frozen) -> Markup:
     )
     scale = SIZE / max(right - left, top - bottom, 1)
     width, height = (round(extent * scale + 2 * BORDER) for extent in (right - left, top - bottom))
-    at = [(BORDER + (x - left) * scale, BORDER + (top - y) * scale) for x, y in points]
+    at: list[tuple[float, float]] = [
+        (BORDER + (x - left) * scale, BORDER + (top - y) * scale) for x, y in points
+    ]
     if graph:
-        parts = [_line(*at[a], *at[b], 0.7) for a, b in figure["edges"]]
+        parts = [_line(*at[a], *at[b], opacity=0.7) for a, b in figure["edges"]]
         parts += [_disc(x, y, 13, COLOURS[0], name) for (x, y), name in zip(at, LETTERS, strict=False)]
     else:
         parts = list(_grid(int(left), int(right), int(bottom), int(top), scale))

@@ -16,6 +16,7 @@ from .marking import mark
 from .page import frame
 from .sheets import FORMAT, SHEETS, Frozen
 from .typed import Variant
+from .views import typeset_key
 
 if TYPE_CHECKING:
     from ..registry import Registry
@@ -84,7 +85,8 @@ def _pool(source: QuestionGenerator, seeds: Seeds) -> tuple[Frozen, list[Frozen]
         # The order of the options has its own stream, which the numbers in a prompt say nothing about.
         drawn.append(source.draw(seeds.rng(f"numbers {len(drawn)}")))
         variant, key = split(drawn[-1], seeds.rng(f"key {len(drawn)}"))
-        pool.setdefault(json.dumps(variant), (variant, key))
+        if (text := json.dumps(variant)) not in pool:
+            pool[text] = variant, typeset_key(variant, key)
     first = drawn[0]
     if not 0 < first.points < float("inf") or any(question.points != first.points for question in drawn):
         raise GraderError("It must be worth the same positive number of points on every sheet.")

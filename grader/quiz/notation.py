@@ -85,7 +85,15 @@ def _without_markup(text: str) -> str:
         text = shorter
     if re.search(r"\\sqrt\s*\[", text):
         raise Unreadable("Write a higher root as a power, such as m^(1/3).")
-    text = re.sub(r"\\cdot|\\times", "*", text)
+    if spaced := re.search(r"\d(?: [eE][+-]|[eE] [+-]|[eE][+-] | E)\d", text):
+        raise Unreadable(
+            f"In {spaced[0]!r}, e could be an exponent or Euler's number. Write 2e-1 or 2*e - 1."
+        )
+    if re.search(r"log(?:2|10)\d", text):
+        raise Unreadable("The base of the logarithm runs into its argument. Write log(…) or log2(…).")
+    if "=" in text or "≈" in text:
+        raise Unreadable("It holds an equation. Give the result alone.")
+    text = re.sub(r"\\cdot|\\times|(?<=\d) ?[xX] ?(?=10\^)", "*", text)
     text = re.sub(r"\\left|\\right|\\[,;! ]|\\|\b(?:np|numpy|math)\.", " ", text)
     text = re.sub(r"log_\{?(2|10)\}?", r"log\1", text)
     return " ".join(text.replace("**", "^").split())

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..people import fold
 from .expressions import number, parse
-from .notation import Unreadable, plain
+from .notation import GREEK, Unreadable, plain
 
 MAX_LENGTH = 400
 Variant = dict[str, Any]
@@ -20,7 +20,9 @@ def read_answer(text: str, variant: Variant) -> Any:
     """The value that `text` stands for. Raises Unreadable."""
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"It is longer than {MAX_LENGTH} characters.")
-    text = text.strip().strip("\"'“”„‘’").rstrip(".,; ")
+    text = text.strip().strip("\"'“”„‘’`").rstrip(".,; ")
+    if text.startswith("<") and text.endswith(">"):
+        text = text[1:-1].strip()
     return _READERS[variant["kind"]](text, variant)
 
 
@@ -184,7 +186,10 @@ def expected(variant: Variant) -> str:
         case "whole":
             return "A whole number."
         case "formula":
-            return f"A formula in {', '.join(variant['variables'])}, in any equivalent form."
+            names = (
+                f"{name} (or {GREEK[name][0]})" if name in GREEK else name for name in variant["variables"]
+            )
+            return f"A formula in {', '.join(names)}, in any equivalent form."
         case "points":
             return "A point, written as (x, y)." if size == 1 else f"{size} points, each written as (x, y)."
         case "numbers":

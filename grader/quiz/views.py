@@ -1,4 +1,4 @@
-"""A sheet as pages show it. HTML is made only when a page asks for it."""
+"""A sheet as pages show it."""
 
 from __future__ import annotations
 
@@ -18,63 +18,70 @@ class Asked:
     name: str
     title: str
     points: float
-    variant: Variant
-
-    @property
-    def expected(self) -> str:
-        """How to answer, as plain text."""
-        return expected(self.variant)
-
-    @property
-    def prompt(self) -> Markup:
-        """HTML, with the figure and the lettered options."""
-        from markupsafe import Markup
-
-        from .figures import figure_html
-
-        html = _html(self.variant["prompt"])
-        if "figure" in self.variant:
-            html += figure_html(self.variant["figure"])
-        if "options" in self.variant:
-            items = (Markup("<li>{}</li>").format(_html(option)) for option in self.variant["options"])
-            html += Markup('<ol class="options" type="A">{}</ol>').format(Markup().join(items))
-        return html
+    prompt: Markup
+    """HTML, with the figure and the lettered options."""
+    expected: str
+    """How to answer, as plain text."""
 
 
 @dataclass(frozen=True)
 class Solved(Asked):
-    key: Frozen
-
-    @property
-    def answer(self) -> str:
-        """A right answer, as a team would type it."""
-        return self.key["answer"]
-
-    @property
-    def wrong(self) -> list[str]:
-        """Plausible wrong answers, as a team would type them."""
-        return self.key["wrong"]
-
-    @property
-    def solution(self) -> Markup:
-        """The worked solution as HTML."""
-        return _html(self.key["solution"])
+    answer: str
+    """A right answer, as a team would type it."""
+    wrong: list[str]
+    """Plausible wrong answers, as a team would type them."""
+    solution: Markup
 
 
 def questions(sheet: int, public: Frozen) -> list[Asked]:
-    return [Asked(q["name"], q["title"], q["points"], q["variants"][i]) for q, i in variants(sheet, public)]
-
-
-def solutions(sheet: int, public: Frozen, keys: Frozen) -> list[Solved]:
+    """Typesets the sheet. The handout holds Markdown, which keeps it small."""
     return [
-        Solved(q["name"], q["title"], q["points"], q["variants"][i], keys["questions"][q["name"]][i])
+        Asked(q["name"], q["title"], q["points"], prompt_html(q["variants"][i]), expected(q["variants"][i]))
         for q, i in variants(sheet, public)
     ]
 
 
-@lru_cache(maxsize=4096)
+def solutions(sheet: int, public: Frozen, keys: Frozen) -> list[Solved]:
+    """Only looks up what the release has typeset, which keeps grading quick."""
+    from markupsafe import Markup
+
+    solved = []
+    for question, place in variants(sheet, public):
+        key = keys["questions"][question["name"]][place]
+        solved.append(
+            Solved(
+                *(question["name"], question["title"], question["points"]),
+                prompt=Markup(key["prompt_html"]),
+                expected=expected(question["variants"][place]),
+                answer=key["answer"],
+                wrong=key["wrong"],
+                solution=Markup(key["solution_html"]),
+            )
+        )
+    return solved
+
+
+def typeset_key(variant: Variant, key: Frozen) -> Frozen:
+    """The key as a release stores it."""
+    return key | {"prompt_html": str(prompt_html(variant)), "solution_html": str(_html(key["solution"]))}
+
+
+def prompt_html(variant: Variant) -> Markup:
+    from markupsafe import Markup
+
+    from .figures import figure_html
+
+    html = _html(variant["prompt"])
+    if "figure" in variant:
+        html += figure_html(variant["figure"])
+    if "options" in variant:
+        items = (Markup("<li>{}</li>").format(_html(option)) for option in variant["options"])
+        html += Markup('<ol class="options" type="A">{}</ol>').format(Markup().join(items))
+    return html
+
+
+@lru_cache(maxsize=1024)
 def _html(text: str) -> Markup:
-    """Teams share variants, and typesetting is the slow part of their pages."""
     from ..pages import markdown
 
     return markdown(text)
