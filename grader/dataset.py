@@ -43,14 +43,19 @@ class Dataset:
         y: Any,
         seeds: Seeds,
         *,
-        test_share: float = 0.3,
+        test_share: float | None = None,
         groups: Any = None,
         times: Any = None,
         target: str = "target",
         id_column: str | None = None,
     ) -> Dataset:
-        """Hold out random rows, whole `groups`, or the latest `times`. Both parts are shuffled."""
+        """Hold out random rows, whole `groups`, or the latest `times`. Both parts are shuffled.
+
+        By default 30% are held out, and half of a table under 300 rows, where 30% would rank nobody.
+        """
         y = np.asarray(y)
+        if test_share is None:
+            test_share = 0.5 if len(y) < 300 else 0.3
         if len(X) != len(y):
             raise GraderError(f"There are {len(X)} rows of inputs and {len(y)} labels. Give one per row.")
         if groups is not None and times is not None:

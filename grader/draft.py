@@ -25,7 +25,7 @@ from .reports import render_readme
 from .results import MetricInfo
 from .schema import Schema
 from .scoring.pass_mark import pass_mark
-from .scoring.scorer import Scorer
+from .scoring.scorer import Estimate, Scorer
 from .seeds import Seeds
 from .settings import Rules
 
@@ -117,11 +117,7 @@ def prepare(
         baseline = scorer.estimate(published)
     if not math.isfinite(baseline.score):
         raise GraderError(f"{metric.name} is undefined for the published solution. Is a class missing?")
-    margin = next(
-        (m for m in (rules.margin, challenge.margin, baseline.standard_error) if m is not None), None
-    )
-    if margin is None:
-        raise GraderError(f"{metric.name} has no standard error, so give the Challenge a margin.")
+    margin = _margin(challenge, rules, scorer, baseline)
     with blame(challenge, "the quiz"):
         quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates)
     if quiz:
@@ -151,6 +147,20 @@ def prepare(
     manifest = replace(manifest, files=_checksums(files))
     files[MANIFEST] = storage.to_json(manifest)
     return Draft(challenge, dataset, scorer, published, margin, public_rows, quiz, manifest, files)
+
+
+def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, baseline: Estimate) -> float:
+    for chosen in rules.margin, challenge.margin:
+        if chosen is not None:
+            return chosen
+    if baseline.standard_error is None:
+        raise GraderError(f"{scorer.metric.name} has no standard error, so give the Challenge a margin.")
+    if scorer.schema.kind == "labels":
+        # One mistake from perfect, a whole standard error would leave nobody able to pass.
+        room = abs(scorer.score(scorer.truth) - baseline.score)
+        if 0 < room < 1.05 * baseline.standard_error:
+            return room / 2
+    return baseline.standard_error
 
 
 def _checksums(files: dict[str, bytes]) -> dict[str, str]:

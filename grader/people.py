@@ -1,5 +1,6 @@
 """Students, and when two mentions are the same student."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -44,5 +45,5 @@ def id_key(student_id: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for "Lindqvist, Mara" and "Mara Lindqvist"."""
-    return " ".join(sorted(fold(name.replace(",", " ")).split()))
+    """The same for "Lindqvist, Mara" and "Mara Lindqvist", and for O'Neil as Moodle's ONeil."""
+    return " ".join(sorted(re.sub("['’`\"]", "", fold(name)).replace(",", " ").split()))

@@ -53,7 +53,7 @@ class Registry:
     def __init__(self, course_root: Path | None = None) -> None:
         self.problems: list[Problem] = []
         """A broken plugin is named here, and leaves the others working."""
-        self._course_root = course_root
+        self.course_root = course_root
         self._managers: dict[Plugin, pluggy.PluginManager | None] = {}
         self._offers: dict[tuple[Plugin, str], list[Any]] = {}
 
@@ -153,7 +153,7 @@ class Registry:
         for entry in sorted(entry_points(group="grader"), key=lambda entry: entry.name):
             origin = f"package {entry.dist.name if entry.dist else entry.name}"
             plugins.append(Plugin(origin, origin, entry.load))
-        for path in sorted(self._course_root.glob("challenges/[!._]*")) if self._course_root else ():
+        for path in sorted(self.course_root.glob("challenges/[!._]*")) if self.course_root else ():
             name = f"challenges/{path.name}"
             if path.suffix == ".toml":
                 plugins.append(Plugin(name, name, partial(self._table_plugin, path), path))

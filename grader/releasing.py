@@ -14,6 +14,7 @@ from .draft import Draft, blame, prepare
 from .problems import GraderError, Problem
 from .registry import Registry
 from .release import RECORD, Record, Release
+from .reports import warm_up
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def release_challenge(
             raise GraderError("\n".join([f"{name} was not released:", *(f"- {error}" for error in errors)]))
         release = _freeze(course, draft, next(registry.origins(name)), draw)
         _write_handout(course, release, old)
+        warm_up(course, release.record.bound)
     if old and old.test_checksum != release.test_checksum:
         message = "The test data has changed. Hand-ins that are already stored will be held."
         problems.append(Problem("warning", message, "Give the teams the new handout."))

@@ -9,8 +9,11 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
+import grader
 from grader import Course, release_challenge
 from grader.cli import main
+from grader.quiz import answers_text, sheet_of, solutions
+from grader.release import Release
 
 TOY = """
 import numpy as np
@@ -67,3 +70,51 @@ def grade():
     return lambda *arguments, **options: CliRunner().invoke(
         main, list(map(str, arguments)), catch_exceptions=False, **options
     )
+
+
+class Classroom:
+    """Writes hand-ins for the toy challenge, and grades them."""
+
+    def __init__(self, course):
+        self.root, self.release = course.root, Release.open(course, "toy")
+        self.submissions = course.root / "submissions"
+        self.submissions.mkdir()
+
+    def predictions(self, wrong=0):
+        """The text of a file whose first `wrong` rows are wrong: each costs 0.0025."""
+        labels = self.release.truth.copy()
+        labels[:wrong] = 1 - labels[:wrong]
+        return "".join(f"{label}\n" for label in labels)
+
+    def team(self, name, *ids):
+        members = ", ".join(f'{{ name = "Student {id}", id = "{id}" }}' for id in ids)
+        return f"name = '{name}'\nmembers = [{members}]\n"
+
+    def answers(self, student_id):
+        public = self.release.handout.quiz
+        sheet = sheet_of(student_id, public)
+        solved = solutions(sheet, public, self.release.quiz_keys)
+        return answers_text(sheet, public, {question.name: question.answer for question in solved})
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.submissions / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def configure(self, text):
+        settings = f'time_zone = "Europe/Vienna"\n[challenges.toy]\n{text}\n'
+        (self.root / "course.toml").write_text(settings, encoding="utf-8")
+
+    def roster(self, text):
+        (self.root / "roster.csv").write_text(text, encoding="utf-8")
+
+    def grade(self, *paths, **options):
+        """The teams by key. The whole run is kept as `last`."""
+        self.last = grader.grade(Course(self.root), "toy", paths or [self.submissions], **options)
+        return {team.key: team for team in self.last.results.teams}
+
+
+@pytest.fixture
+def classroom(toy):
+    return Classroom(toy)

@@ -162,12 +162,12 @@ class Intake:
             try:
                 found = source.find(Delivery(name, files, self.course.zone, [*self._beside, *beside]))
             except (Exception, SystemExit) as error:
-                if beside:
-                    # A team's own archive must not stop the batch.
-                    return [], files
-                raise GraderError(
-                    f"The source '{source.name}' could not read {name}: {describe(error)}"
-                ) from error
+                message = f"The source '{source.name}' could not read {name}: {describe(error)}"
+                if not beside:
+                    raise GraderError(message) from error
+                # It may be a team's own archive, which must not stop the batch.
+                self.changes.notices.append(Problem("error", message, "It is taken for one team's hand-in."))
+                return [], files
             arrivals += [Arrival(source.name, hand_in) for hand_in in found.hand_ins]
             self.changes.notices += [p for p in found.problems if p not in self.changes.notices]
             used = set(found.used)

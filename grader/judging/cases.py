@@ -120,7 +120,7 @@ def _review(case: Case, release: Release, rules: Rules, readings: dict[str, Read
     files: Sequence[File] = ()
     if counted.code:
         reading = readings[counted.code.id]
-        unwanted = "predictions", "passed over", "quiz"
+        unwanted = "passed over", "quiz", "predictions" if reading.predictions.value is not None else None
         files = [
             file
             for file, role in reading.roles().items()

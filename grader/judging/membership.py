@@ -24,7 +24,7 @@ def line_up(
     teams: Sequence[Team], claims: Mapping[str, TeamDetails], directory: Directory
 ) -> dict[str, Lineup]:
     lineups = {team.key: _lineup(team, claims.get(team.key) or TeamDetails(), directory) for team in teams}
-    vouched = {team.key: {mark for member in team.members for mark in _marks(member)} for team in teams}
+    vouched = {team.key: _vouched_marks(team) for team in teams}
     # A name stands in for a missing id, so that leaving the id out hides nobody.
     nameless = {
         mark for lineup in lineups.values() for m in lineup.members if not any(marks(m)) for mark in _marks(m)
@@ -35,8 +35,8 @@ def line_up(
             by_name = {f"name:{name_key(member.name)}"} & nameless if member.name else set()
             for mark in {*_marks(member), *by_name}:
                 places.setdefault(mark, {})[key] = member
-    for _, found in sorted(places.items()):
-        sure = [key for key, member in found.items() if vouched[key].intersection(_marks(member))]
+    for mark, found in sorted(places.items()):
+        sure = [key for key in found if mark in vouched[key]]
         for key, member in found.items() if len(found) > 1 else ():
             others = ", ".join(sorted(lineups[other].name for other in found if other != key)[:5])
             notice = Problem("warning", f"{member.label} is also named in: {others}.")
@@ -46,6 +46,13 @@ def line_up(
                 if sure != [key]:
                     lineups[key].holds.append(Problem("error", f"{member.label} is in more than one team."))
     return lineups
+
+
+def _vouched_marks(team: Team) -> set[str]:
+    official = [member.name for member in team.members if member.id or has_official_name(member)]
+    official += [student.member.name for student in team.students]
+    names = {f"name:{name_key(name)}" for name in official if name}
+    return names | {mark for member in team.members for mark in marks(member)}
 
 
 def _marks(member: Member) -> list[str]:

@@ -26,9 +26,8 @@ def is_copy(predictions: np.ndarray, baseline: np.ndarray) -> bool:
     size, gap = np.abs(baseline), np.abs(predictions - baseline)
     if np.any(gap > 0.051 + 0.0051 * size):
         return False
-    # Another machine's arithmetic, or single precision.
-    slack = 2e-7 * size + 1e-12 * size.max()
-    if np.all(gap <= slack):
+    slack = 1e-11 * size.max()  # Another machine's arithmetic.
+    if np.all(gap <= slack) or np.array_equal(predictions.astype(np.float32), baseline.astype(np.float32)):
         return True
     leading = 10 ** np.floor(np.log10(np.where(size > 0, size, 1)))
     decimals = (10.0**-places for places in range(1, 13))

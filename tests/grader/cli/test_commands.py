@@ -1,0 +1,39 @@
+import subprocess
+import sys
+
+import pytest
+
+HEAVY = "sklearn", "pandas", "scipy", "matplotlib"
+
+
+def test_grading_never_invents_labels(course, grade, tmp_path, monkeypatch):
+    result = grade("challenge3", ".")
+    assert (result.exit_code, "grade release challenge3" in result.output) == (1, True)
+    monkeypatch.chdir(tmp_path)
+    result = grade("challenge3", ".")
+    assert (result.exit_code, "grade init" in result.output) == (1, True)
+
+
+@pytest.mark.parametrize("arguments", [["relese", "toy"], ["toy", "--fresh"], ["release"], ["toy", "--nope"]])
+def test_wrong_usage_exits_with_2(toy, grade, arguments):
+    assert grade(*arguments).exit_code == 2
+
+
+def test_the_course_can_be_named_before_or_after_the_command(toy, grade, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert grade("--course", toy.root, "toy").exit_code == grade("toy", "--course", toy.root).exit_code == 0
+    listed = grade("list", "--course", toy.root).output.splitlines()
+    assert listed[-1].split() == ["toy", "accuracy", "challenges/toy.py", "graded"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["--help"], ["toy", "submissions"], ["validate", "submissions/a", "--handout", "handouts/toy"]],
+)
+def test_everyday_commands_import_nothing_heavy(classroom, arguments):
+    classroom.write({"a/predictions.csv": classroom.predictions(), "a/answers.txt": classroom.answers("1")})
+    classroom.write({"a/team.toml": classroom.team("A", "1"), "../challenges/slow.py": "import sklearn"})
+    script = "import sys; from grader.cli import main; main(standalone_mode=False); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True).split()
+    assert "grader.cli" in imported
+    assert not set(HEAVY) & set(imported)
