@@ -3,6 +3,7 @@
 Both give β = (αᵢyᵢ) and b, where α maximises Σ αᵢ − ½ βᵀGβ subject to Σ βᵢ = 0 and 0 ≤ αᵢ ≤ C.
 """
 
+import functools
 import warnings
 
 import numpy as np
@@ -36,19 +37,24 @@ def _improve_pairs(
     gram: np.ndarray, beta: np.ndarray, gradient: np.ndarray, low: np.ndarray, high: np.ndarray, tol: float
 ) -> np.ndarray:
     """Each step raises one βᵢ and lowers one βⱼ by the same amount, which keeps the sum."""
-    half_diagonal = gram.diagonal() / 2
-    flat = 1e-12 * (half_diagonal.max() or 1)
+    diagonal = gram.diagonal().copy()
+    flat = 1e-12 * (diagonal.max() or 1)
+
+    @functools.cache
+    def closeness(i: int) -> np.ndarray:
+        """1/‖ψ(xᵢ) − ψ(xⱼ)‖ for all j. A step gains (slope · closeness)²/2."""
+        return 1 / np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * gram[i], flat))
+
     # Added to the gradient, these hide the coordinates that sit at a bound.
     cannot_rise, cannot_fall = np.where(beta < high, 0, -np.inf), np.where(beta > low, 0, np.inf)
     for _ in range(STEPS_PER_ROUND):
-        i = (gradient + cannot_rise).argmax()
+        i = int((gradient + cannot_rise).argmax())
         slopes = gradient[i] - (gradient + cannot_fall)
-        if slopes.max() < tol / 2:
+        j = int((slopes * closeness(i)).argmax())
+        if slopes[j] < tol / 2 and slopes.max() < tol / 2:
             break
-        half_curvatures = np.maximum(half_diagonal[i] + half_diagonal - gram[i], flat)
-        j = (slopes * np.abs(slopes) / half_curvatures).argmax()
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = min(slopes[j] / half_curvatures[j] / 2, room_i, room_j)
+        step = min(slopes[j] * closeness(i)[j] ** 2, room_i, room_j)
         beta[i] = high[i] if step == room_i else beta[i] + step
         beta[j] = low[j] if step == room_j else beta[j] - step
         gradient -= step * (gram[i] - gram[j])
