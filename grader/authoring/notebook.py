@@ -84,9 +84,10 @@ def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
     """Code that gives the solution its arguments just as the grader did."""
     targets = _target_columns(schema) if schema.width > 1 else schema.target
     others = [*(targets if isinstance(targets, list) else [targets]), *filter(None, [schema.id_column])]
-    lines = ["import numpy as np", "import pandas as pd", ""]
-    if layout.test.endswith(".csv") or (layout.train or "").endswith(".csv"):
-        lines += [f"options = {_csv_options(data, schema)!r}", f"not_inputs = {others!r}"]
+    lines, options = ["import numpy as np", "import pandas as pd", ""], ""
+    if settings := _csv_options(data, schema):
+        lines.append(f"options = {settings!r}")
+        options = ", **options"
     for part, file, rows in ("train", layout.train, data.X_train), ("test", layout.test, data.X_test):
         if rows is None or file is None:
             lines.append("X_train = y_train = None")
@@ -94,17 +95,14 @@ def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
             lines.append(f"X_{part} = np.load({file!r})")
         else:
             convert = "" if hasattr(rows, "iloc") else f".to_numpy({_plain_dtype(rows)})"
-            convert += "[:, 0]" if np.ndim(rows) == 1 else ""
-            lines.append(f"{part} = pd.read_csv({file!r}, **options)")
-            lines.append(f'X_{part} = {part}.drop(columns=not_inputs, errors="ignore"){convert}')
+            if np.ndim(rows) != 2:
+                convert += f".reshape{(-1, *np.shape(rows)[1:])}"
+            lines.append(f"{part} = pd.read_csv({file!r}{options})")
+            lines.append(f"X_{part} = {part}.drop(columns={others!r}, errors='ignore'){convert}")
     if data.X_train is not None and data.y_train is None:
         lines.append("y_train = None")
     elif data.y_train is not None and layout.labels:
-        text = (
-            ", dtype=str, keep_default_na=False"
-            if _is_text(data.y_train)
-            else ', float_precision="round_trip"'
-        )
+        text = ", dtype=str, keep_default_na=False" if _is_text(data.y_train) else ""
         column = "[0]" if np.ndim(data.y_train) == 1 else ""
         lines.append(f"y_train = pd.read_csv({layout.labels!r}, header=None{text}){column}.to_numpy()")
     elif data.y_train is not None:
@@ -113,16 +111,14 @@ def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
 
 
 def _csv_options(data: Dataset, schema: Schema) -> dict[str, Any]:
-    """Without them pandas reads "007" as 7, the country "NA" as missing, and floats a little off."""
+    """Without them pandas reads "007" as 7, and the country "NA" as missing."""
     kinds = dict(data.X_test.dtypes) if hasattr(data.X_test, "columns") else {}
     types = {str(name): str(kind) for name, kind in kinds.items() if kind.kind == "O" or kind == "float32"}
     types = {name: kind if kind in ("category", "float32") else "str" for name, kind in types.items()}
     types |= dict.fromkeys([schema.id_column] if schema.id_column else [], "str")
     types |= dict.fromkeys([schema.target] if _is_text(data.y_train) else [], "str")
     dates = [str(name) for name, kind in kinds.items() if kind.kind == "M"]
-    options: dict[str, Any] = {"float_precision": "round_trip"}
-    if types:
-        options |= {"dtype": types, "keep_default_na": False, "na_values": [""]}
+    options = {"dtype": types, "keep_default_na": False, "na_values": [""]} if types else {}
     return options | ({"parse_dates": dates} if dates else {})
 
 

@@ -63,7 +63,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
         if settings.data or (settings.shuffle and not settings.id):
             raise GraderError(
                 "The test rows are drawn or shuffled at release, so no file can predict them yet. "
-                "Release first, predict the handout's test.csv, and name that file as `baseline` in the TOML file."
+                "Release first, predict the handout's test.csv, and set `baseline` in the TOML file."
             )
         solution(None, None, dataset.X_test.drop(columns=settings.id or []))
     freeze_quiz(settings.quiz, course.seeds, registry)

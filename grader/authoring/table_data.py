@@ -25,7 +25,7 @@ from .table_settings import TableSettings
 
 @dataclass(frozen=True, eq=False)
 class TableData:
-    """Reads each file once. `inputs` and `labels` hold all rows: the training table's, then the test table's."""
+    """Reads each file once. `inputs` and `labels` hold the training table's rows, then the test table's."""
 
     settings: TableSettings
     folder: Path

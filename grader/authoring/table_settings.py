@@ -30,7 +30,7 @@ class TableSettings(Section):
     metric: str
     positive: str | bool | int | float | None = None
     drop: tuple[str, ...] = ()
-    test_share: float = Field(0.3, gt=0, lt=1)
+    test_share: float | None = Field(None, gt=0, lt=1)
     group: str | None = None
     time: str | None = None
     shuffle: bool = False
@@ -74,7 +74,8 @@ def read_settings(path: Path) -> TableSettings:
         ) from error
     if isinstance(version := values.get("format"), int) and version > FORMAT:
         raise GraderError(
-            f"{path.name} has format {version}, and this version reads up to {FORMAT}. Upgrade challenge-grader."
+            f"{path.name} has format {version}, and this version reads up to {FORMAT}. "
+            "Upgrade challenge-grader."
         )
     return settings_from(values, path.name)
 

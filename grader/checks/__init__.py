@@ -31,5 +31,5 @@ CHECKS: dict[str, Callable[[Trial], Iterable[Problem]]] = {
 
 def check_draft(draft: Draft, seeds: Seeds, registry: Registry, data: Path | None = None) -> list[Problem]:
     """An error stops a release. What only looks odd is a warning."""
-    trial = Trial(draft, seeds, data)
+    trial = Trial(draft, seeds, data, registry.course_root)
     return [problem for check in CHECKS.values() for problem in check(trial)]

@@ -8,16 +8,20 @@ import inspect
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ..authoring.listing import why_unlistable
 from ..authoring.prediction_file import PredictionFile
-from ..problems import Problem
+from ..course import Course
+from ..problems import GraderError, Problem
 from ..quiz import check_keys
 from .trial import BEYOND_CHANCE, Trial, arrangements
 
+MIN_LENGTH = 60
+"""A shorter text can be the same by chance."""
 MAX_STRIDE = 4
 """The labels are also looked for as one column of a table this wide."""
 WORD = re.compile(r"-?\d+\.?\d*(?:e[+-]?\d+)?|[^\W\d]\w*")
@@ -26,16 +30,18 @@ REMOVE = "Remove that from the task text, the pictures or the notebook."
 
 def private(trial: Trial) -> Iterator[Problem]:
     draft, layout = trial.draft, trial.draft.manifest.layout
-    secret = trial.seeds.secret
-    secrets = secret, secret.hex().encode(), base64.b64encode(secret), repr(secret)[2:-1].encode()
+    secrets = _forms(trial.seeds.secret)
+    with suppress(GraderError):
+        secrets += _forms(Course(trial.course_root).seeds.secret) if trial.course_root else []
     texts = {"the source of the data's generator": _source(draft.challenge.load)}
     for name, keys in draft.quiz.keys["questions"].items() if draft.quiz else ():
         texts[f"the key to quiz question {name}"] = json.dumps(keys[0])
-        texts[f"the worked solution of quiz question {name}"] = keys[0]["solution"]
+        texts[f"the worked solution of quiz question {name}"] = _shown(keys[0]["solution_html"])
+    texts = {what: packed for what, text in texts.items() if len(packed := _packed(text)) >= MIN_LENGTH}
     for file, content in draft.files.items():
         text = "" if file in (layout.train, layout.test, layout.labels) else _text(file, content)
         packed = _packed(text)
-        found = [what for what, private in texts.items() if len(private) >= 60 and _packed(private) in packed]
+        found = [what for what, private in texts.items() if private in packed]
         if any(form in content or form in text.encode() for form in secrets):
             found.append("the secret")
         if _lists_labels(trial, text):
@@ -54,6 +60,12 @@ def quiz_keys(trial: Trial) -> list[Problem]:
     return check_keys(trial.draft.quiz) if trial.draft.quiz else []
 
 
+def _forms(secret: bytes) -> list[bytes]:
+    """A short or plain secret, as a test may use, turns up anywhere by chance."""
+    forms = [secret.hex().encode(), base64.b64encode(secret), repr(secret)[2:-1].encode(), secret]
+    return [form for form in forms if len(secret) >= 16 and len(set(form)) > 1]
+
+
 def _source(function: Any) -> str:
     try:
         return inspect.getsource(getattr(function, "func", function))
@@ -66,7 +78,11 @@ def _text(file: str, content: bytes) -> str:
     text = content.decode(errors="replace")
     if file.endswith(".ipynb"):
         return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
-    return html.unescape(re.sub(r"<[^<>]*>", " ", text)) if file.endswith(".html") else text
+    return _shown(text) if file.endswith(".html") else text
+
+
+def _shown(markup: str) -> str:
+    return html.unescape(re.sub(r"<[^<>]*>", " ", markup))
 
 
 def _packed(text: str) -> str:

@@ -27,6 +27,7 @@ class Trial:
     draft: Draft
     seeds: Seeds
     data: Path | None = None
+    course_root: Path | None = None
 
     @property
     def fixed(self) -> bool:

@@ -40,14 +40,13 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
         live=bool(old and old.handout.manifest.live),
         templates=course.root / "templates",
     )
-    trial, found = Trial(draft, seeds, data), []
+    trial, found = Trial(draft, seeds, data, course.root), []
     for title, check in CHECKS.items():
         found += _show(title, list(check(trial)))
     if notebook:
         found += _show("a notebook that runs", rehearse_notebook(draft))
-    say(
-        f"The published solution has {draft.challenge.metric.name} {draft.baseline:.6g}; the pass mark is {draft.pass_mark}."
-    )
+    score = f"{draft.challenge.metric.name} {draft.baseline:.6g}"
+    say(f"The published solution has {score}; the pass mark is {draft.pass_mark}.")
     if any(problem.severity == "error" for problem in found):
         raise GraderError(f"{name} cannot be released until the errors above are fixed.")
     say(f"{name} can be released{', but read the warnings' if found else ''}.", "green")

@@ -27,7 +27,7 @@ TABLE = click.Path(exists=True, dir_okay=False)
     "--positive", metavar="CLASS", help="The positive one of two classes. By default, the last sorted."
 )
 @click.option("--drop", metavar="COLUMN", multiple=True, help="A column that teams must not see. Repeatable.")
-@click.option("--test-share", type=float, metavar="SHARE", help="With --data: the share of test rows [0.3].")
+@click.option("--test-share", type=float, metavar="SHARE", help="With --data: the share of test rows.")
 @click.option("--group", metavar="COLUMN", help="With --data: keep each group on one side of the split.")
 @click.option("--time", metavar="COLUMN", help="With --data: test on the latest rows.")
 @click.option("--shuffle", is_flag=True, default=None, help="Shuffle the rows of --test.")

@@ -1,0 +1,64 @@
+"""The examples of docs/authors.md, in the order in which a reader meets them."""
+
+import re
+import runpy
+import shlex
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from grader import Challenge
+from grader.authoring.table_settings import TableSettings
+from grader.checks import CHECKS
+from grader.release import Release
+
+PAGE = (Path(__file__).parents[3] / "docs" / "authors.md").read_text(encoding="utf-8")
+
+
+def write_tables():
+    rng = np.random.default_rng(0)
+    alcohol, fare = rng.normal(12, 1, 600).round(2), rng.exponential(30, 600).round(2)
+    wine = {"year": rng.integers(2000, 2020, 600), "taster": rng.choice(["A", "B"], 600), "alcohol": alcohol}
+    pd.DataFrame(wine | {"quality": (alcohol - 6 + rng.normal(0, 0.5, 600)).round()}).to_csv(
+        "wine.csv", index=False
+    )
+    ship = pd.DataFrame(
+        {"PassengerId": range(600), "Fare": fare, "Survived": 1 * (fare > rng.normal(25, 9, 600))}
+    )
+    ship[:400].to_csv("train.csv", index=False)
+    ship[400:].drop(columns="Survived").to_csv("test.csv", index=False)
+    ship[400:].drop(columns="Fare").to_csv("solution.csv", index=False)
+
+
+def test_the_examples_work(grade, course):
+    def succeed(*arguments):
+        result = grade(*arguments)
+        assert result.exit_code == 0, result.output
+
+    write_tables()
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE):
+        if language == "console":
+            for line in block.replace("\\\n", "").splitlines():
+                succeed(*shlex.split(line.removeprefix("$ grade ")))
+        else:
+            Path(block.splitlines()[0].removeprefix("# ")).write_text(block, encoding="utf-8")
+
+    test = runpy.run_path("test_challenges.py")["test_sound"]
+    for name in "vintage", "tides":
+        test(name, "a fair pass mark")
+        succeed("release", name)
+    test("tides", "a notebook that runs")
+    assert len(Release.open(course, "vintage").handout.quiz["questions"]) == 4
+    np.savetxt("team.csv", Release.open(course, "tides").truth - 0.01)
+    succeed("tides", "team.csv")
+    (team,) = course.results("tides").teams
+    assert (team.status, round(team.score, 6)) == ("passed", 0.02)
+    assert "Which way you miss" in [exhibit.title for exhibit in team.diagnostics]
+
+
+def test_the_page_names_every_key_field_and_check():
+    names = [*TableSettings.model_fields, *(field.name for field in fields(Challenge))]
+    assert [name for name in names if f"`{name}`" not in PAGE] == []
+    assert [check for check in CHECKS if f"| {check} |" not in PAGE] == []
