@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -142,7 +143,7 @@ class Release:
         scorer = Scorer(self.challenge(registry).metric, self.schema, self.truth, self.scored_rows)
         # The pass mark is frozen, and the plugin's code is not.
         try:
-            same = np.isclose(scorer.score(self.baseline_predictions), manifest.baseline, rtol=1e-6, atol=0)
+            same = math.isclose(scorer.score(self.baseline_predictions), manifest.baseline, rel_tol=1e-6)
         except (Exception, SystemExit):
             same = False
         if not same or scorer.metric.higher_is_better != manifest.metric.higher_is_better:

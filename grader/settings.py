@@ -98,7 +98,7 @@ class Rules(Section):
     daily_quota: Count = 5
     score_from: Literal["predictions", "code"] = "predictions"
     python: str | None = None
-    time_limit: float = Field(600, gt=0, allow_inf_nan=False)
+    time_limit: float = Field(default=600, gt=0, allow_inf_nan=False)
     memory_limit: Count = 4096
     process_limit: Count = 64
     disk_limit: Count = 1024

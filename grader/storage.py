@@ -7,7 +7,7 @@ import re
 import secrets
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from .problems import GraderError
 
@@ -56,7 +56,7 @@ def from_json(kind: type[T], path: Path) -> T:
             raise GraderError(
                 f"{path} has format {stored}, and this version reads up to {known}. Upgrade challenge-grader."
             )
-        return adapter(kind).validate_json(content)
+        return adapter(cast(Any, kind)).validate_json(content)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise GraderError(f"{path} is missing or damaged. Restore it from a copy.") from error
 

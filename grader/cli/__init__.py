@@ -31,7 +31,7 @@ class Grade(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda text, *_, **__: show_problems([Problem("warning", str(text))])  # type: ignore[misc]
+            warnings.showwarning = lambda text, *_, **__: show_problems([Problem("warning", str(text))])
             try:
                 return super().invoke(ctx)
             except GraderError as error:

@@ -75,7 +75,7 @@ def build_cases(
 
 def _read(case: Case, store: Store, readings: dict[str, Reading]) -> list[TeamDetails]:
     """Returns all that the team ever said of itself."""
-    said = []
+    said: list[TeamDetails] = []
     for attempt in case.team.attempts:
         if attempt.state != "active":
             continue

@@ -56,7 +56,7 @@ def _confusion(
     if count > MAX_CLASSES_IN_MATRIX:
         return [per_class]
     cells = np.bincount(truth * count + predictions, minlength=count * count).reshape(count, count)
-    rows = [[name, *row] for name, row in zip(names, cells.tolist(), strict=True)]
+    rows: list[list[str | int]] = [[name, *row] for name, row in zip(names, cells.tolist(), strict=True)]
     note = f"A row is the true class, a column the {how} one."
     return [Table("Confusion matrix", ["True class", *names], rows, note, shaded=True), per_class]
 
