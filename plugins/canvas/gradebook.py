@@ -43,12 +43,14 @@ def read_gradebook(file: File) -> Gradebook:
             maxima = row
             continue
         name = clean(" ".join(sheet.cell(row, column) for column in names))
-        user = clean(sheet.cell(row, user_id))
-        if not (name or user) or (name_key(name) == "student test" and not sheet.cell(row, sis_id)):
+        user = clean(sheet.cell(row, user_id)).removesuffix(".0")
+        if not (user.isdecimal() or sheet.cell(row, sis_id)) or (
+            name_key(name) == "student test" and not sheet.cell(row, sis_id)
+        ):
             continue
         sheet.check_width(row)
         email = fold(sheet.cell(row, login)) if "@" in sheet.cell(row, login) else None
-        accounts = (f"canvas:{user}", f"mail:{email}") if email else (f"canvas:{user}",)
+        accounts = tuple(f"{kind}:{key}" for kind, key in (("canvas", user), ("mail", email)) if key)
         students[row] = Member(name or None, clean(sheet.cell(row, sis_id)) or None, email, accounts)
     return Gradebook(sheet, students, maxima)
 

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median
 
 from grader import File
 
@@ -53,8 +52,8 @@ def read_entries(files: Sequence[File]) -> list[Entry]:
     options = [readings(file) for file in files]
     plain = [each[0] for each in options if len(each) == 1]
     owners = {(entry.name, entry.user) for entry in plain}
-    ids = [entry.attachment for entry in plain if entry.attachment]
-    usual = median(ids) if ids else None
+    ids = sorted(entry.attachment for entry in plain if entry.attachment)
+    usual = ids[len(ids) // 2] if ids else None
     users_named: dict[str, set[str]] = {}
     for first, *_ in options:
         users_named.setdefault(first.name, set()).add(first.user)

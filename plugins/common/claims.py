@@ -14,7 +14,7 @@ _MEMBERS = re.compile(
     r"(?: \d)?(?: (?:and|&) (?:student )?ids)? ?[:=] ?(.*)",
     re.IGNORECASE,
 )
-_ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
+ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _ID = re.compile(r"(?<![\w.])[A-Za-z]{0,3}\d{5,12}\b(?!\.\d)")
 _ID_LABEL = re.compile(
     r"(?i:\b(?:student(?: ?id| number| no)|matrikelnummer|matr?\.? ?-?nr|matriculation number)\b\.?)"
@@ -25,6 +25,8 @@ _SEPARATOR = re.compile(r"[,;]| (?:and|und|&) ")
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "bin"}
 _FIGURE = re.compile(r"\b(seed|state|samples|rows|size|parameters|iterations|phone|tel)\b", re.IGNORECASE)
 _LONGEST_LINE = 500
+_LONGEST_NAME = 80
+_MOST_LINES = 1000
 
 
 def read_claims(text: str) -> tuple[TeamDetails | None, str]:
@@ -33,11 +35,12 @@ def read_claims(text: str) -> tuple[TeamDetails | None, str]:
     members: list[Member] = []
     rest = []
     in_list, before_list = False, 0
-    for written in text.splitlines():
+    lines = text.splitlines()
+    for written in lines[:_MOST_LINES]:
         line = _BULLET.sub("", clean(written).replace("**", "")) if len(written) <= _LONGEST_LINE else "…"
         named = _TEAM.fullmatch(line)
         if named and not (named[1] and any(person.id and person.name for person in _people(named[1])[1:])):
-            team = team or (named[1] or named[2]).strip(" .\"'“”„") or None
+            team = team or (named[1] or named[2]).strip(" .\"'“”„")[:_LONGEST_NAME] or None
         elif heading := _MEMBERS.fullmatch(line) or named:
             members += [person for person in _people(heading[1]) if len((person.name or "").split()) <= 6]
             listed, in_list, before_list = True, not heading[1], len(members)
@@ -50,7 +53,7 @@ def read_claims(text: str) -> tuple[TeamDetails | None, str]:
     if not (listed or team) and len(set(members)) < 2:
         return None, text.strip()
     details = TeamDetails(team, tuple(dict.fromkeys(members))) if team or members else None
-    return details, "\n".join(rest).strip()
+    return details, "\n".join([*rest, *lines[_MOST_LINES:]]).strip()
 
 
 def _people(line: str) -> list[Member]:
@@ -81,8 +84,8 @@ def _is_student(person: Member, in_list: bool) -> bool:
 
 
 def _person(piece: str) -> Member:
-    address = _ADDRESS.search(piece)
-    piece = _ADDRESS.sub(" ", piece)
+    address = ADDRESS.search(piece)
+    piece = ADDRESS.sub(" ", piece)
     number = _ID.search(piece)
     name = " ".join(re.sub(r"[()<>\[\]:#|/]| [-–] ", " ", f" {_ID.sub(' ', piece)} ").split()).strip(" .-–")
     return Member(name or None, number[0] if number else None, address[0].lower() if address else None)

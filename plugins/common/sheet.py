@@ -91,7 +91,9 @@ def filled_name(file: File) -> str:
 
 
 def read_maximum(cell: str) -> tuple[float, str | None] | None:
-    """A positive number as a gradebook writes it, with two decimals or none, and its decimal mark."""
+    """A positive number as a gradebook writes it, and its decimal mark."""
+    if found := re.fullmatch(r"[1-9](?:([.,])\d+)?[eE]\+?0?\d", cell):
+        return float(cell.replace(",", ".")), found[1]
     found = re.fullmatch(r"(\d[\d.,'’\s]*?)(?:([.,])(\d{1,2}|\d{4,5}))?", cell)
     # "1,000" alone could be one or a thousand.
     if not found or not (found[1].isdecimal() or (found[2] and found[2] not in found[1])):

@@ -2,16 +2,17 @@
 
 import re
 
-_RULE = r"-{2,} ?(original message|ursprüngliche nachricht|message d'origine).*|_{10,}"
+from ..common.claims import ADDRESS
+
+_RULE = r"-{2,} ?(original message|ursprüngliche nachricht|message d'origine).*"
 _END = re.compile(rf"--|{_RULE}|(sent from my|get outlook for|von meinem) .{{0,40}}", re.IGNORECASE)
-_ATTRIBUTION = re.compile(r"(on|am|le|el) .*\d.*(wrote|schrieb.*|a écrit ?|escribió):", re.IGNORECASE)
+_ATTRIBUTION = re.compile(r"(on|am|le|el) (?=.*\d)(?=.*(wrote|schrieb|a écrit|escribió)).*:", re.IGNORECASE)
 _FROM = re.compile(r"\*?(?:from|von|de) ?:\*? ?(.*)", re.IGNORECASE)
 _FIELD = re.compile(
     r"\*?(sent|date|to|cc|subject|reply-to|gesendet|datum|an|betreff|envoyé|à|objet) ?:", re.IGNORECASE
 )
 _FORWARD = re.compile(r"(\[[^\]]*\] ?)?(fwd?|wg|tr|rv) ?:", re.IGNORECASE)
 _FORWARD_MARK = re.compile(r"(-+ ?|begin |anfang der )(forwarded message|weitergeleitete).*", re.IGNORECASE)
-_ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 
 _METHOD = re.compile(
     r"\b(method|approach|ansatz|verwende|we (used?|tried|chose|applied|combined)\b)", re.IGNORECASE
@@ -51,7 +52,7 @@ def own_text(text: str) -> str:
         attribution = _ATTRIBUTION.fullmatch(short) or _ATTRIBUTION.fullmatch(wrapped)
         if not (short.startswith(">") or attribution or short in ("wrote:", "schrieb:")):
             kept.append(line.rstrip())
-    return "\n".join(kept).strip()
+    return "\n".join(kept).strip().rstrip("_\n")  # Outlook draws a line above what it quotes.
 
 
 def forwarded(subject: str, text: str) -> tuple[str, str] | None:
@@ -61,7 +62,7 @@ def forwarded(subject: str, text: str) -> tuple[str, str] | None:
     lines = [line.removeprefix(">").strip() for line in text.splitlines()]
     for i, line in enumerate(lines):
         if _starts_header(lines, i):
-            address = _ADDRESS.search(line[:300])
+            address = ADDRESS.search(line[:300])
             end = next((j for j in range(i + 1, len(lines)) if not _in_header(lines, j)), len(lines))
             return address[0].lower() if address else line[:100].lower(), own_text("\n".join(lines[end:]))
     return None

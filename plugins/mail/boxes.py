@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
 from grader import File, Refusal
 
@@ -10,7 +11,7 @@ from ..common.places import head, reading
 MAX_MAIL_BYTES = 100_000_000
 _MAILDIR = re.compile(r"(?:^|/)(?:cur|new)/[^/]+$")
 _HEADER = re.compile(rb"[!-9;-~]+:")
-_ENVELOPE = re.compile(rb"From \S* .*\d\d:\d\d")
+_ENVELOPE = re.compile(rb"From .*\n[\w-]+:")
 _INDEX = re.compile(
     r"(?:^|/)(?:[^/]+\.msf|table_of_contents|Info\.plist|maildirfolder|subscriptions|dovecot[^/]*"
     r"|\.uidvalidity|\.mbsyncstate|courierimap\w+|tmp/\d{9,}\.[^/]+)$"
@@ -73,8 +74,8 @@ def _split(file: File) -> Iterator[bytes | None]:
         return b"".join(lines) if size <= MAX_MAIL_BYTES else None
 
     with file.open() as stream:
-        for line in iter(lambda: stream.readline(1_000_000), b""):
-            if _ENVELOPE.match(line[:200]):
+        for line, following in pairwise(chain(iter(lambda: stream.readline(1_000_000), b""), [b""])):
+            if line.startswith(b"From ") and _ENVELOPE.match(line + following):
                 if started:
                     yield mail()
                 lines, size, started = [], 0, True

@@ -53,7 +53,8 @@ class Letter:
 
 def find_owners(mails: list[Mail]) -> set[str]:
     """The instructor's address: the one that most others send files to."""
-    senders, stamped = defaultdict(set), defaultdict(set)
+    senders: dict[str, set[str]] = defaultdict(set)
+    stamped: dict[str, set[str]] = defaultdict(set)
     for mail in mails:
         for letter in (mail, *(mail.enclosed if mail.recipients == {mail.sender} else ())):
             for recipient in letter.recipients - {letter.sender} if letter.files else ():
@@ -79,16 +80,19 @@ def letters_in(mail: Mail, owners: set[str]) -> Iterator[Letter]:
     if mail.automatic:
         yield Letter(replace(mail, files=[]), identity, "")
         return
-    if inline := forwarded(mail.subject, mail.text):
+    # The instructor's announcement, sent back with a hand-in, is only a quotation.
+    announcers = (owners | mail.recipients) - {mail.sender}
+    if (inline := forwarded(mail.subject, mail.text)) and inline[0] not in announcers:
         author, text = inline
         if author != mail.sender and mail.files:
             identity = f"mail-forward:{mail.sender}:{author}"
             # The instructor may forward it long after it came.
             mail = replace(mail, sender_name=author, arrived=None if by_owner else mail.arrived)
         note = "\n\n".join(filter(None, ["" if by_owner else note, text]))
-    if mail.files or not mail.enclosed:
+    enclosed = [inner for inner in mail.enclosed if by_owner or inner.sender not in announcers]
+    if mail.files or not enclosed:
         yield Letter(mail, identity, note)
-    for inner in mail.enclosed:
+    for inner in enclosed:
         if by_owner:
             yield from letters_in(inner, owners)
             continue

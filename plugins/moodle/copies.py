@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os.path import commonprefix
 
 from grader import File, Refusal
 
@@ -59,10 +58,11 @@ def groups_by_copies(submissions: Sequence[Submission]) -> dict[Submission, str]
             if len(contents[beginning]) == 1 or is_default_group(beginning):
                 copies[beginning].append(submission)
                 break
-    groups = {}
+    groups: dict[Submission, str] = {}
     for beginning, same in copies.items():
-        common = commonprefix([each.label for each in same]).rpartition("-")[0]
-        groups |= dict.fromkeys(same, common if same[1:] and not is_default_group(beginning) else beginning)
+        common = set.intersection(*(set(_beginnings(each.label)) for each in same))
+        several = len(same) > 1 and not is_default_group(beginning)
+        groups |= dict.fromkeys(same, max(common, key=len) if several else beginning)
     # "Team-A" and "Team-B" with equal files are two groups of the new naming, not the members A and B.
     people = [each.label[len(group) + 1 :] for each, group in groups.items()]
     named_like_people = sum(" " in name or len(name) > 10 or not name.isascii() for name in people)

@@ -120,7 +120,7 @@ def export_feedback(course: Course, results: Results, path: Path | None) -> Expo
                 for person in worksheet.participants
                 if (team := matches.teams.get(person.row)) and team.status != "missing"
             }
-    elif len(targets) < sum(found is not None for _, found in accounts):
+    elif any(found and targets[found[0]][1] is not team for team, found in accounts):
         raise GraderError(
             "The hand-ins come from several Moodle assignments whose numbers overlap, so a page could reach "
             "the wrong team. Name the worksheet of one assignment at the end of the command."

@@ -75,9 +75,9 @@ class Participant:
     @property
     def late(self) -> bool | None:
         """Moodle's verdict, or None where the status does not show it."""
-        first, *remarks = self.status.split(" - ")
+        first, *remarks = re.split(r" [-–—] ", self.status)
         timed = [remark for remark in remarks if re.search(r"\d", remark) and not _EXTENSION.search(remark)]
-        if any(map(_LATE.search, timed)):
+        if any(map(_LATE.search, (first, *timed))):
             return True
         return False if _SUBMITTED.match(first) and not timed else None
 

@@ -8,11 +8,12 @@ GRADEBOOK = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Challenge 30 (8130),Challenge 3 (8123),Current Score
 ,,,,,,Manual Posting,
     Points Possible,,,,,5.00,20.00,(read only)
-"Lindqvist, Mara",4711,00123,mara@example.org,Lab A,4.00,{},80.00
+"Lindqvist, Mara",4711.0,00123,mara@example.org,Lab A,4.00,{},80.00
 "Aziz, Omar",4712,00124,oaziz,Lab A,,{},
 "Wei, Li",4713,00125,lwei,Lab A,,EX,
 "Bell, Jo",4714,00126,jbell,Lab A,,,
 "Student, Test",9999,,abc,Lab A,,,
+Total,,,,,4.00,,
 """
 
 

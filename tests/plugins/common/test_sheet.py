@@ -41,6 +41,7 @@ def test_only_the_cell_changes(texts, delimiter, ending, quoting, encoding):
         ("1,000.00", (1000, ".")),
         ("1.000,00", (1000, ",")),
         ("100.00000", (100, ".")),
+        ("2.000E+01", (20, ".")),
         ("1,000", None),
         ("0.00", None),
         ("(read only)", None),

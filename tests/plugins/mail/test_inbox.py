@@ -246,3 +246,17 @@ def test_any_mail_is_a_hand_in_or_is_told(samples, start, length, noise):
     raw = bytes(samples.mail())
     found = find(samples.delivery({"a.eml": raw[:start] + noise + raw[start + length :]}))
     assert found.hand_ins or "a.eml" in samples.told(found)
+
+
+def test_a_hand_in_that_forwards_the_announcement_is_the_senders_own(samples, read):
+    text = "We used k-NN.\n\nBegin forwarded message:\nFrom: prof@example.org\nDate: x\n\nUse any method."
+    mail = samples.mail(text=text, subject="Fwd: Challenge 3")
+    mail.add_attachment(samples.mail("prof@example.org", files={"handout.zip": b""}, to="all@example.org"))
+    [hand_in] = read(mail).hand_ins
+    assert (hand_in.identities, hand_in.text) == (("mail:mara@example.org",), "We used k-NN.")
+
+
+@pytest.mark.parametrize("envelope", [b"From - ", b"From mara@example.org", b"From ???@??? Fri Apr 16 2021"])
+def test_an_mbox_is_split_whatever_its_envelopes_say(samples, envelope):
+    box = b"".join(envelope + b"\n" + bytes(mail) for mail in (samples.mail(), samples.mail(OMAR)))
+    assert len(find(samples.delivery({"Inbox": box})).hand_ins) == 2

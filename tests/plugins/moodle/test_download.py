@@ -87,6 +87,7 @@ def test_equal_files_alone_make_no_group(samples, names):
         ),
         ("en", "Submitted for grading - 2 hours 1 min late", True, False),
         ("en", "Draft (not submitted) - Assignment is overdue by: 2 days", None, True),
+        ("en", "Submitted for grading – 1 min late", True, False),
         ("en", "No submission", None, False),
         ("de", "Zur Bewertung abgegeben - 3 Tage zu spät -  - ", True, False),
         ("de", "Zur Bewertung abgegeben", False, False),
