@@ -11,79 +11,24 @@ from .reading.text import clean, quote
 from .reading.words import heading_key
 
 MAX_STUDENTS = 50_000
-# By preference: Canvas's "ID" and Moodle's "Identifier" are the platform's own numbers, not the student's.
+# Of several, the first in the list is taken.
 HEADINGS = {
-    "id": [
-        *(
-            "student id",
-            "student number",
-            "student no",
-            "student id number",
-            "matriculation number",
-            "matriculation no",
-        ),
-        *("matrikelnummer", "matrikelnr", "matrikel", "matr nr", "mat nr", "mtknr", "id number", "id-nummer"),
-        *("sis user id", "org defined id", "id"),
-    ],
-    "name": [
-        "full name",
-        "student name",
-        "vollständiger name",
-        "name",
-        "student",
-        "studierende",
-        "teilnehmer/in",
-    ],
-    "first": [
-        "first name",
-        "first names",
-        "given name",
-        "given names",
-        "forename",
-        "first",
-        "vorname",
-        "vornamen",
-    ],
-    "last": [
-        "last name",
-        "surname",
-        "family name",
-        "last",
-        "nachname",
-        "familienname",
-        "familien- oder nachname",
-        "zuname",
-    ],
-    "email": ["e-mail", "e-mail address", "student e-mail", "e-mail-adresse", "mail", "mailadresse"],
-    "team": [
-        "team",
-        "team name",
-        "team id",
-        "team number",
-        "group",
-        "group name",
-        "groups",
-        "gruppe",
-        "gruppenname",
-        "gruppen",
-    ],
+    "id": "student id, student number, student no, student id number, matriculation number, "
+    "matriculation no, matrikelnummer, matrikelnr, matrikel, matr nr, mat nr, mtknr, id number, id-nummer, "
+    "sis user id, org defined id, id",
+    "name": "full name, student name, vollständiger name, name, student, studierende, teilnehmer/in",
+    "first": "first name, first names, given name, given names, forename, first, vorname, vornamen",
+    "last": "last name, surname, family name, last, nachname, familienname, familien- oder nachname, zuname",
+    "email": "e-mail, e-mail address, student e-mail, e-mail-adresse, mail, mailadresse",
+    "team": "team, team name, team id, team number, group, group name, groups, gruppe, gruppenname, gruppen",
 }
-_KEYS = {role: list(map(heading_key, headings)) for role, headings in HEADINGS.items()}
-_NO_TEAM = {
-    "",
-    "-",
-    "–",
-    "n/a",
-    "none",
-    "no group",
-    "not in a group",
-    "default group",
-    "keine gruppe",
-    "standardgruppe",
-}
+_KEYS = {role: list(map(heading_key, headings.split(","))) for role, headings in HEADINGS.items()}
+_NO_TEAM = re.compile(r"[-–]?|n/a|none|no groups?|not in a group|default group|keine gruppen?|standardgruppe")
 _NO_STUDENT = re.compile(
     r"points possible|mögliche punkte|student, test|test student|total|sum|summe|gesamt|anzahl|count"
 )
+# Beside these, "ID" is the platform's own number.
+_PLATFORM_HEADINGS = {"sisloginid", "bestwertung", "zuletztgeändertbewertung"}
 _MANGLED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 _HEADER = "Give it a header with the columns name, id, email and team; one of the first three is enough."
 
@@ -126,7 +71,7 @@ def _columns(grid: Grid, header: int) -> dict[str, int]:
                 raise Refusal(cause, "Delete or rename one.", grid.location(header))
     if "first" in columns and "last" not in columns and "name" in names:  # "Name" beside "Vorname"
         columns["last"] = names.index("name")
-    if "id" in columns and names[columns["id"]] == "id" and "sisloginid" in names:  # Canvas without SIS ids
+    if "id" in columns and names[columns["id"]] == "id" and not _PLATFORM_HEADINGS.isdisjoint(names):
         del columns["id"]
     return columns
 
@@ -136,7 +81,8 @@ def _students(grid: Grid, header: int) -> tuple[Student, ...]:
     students: list[Student] = []
     first_seen: dict[tuple[str, str], tuple[Student, int]] = {}
     for index, row in enumerate(grid.rows[header + 1 :], header + 1):
-        if row == headings or _NO_STUDENT.fullmatch(fold(next(filter(None, row))).rstrip(":")):
+        first = fold(next(filter(None, row)))
+        if row == headings or first.startswith("# ") or _NO_STUDENT.fullmatch(first.rstrip(":")):
             continue
         student = _student(grid, index, columns, len(headings))
         member = student.member
@@ -146,11 +92,9 @@ def _students(grid: Grid, header: int) -> tuple[Student, ...]:
         for identity in identities or [("name", name_key(member.label))]:
             other, line = first_seen.setdefault(identity, (student, grid.lines[index]))
             if other is not student and _essence(other) != _essence(student):
-                raise Refusal(
-                    f"{quote(member.label)} has the same {identity[0]} as {quote(other.member.label)} in line {line}, and the two rows differ.",
-                    "Keep one row for each student.",
-                    grid.location(index),
-                )
+                cause = f"This row differs from line {line}, and has the same {identity[0]}."
+                hint = f"Keep one row for {quote(member.label)}, or correct the {identity[0]}."
+                raise Refusal(cause, hint, grid.location(index))
             is_new &= other is student
         if is_new:
             students.append(student)
@@ -178,9 +122,10 @@ def _student(grid: Grid, index: int, columns: dict[str, int], width: int) -> Stu
     if grid.sheet is None and any(row[width:]):
         hint = "Put quotation marks around a name that has a comma."
         raise Refusal(f"The row has {len(row)} cells, and the header has {width}.", hint, place)
-    cell = {
-        role: clean(row[columns[role]]) if columns.get(role, len(row)) < len(row) else "" for role in _KEYS
-    }
+    if len(row) == 1 < len(columns):
+        hint = "Delete the line if it is a remark; otherwise give it the columns of the header."
+        raise Refusal(f"The line {quote(row[0])} has only one cell.", hint, place)
+    cell = dict.fromkeys(_KEYS, "") | {role: clean(row[at]) for role, at in columns.items() if at < len(row)}
     split_name = clean(f"{cell['first']} {cell['last']}")
     name = split_name if cell["first"] and cell["last"] else cell["name"] or split_name
     member = Member(
@@ -192,7 +137,7 @@ def _student(grid: Grid, index: int, columns: dict[str, int], width: int) -> Stu
         raise Refusal(
             f"{quote(member.email)} is not an e-mail address.", "Check the columns of this row.", place
         )
-    return Student(member, None if fold(cell["team"]) in _NO_TEAM else cell["team"])
+    return Student(member, None if _NO_TEAM.fullmatch(fold(cell["team"])) else cell["team"])
 
 
 def _id(cell: str, place: str) -> str:

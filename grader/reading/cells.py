@@ -50,6 +50,8 @@ def _labels(frame: Frame, cells: Sequence[str], words: Vocabulary) -> np.ndarray
         if (position := words.class_of(cell)) is None:
             raise _no_label(frame, cells, cells.index(cell), words)
         positions[cell] = position
+    if any("," in cell and is_number(cell) for cell in positions):
+        frame.note("The numbers were read with a decimal comma.")
     for cell, position in positions.items():
         if cell != (label := str(classes[position])) and not (is_number(cell) and is_number(label)):
             frame.note(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from ..problems import Problem, Refusal
 from .text import quote
@@ -13,12 +14,17 @@ from .words import heading_key
 class Column:
     position: int
     name: str | None
-    """None without a header, and empty where the header leaves it out."""
+    """Empty where the header has an empty cell, and None where it has no cell."""
     cells: Sequence[str]
 
     @cached_property
     def key(self) -> str:
         return heading_key(self.name or "")
+
+    @property
+    def sample(self) -> Sequence[str]:
+        """About fifty cells, from top to bottom."""
+        return self.cells[:: max(1, len(self.cells) // 50)]
 
     @property
     def title(self) -> str:
@@ -49,6 +55,15 @@ class Frame:
             return Refusal(message, hint, self.top)
         entry = f"Entry {row + 1:,}: " if self.across else ""
         return Refusal(entry + message, hint, f"{self.path}:{self.lines[row]}")
+
+
+def gaps(lines: Sequence[int]) -> list[range]:
+    """The empty lines between these."""
+    return [range(above + 1, below) for above, below in pairwise(lines) if below > above + 1]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def titles(columns: Sequence[Column]) -> str:

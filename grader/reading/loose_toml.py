@@ -124,6 +124,6 @@ class _Parser:
         rest = self.text[self.at :].partition("\n")[0]
         return Refusal(
             f"The line cannot be read from {quote(rest)} on.",
-            'Check that quotation marks and brackets come in pairs, as in { name = "Full Name", id = "01234567" }.',
+            'Quotation marks and brackets come in pairs, as in { name = "Full Name", id = "01234567" }.',
             self._place(),
         )

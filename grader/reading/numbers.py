@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+NUMERALS = b"0123456789+-.eE"
 _SPACES = " '’\u00a0\u2009\u202f"
 _GROUPING = {".": "," + _SPACES, ",": "." + _SPACES}
 _NUMBER = {
@@ -47,7 +48,7 @@ def proven_mark(cells: Iterable[str]) -> str | None:
 def floats(cells: Sequence[str]) -> np.ndarray | None:
     """All cells at once, if all are numbers as Python writes them."""
     # float() would also take nan, 1_000 and the digits of other scripts.
-    if "".join(cells).encode().translate(None, b"0123456789+-.eE"):
+    if "".join(cells).encode().translate(None, NUMERALS):
         return None
     try:
         return np.fromiter(map(float, cells), float, len(cells))

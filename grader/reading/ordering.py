@@ -1,13 +1,12 @@
 """Which row of the test file each line belongs to: by its id, or else by its place."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from ..problems import Refusal
-from .frames import Column, Frame
-from .numbers import floats, proven_mark
+from .frames import Column, Frame, counted, gaps
+from .numbers import floats, is_number, proven_mark
 from .text import quote
 from .words import Vocabulary, names_index
 
@@ -20,21 +19,19 @@ def align(frame: Frame, words: Vocabulary) -> tuple[np.ndarray | None, list[Colu
     if not ids:
         _require_count(frame, words.schema.rows)
     for column in list(others):
-        if len(others) > 1 and _is_index(frame, column, words, matched=ids is not None):
+        has_spare = len(others) > words.schema.width or (len(others) > 1 and column.position == 0)
+        if has_spare and _is_index(frame, column, words, matched=ids is not None):
             others.remove(column)
             frame.note(f"Column {column.title} only numbers the rows; it was left out.")
-    if not others or (
-        len(others) == 1 and words.names_id(others[0].name or "") and words.schema.kind != "groups"
-    ):
-        raise frame.refusal(
-            "The file has ids and no predictions.", f"Add a column {quote(words.schema.target)}."
-        )
+    if not others or (len(others) == 1 and _claims_ids(others[0], words)):
+        fix = f"Add a column {quote(words.schema.target)}."
+        raise frame.refusal("The file has ids and no predictions.", fix)
     if words.schema.ids is not None and not ids:
         frame.note("The file has no ids; its rows were taken in the order of the test file.")
     return order, others
 
 
-def row_numbers(cells: Sequence[str]) -> np.ndarray | None:
+def _row_numbers(cells: Sequence[str]) -> np.ndarray | None:
     """The cells, if they are whole numbers and no two are equal."""
     head = floats(cells[:8])
     if head is None or (head != head.round()).any() or len(set(cells)) < len(cells):
@@ -46,7 +43,7 @@ def row_numbers(cells: Sequence[str]) -> np.ndarray | None:
 
 def _first_count(cells: Sequence[str]) -> int | None:
     """Where the cells start, if they count upward in steps of one."""
-    numbers = row_numbers(cells)
+    numbers = _row_numbers(cells)
     return int(numbers[0]) if numbers is not None and (np.diff(numbers) == 1).all() else None
 
 
@@ -55,49 +52,68 @@ def _rows(frame: Frame, cells: Sequence[str], words: Vocabulary) -> list[int | N
     return [words.row_of(cell, decimal) for cell in cells]
 
 
+def _claims_ids(column: Column, words: Vocabulary) -> bool:
+    """Named like ids, and with few repeats, unlike `class_id`."""
+    is_named = words.names_id(name := column.name or "") and not words.names_answer(name)
+    return is_named and 10 * len(set(column.cells)) > 9 * len(column.cells)
+
+
 def _id_column(frame: Frame, words: Vocabulary) -> Column | None:
-    named = [column for column in frame.columns if column.key and column.key == words.id_column]
-    if named:
-        return named[0] if len(named) == 1 else _one_order(frame, named, words)
+    if named := [column for column in frame.columns if column.key and column.key == words.id_column]:
+        return _agreed(frame, named, words)
     if len(frame.columns) == 1:
         (only,) = frame.columns
         return only if tuple(only.cells) == words.schema.ids and len(only.cells) > 20 else None
-    taken = {words.target, *words.features} - {""}
-    free = [column for column in frame.columns if column.key not in taken]
-    sample = min(len(frame.lines), 50)
+    free = [c for c in frame.columns if c.key != words.target and c.key not in words.features]
     found = [
         column
         for column in free
-        if 2 * len(set(_rows(frame, column.cells[:sample], words)) - {None}) > sample
+        if 2 * len(set(_rows(frame, column.sample, words)) - {None}) > len(column.sample)
         and not _is_plain_index(frame, column, words)
     ]
-    claimed = [column for column in free if column.name and words.names_id(column.name)]
     if not found:
-        # A column that counts under a name of its own was meant as the ids, and they are the wrong ones.
-        counting = [
-            c
-            for c in free
-            if c.name and c.key.isalpha() and not names_index(c.name) and _first_count(c.cells) is not None
-        ]
-        wrong = [column for column in claimed + counting if not words.names_answer(column.name or "")]
-        return wrong[0] if wrong else None
-    complete = [
-        column
-        for column in found
-        if len(set(_rows(frame, column.cells, words)) - {None}) == words.schema.rows
-    ]
+        return next((column for column in free if _is_meant_as_ids(column, words)), None)
+    complete = [c for c in found if len(set(_rows(frame, c.cells, words)) - {None}) == words.schema.rows]
     found = complete or found
-    found = [c for c in found if c in claimed] or [c for c in found if not names_index(c.name or "")] or found
-    column = _one_order(frame, found, words) if complete else found[0]
-    if complete and names_index(column.name or "") and _first_count(column.cells) in (0, 1):
-        if _rows(frame, column.cells, words) != list(range(words.schema.rows)):
-            raise frame.refusal(
-                f"Column {column.title} could be the ids, sorted, or just row numbers; the test file has another order.",
-                f"Name the column {quote(words.schema.id_column or 'id')} if it holds the ids; otherwise leave it out.",
-            )
-    if column.key != words.id_column:
-        frame.note(f"Column {column.title} was read as the ids.")
+    claimed = [column for column in found if _claims_ids(column, words)]
+    found = claimed or [column for column in found if not names_index(column.name or "")] or found
+    if not complete:
+        return found[0]
+    column = _agreed(frame, found, words)
+    _require_one_meaning(frame, column, words)
+    frame.note(f"Column {column.title} was read as the ids.")
     return column
+
+
+def _is_meant_as_ids(column: Column, words: Vocabulary) -> bool:
+    """Ids that are not those of the test file must be refused, and not passed over."""
+    if _claims_ids(column, words):
+        return True
+    name, cells = column.name, column.cells
+    if name is not None and (names_index(name) or words.names_answer(name)):
+        return False
+    if (first := _first_count(cells)) is not None:
+        return first not in (0, 1) or column.key.isalpha()
+    tells_rows_apart = len(set(cells)) == len(cells) > len(words.schema.classes)
+    return (
+        column.position == 0
+        and tells_rows_apart
+        and (_row_numbers(cells) is not None or not is_number(cells[0]))
+    )
+
+
+def _require_one_meaning(frame: Frame, column: Column, words: Vocabulary) -> None:
+    """Where the ids are 0, 1, 2, … in another order, a column without a name could be ids or row numbers."""
+    numbers = _row_numbers(column.cells) if names_index(column.name or "") else None
+    if numbers is None or numbers.min() not in (0, 1) or np.ptp(numbers) != len(numbers) - 1:
+        return
+    as_ids, as_places = _rows(frame, column.cells, words), (numbers - numbers.min()).tolist()
+    is_sorted = as_places == sorted(as_places)
+    if as_ids not in (as_places, list(range(len(numbers)))) and (is_sorted or column.name is not None):
+        raise frame.refusal(
+            f"Column {column.title} could be the ids or just row numbers, and the two give different orders.",
+            f"Name it {quote(words.schema.id_column or 'id')} if it holds the ids; otherwise leave it out.",
+        )
 
 
 def _is_plain_index(frame: Frame, column: Column, words: Vocabulary) -> bool:
@@ -107,7 +123,7 @@ def _is_plain_index(frame: Frame, column: Column, words: Vocabulary) -> bool:
     return None in _rows(frame, column.cells, words)
 
 
-def _one_order(frame: Frame, columns: list[Column], words: Vocabulary) -> Column:
+def _agreed(frame: Frame, columns: list[Column], words: Vocabulary) -> Column:
     first, *others = columns
     for other in others:
         if _rows(frame, other.cells, words) != _rows(frame, first.cells, words):
@@ -150,22 +166,22 @@ def _require_count(frame: Frame, needed: int) -> None:
     if count == needed:
         return
     fix = "Write one prediction for each row of the test file, in its order."
-    gaps = [(above + 1, below - above - 1) for above, below in pairwise(frame.lines) if below > above + 1]
-    if gaps and count + sum(size for _, size in gaps) == needed:
-        cause = f"This line is empty, so the file has {count:,} predictions and needs {needed:,}."
-        raise Refusal(cause, "Fill in every prediction.", f"{frame.path}:{gaps[0][0]}")
+    empty = gaps(frame.lines)
+    if count + sum(map(len, empty)) == needed:
+        cause = f"This line is empty, so the file has {counted(count, 'prediction')} and needs {needed:,}."
+        raise Refusal(cause, "Fill in every prediction.", f"{frame.path}:{empty[0].start}")
     below = f" below the header in line {frame.header_line}" if frame.header_line and not frame.across else ""
-    cause = f"The file has {count:,} prediction{'s' * (count > 1)}{below} and needs {needed:,}."
+    cause = f"The file has {counted(count, 'prediction')}{below} and needs {needed:,}."
     raise Refusal(cause, fix, f"{frame.path}:{frame.lines[min(count - 1, needed)]}")
 
 
 def _is_index(frame: Frame, column: Column, words: Vocabulary, matched: bool) -> bool:
     """Whether the column only tells rows apart. Without ids, row numbers out of order are refused."""
     name = column.name or ""
-    if column.key == words.target or (column.key and column.key in words.features):
+    if column.key == words.target or column.key in words.features:
         return False
     announced = column.name is not None and (names_index(name) or words.names_id(name))
-    numbers = row_numbers(column.cells)
+    numbers = _row_numbers(column.cells)
     if numbers is None:
         return False
     if (np.diff(numbers) == 1).all():
@@ -177,8 +193,8 @@ def _is_index(frame: Frame, column: Column, words: Vocabulary, matched: bool) ->
         return False
     if not matched:
         raise frame.refusal(
-            f"Column {column.title} numbers the rows, and here it does not count on by one: the rows may not be in the order of the test file.",
-            "Write the rows in the order of the test file (in pandas, sort_index()), or leave this column out if they are.",
+            f"Column {column.title} numbers the rows, and here it jumps: the rows may be out of order.",
+            "Write them in the order of the test file (in pandas, sort_index()), or leave the column out.",
             int(np.flatnonzero(np.diff(numbers) != 1)[0]) + 1,
         )
     return True

@@ -3,51 +3,47 @@
 It takes only what `headers.frame_of` would split in the same way and without a note.
 """
 
-from .frames import Column, Frame
-from .numbers import is_number
-from .words import Vocabulary, is_missing
+import re
 
-_NUMERALS = b"0123456789+-.eE"
+from .frames import Column, Frame
+from .numbers import NUMERALS, is_number
+from .words import Vocabulary
+
+_SKELETON = re.compile(rb",*\n| *\n")
+_HEADER = re.compile(r"[A-Za-z]\w*( \w+)*(,\w+( \w+)*)*")
 
 
 def plain_frame(path: str, data: bytes, words: Vocabulary) -> Frame | None:
     rows = words.schema.rows
-    if rows < 20 or words.width >= rows or not data.isascii():
+    if rows < 20 or not data.isascii():
         return None
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
-    top, _, below = data.partition(b"\n")
-    has_header = top[:1].isalpha()
-    body = (below if has_header else data).removesuffix(b"\n")
+    header, body = data.split(b"\n", 1) if data[:1].isalpha() and b"\n" in data else (b"", data)
+    body = body.removesuffix(b"\n")
     # What is left without the numerals shows the shape of every line at once.
-    skeleton = body.translate(None, _NUMERALS) + b"\n"
-    line = skeleton[: skeleton.index(b"\n") + 1]
+    skeleton = body.translate(None, NUMERALS) + b"\n"
+    width = len(skeleton) // rows
+    line = skeleton[:width]
+    if width > words.width + 1 or not _SKELETON.fullmatch(line) or skeleton != line * rows:
+        return None
     delimiter = line[:-1][:1].decode()
-    if len(line) * rows != len(skeleton) or skeleton != line * rows or len(line) > words.width + 2:
+    cells = body.decode().replace(delimiter or "\n", "\n").split("\n")
+    names = header.decode().split(",") if header else []
+    if not all(cells) or not all(map(is_number, cells[:width] + cells[-8 * width :])):
         return None
-    if delimiter not in ("", ",", " ") or line[:-1].strip(line[:1]) or (has_header and delimiter == " "):
+    if names and not (len(names) == width and len(header) < 1000 and _is_usual(names, words)):
         return None
-    cells = (body.replace(line[:1], b"\n") if delimiter else body).decode().split("\n")
-    width = len(line)
-    first = cells[:width]
-    if "" in cells or not all(map(is_number, first + cells[-8 * width :])):
+    if not names and delimiter == "," and "." not in cells[0] + cells[1]:
+        return None  # It may be a decimal comma.
+    last_column = cells[2 * width - 1 : 20 * width : width]
+    if words.could_be_header(cells[:width]) and not any(map(str.isdecimal, last_column)):
         return None
-    names: list[str | None] = [None] * width
-    if has_header:
-        names = list(top.decode().split(","))
-        if len(names) != width or not _is_usual(top.decode().split(","), words):
-            return None
-    elif words.could_be_header(first) and not any(
-        cell.lstrip("-").isdecimal() for cell in cells[2 * width - 1 : 20 * width : width]
-    ):
-        return None
-    columns = [Column(position, name, cells[position::width]) for position, name in enumerate(names)]
-    start = 2 if has_header else 1
-    return Frame(path, columns, range(start, start + rows), delimiter or None, 1 if has_header else None)
+    columns = [Column(i, names[i] if names else None, cells[i::width]) for i in range(width)]
+    start = 2 if names else 1
+    return Frame(path, columns, range(start, start + rows), delimiter or None, 1 if names else None)
 
 
 def _is_usual(names: list[str], words: Vocabulary) -> bool:
-    bare = all(name == name.strip() and name.replace("_", "").replace(" ", "").isalnum() for name in names)
-    return bare and any(
-        words.is_heading(name) and not words.is_value(name) and not is_missing(name) for name in names
-    )
+    is_heading = any(words.is_heading(name) and not words.is_value(name) for name in names[:5])
+    return is_heading and _HEADER.fullmatch(",".join(names)) is not None

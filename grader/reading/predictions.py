@@ -1,29 +1,29 @@
 """Predictions as people save them. Every repair is told, and what is ambiguous is refused.
 
-A file goes through these steps, each in its own module: cells (`tables`, `arrays`), header (`headers`), rows
-(`ordering`), columns (`columns`) and values (`cells`). None of them sees anything but the file and the schema.
+A file goes through these steps, each in its own module: cells (`tables`, `shapes`, `arrays`), header
+(`headers`), rows (`ordering`), columns (`columns`) and values (`cells`). None of them sees a label.
 """
 
 import numpy as np
 
 from ..files import MAX_PARSED_BYTES, File
-from ..people import fold
 from ..problems import Problem, Refusal
 from ..schema import Schema
 from .arrays import frame_of_array
 from .cells import convert
-from .columns import answer_columns, join_decimal_commas
+from .columns import answer_columns
 from .frames import Frame
 from .headers import frame_of
-from .numbers import is_number
 from .ordering import align
 from .plain import plain_frame
+from .shapes import splits_names
 from .tables import DELIMITERS, Grid, read_sheets
 from .text import decode, quote
 from .words import Vocabulary, heading_key
 
 # .xls and .ods are listed so that the team is told how to save them instead.
 SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".dat", ".out", ".npy", ".xlsx", ".xlsm", ".xls", ".ods"})
+MAX_OTHER_COLUMNS = 100
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 
 
@@ -39,7 +39,7 @@ def read_predictions(file: File, schema: Schema) -> tuple[np.ndarray, list[Probl
     if frame := plain_frame(file.path, data, words):
         return _read(frame, words)
     grids = read_sheets(file.path, data, DELIMITERS + " ", max_cells, max_rows)
-    if _is_one_name(grids[0], words):
+    if splits_names(grids[0], words):
         grids = read_sheets(file.path, data, "", max_cells, max_rows)
     predictions, notes = _read_sheets(grids, words)
     if separator := _SEPARATORS.get(grids[0].delimiter or ""):
@@ -52,7 +52,9 @@ def read_predictions(file: File, schema: Schema) -> tuple[np.ndarray, list[Probl
 
 
 def _read(frame: Frame, words: Vocabulary) -> tuple[np.ndarray, list[Problem]]:
-    frame = join_decimal_commas(frame, words)
+    if len(frame.columns) > len(words.schema.test_columns) + words.width + MAX_OTHER_COLUMNS:
+        cause = f"The file has {len(frame.lines):,} rows of {len(frame.columns):,} columns."
+        raise frame.refusal(cause, f"Save only the predictions, in {words.schema.rows:,} rows.")
     order, columns = align(frame, words)
     predictions = convert(frame, answer_columns(frame, columns, words), words)
     if order is not None:
@@ -78,20 +80,6 @@ def _read_sheets(grids: list[Grid], words: Vocabulary) -> tuple[np.ndarray, list
     frame = frame_of(large[0], words)
     frame.note(f"The sheet {quote(large[0].sheet or '')} was read, and the others were left out.")
     return _read(frame, words)
-
-
-def _is_one_name(grid: Grid, words: Vocabulary) -> bool:
-    """Whether the lines are names such as `not spam` or `cluster 1`, which were taken for columns."""
-    if grid.delimiter is None or len(grid.rows) < 2:
-        return False
-    row = max(grid.rows[-20:], key=len)
-    if words.schema.kind == "groups":
-        repeats = sum(other[0] == row[0] for other in grid.rows) > 1
-        return grid.delimiter == " " and repeats and not words.is_value(row[0])
-    names = {fold(str(name)).replace(" ", "") for name in words.schema.classes + words.schema.class_names}
-    return fold(grid.delimiter.join(row)).replace(" ", "") in names and (
-        grid.delimiter != " " or not all(map(is_number, row))
-    )
 
 
 def _require_plausible_size(file: File, words: Vocabulary) -> None:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from ..files import File
 from ..problems import Refusal
 from .numbers import is_number, parse_number, proven_mark
-from .text import decode, quote
+from .text import decode, quote, without_fences
 from .workbooks import read_workbook
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ MAX_CELLS = 5_000_000
 MAX_ROWS = 1_000_000
 _SAMPLE_BYTES = 64_000
 _SAMPLE_LINES = 200
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([\t;,|])"?[\r\n]')
 
@@ -70,7 +70,7 @@ def read_table(file: File) -> Grid:
 def read_sheets(
     path: str, data: bytes, delimiters: str = DELIMITERS, max_cells: int = MAX_CELLS, max_rows: int = MAX_ROWS
 ) -> list[Grid]:
-    """Every table in the file, and at least one. The content tells the format, whatever the file is called."""
+    """Every table in the file, and at least one. The content tells the format, whatever the name."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         sheets = read_workbook(path, data, max_cells)
         grids = [_grid(path, enumerate(rows, 1), None, name) for name, rows in sheets.items()]
@@ -93,8 +93,14 @@ def _read_text(path: str, data: bytes, delimiters: str, max_cells: int, max_rows
     text = (head if len(data) <= _SAMPLE_BYTES else decode(data)).removesuffix("\x1a")
     if declared := _DECLARED_DELIMITER.match(text):
         delimiters, text = declared[1], text[declared.end() - 1 :]
+    if "```" in head:
+        text = without_fences(text)
     if delimiter := _find_delimiter(text, delimiters):
-        require_at_most(text.count(delimiter), max_cells * (10 if delimiter == " " else 1), "cells")
+        # A run of spaces is one delimiter.
+        splits = islice(re.finditer(r"[ \t]+", text), max_cells + 1)
+        require_at_most(
+            sum(1 for _ in splits) if delimiter == " " else text.count(delimiter), max_cells, "cells"
+        )
     return _grid(path, _records(path, text, delimiter), delimiter)
 
 

@@ -9,7 +9,7 @@ from ..files import File
 from ..people import Member, TeamDetails, id_key
 from ..problems import Problem, Refusal, Severity
 from .loose_toml import Pairs, Value, parse
-from .text import clean, decode, quote, shorten
+from .text import clean, decode, quote, shorten, without_fences
 from .words import heading_key
 
 TEMPLATE = """\
@@ -50,7 +50,7 @@ def read_team(file: File) -> tuple[TeamDetails, list[Problem]]:
     if file.size > MAX_BYTES:
         cause = f"The file has {file.size // 1000:,} kB; at most {MAX_BYTES // 1000} kB are read."
         raise Refusal(cause, "Save only the team's name and members, as plain text.", file.path)
-    text = decode(file.read())
+    text = without_fences(decode(file.read()))
     if text.startswith("{\\rtf") or "\0" in text:
         raise Refusal(
             "The file is not plain text.",

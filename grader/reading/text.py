@@ -6,9 +6,9 @@ import unicodedata
 
 # The first that fits is taken. UTF-16 and UTF-32 fit only with a byte order mark, and Latin-1 always does.
 ENCODINGS = ["utf_32", "utf_16", "ascii", "utf_8", "cp1252", "latin_1"]
-# Control characters, surrogates, and the marks that hide in text or turn its direction.
+# Terminal colours, control characters, surrogates, and the marks that hide in text or turn its direction.
 _INVISIBLE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
+    r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
 )
 
 
@@ -20,6 +20,11 @@ def decode(data: bytes) -> str:
         data, steps=1, chunk_size=32, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
     )
     return str(min(fits, key=lambda fit: ENCODINGS.index(fit.encoding)))
+
+
+def without_fences(text: str) -> str:
+    """Without the code fence that comes along from a chat or a web page. Lines keep their numbers."""
+    return re.sub(r"(?m)^```\w*(?=\r?$)", "", text)
 
 
 def clean(text: str) -> str:

@@ -36,7 +36,7 @@ def names_index(name: str) -> bool:
     return _INDEX.fullmatch(heading_key(name)) is not None
 
 
-def counts(cells: list[str]) -> bool:
+def counts_columns(cells: list[str]) -> bool:
     """Whether these are the names that pandas gives to columns without any: 0, 1, …"""
     return bool(cells) and cells == [str(number) for number in range(len(cells))]
 
@@ -64,7 +64,7 @@ class Vocabulary:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.target = heading_key(schema.target)
+        self.target = heading_key(schema.target) or schema.target
         self.id_column = heading_key(schema.id_column) if schema.id_column else None
         self.width = len(schema.classes) if schema.kind == "probabilities" else schema.width
         """The most columns that one prediction takes."""
@@ -72,7 +72,13 @@ class Vocabulary:
     @cached_property
     def features(self) -> frozenset[str]:
         """The headings of the test table's inputs."""
-        return frozenset(map(heading_key, self.schema.test_columns)) - {self.target, self.id_column or "", ""}
+        own = {self.target, self.id_column or "", "", *self.coordinates}
+        return frozenset(map(heading_key, self.schema.test_columns)) - own
+
+    @cached_property
+    def coordinates(self) -> list[str]:
+        """The headings of a target with several columns."""
+        return [f"{self.target}{number + 1}" for number in range(self.schema.width) if self.schema.width > 1]
 
     def names_id(self, name: str) -> bool:
         key = heading_key(name)
@@ -99,7 +105,7 @@ class Vocabulary:
         """A header that passes for data: pandas' own, the classes, or a target that is named like a class."""
         if self.schema.kind == "probabilities" and sorted(cells) == sorted(map(str, self.schema.classes)):
             return True
-        return counts(cells) or cells[-1] == self.schema.target
+        return counts_columns(cells) or cells[-1] == self.schema.target
 
     def class_of(self, cell: str) -> int | None:
         """The position of the class that the cell means. The closest spelling wins."""

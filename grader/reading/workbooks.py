@@ -9,6 +9,7 @@ from ..files import MAX_PARSED_BYTES
 from ..problems import Refusal
 
 MAX_PARTS = 1000
+MAX_SHEETS = 50
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})(\d{1,7})")
 _SAVE_AS_CSV = "Save the table as CSV."
 
@@ -24,13 +25,16 @@ def read_workbook(path: str, data: bytes, max_cells: int) -> dict[str, list[list
             for sheet in workbook.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
-        sheets = {}
+        if len(names) > MAX_SHEETS:
+            raise _too_large(path)
+        sheets, characters = {}, 0
         for name in names:
             sheet = workbook.get_sheet_by_name(name)
             rows = sheet.to_python(skip_empty_area=False)
             sheets[name] = [[_text(value) for value in row] for row in rows]
             max_cells -= sum(map(len, rows))
-            if max_cells < 0:
+            characters += sum(len(cell) for row in sheets[name] for cell in row)
+            if max_cells < 0 or characters > MAX_PARSED_BYTES:
                 raise _too_large(path)
         return sheets
     except (Refusal, KeyboardInterrupt, SystemExit):
@@ -73,7 +77,7 @@ def _vetted(path: str, data: bytes, max_cells: int) -> io.BytesIO:
 
 
 class _Gauge:
-    """Measures what a small file can blow up to: the rectangle around its cells, and strings used many times."""
+    """Measures what a small file can blow up to: the rectangle around its cells, and reused strings."""
 
     def __init__(self, path: str, max_cells: int) -> None:
         self.path, self.max_cells = path, max_cells
@@ -81,7 +85,7 @@ class _Gauge:
         self.string_lengths: list[int] = []
 
     def measure(self, xml: bytes) -> None:
-        self.row = self.column = self.height = self.width = 0
+        self.row = self.cell_row = self.column = self.height = self.width = 0
         self.in_string = self.in_shared_cell = False
         parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -108,16 +112,16 @@ class _Gauge:
             case "c":
                 self.in_shared_cell = attributes.get("t") == "s"
                 self.column += 1
-                self.height = max(self.height, self.row)
+                self.cell_row = self.row
                 if reference := _REFERENCE.fullmatch(attributes.get("r", "")):
                     letters = reversed(reference[1].upper())
                     self.column = sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters))
-                    self.height = max(self.height, int(reference[2]))
+                    self.cell_row = int(reference[2])
                 else:
                     self._require("r" not in attributes)
-                self.width = max(self.width, self.column)
             case "v" | "is" | "f":
                 # Checked at a value, as formatting alone takes no room.
+                self.height, self.width = max(self.height, self.cell_row), max(self.width, self.column)
                 self._require(self.height * self.width <= self.max_cells)
 
     def _text(self, text: str) -> None:
