@@ -14,15 +14,12 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
 
-from . import templates
 from .exhibits import Table
 from .problems import GraderError
 
 if TYPE_CHECKING:
     import jinja2
     from markdown_it import MarkdownIt
-
-BUILT_IN = Path(templates.__file__).parent
 
 
 def render(template: str, /, overrides: Path | None = None, **values: Any) -> str:
@@ -62,7 +59,7 @@ def _environment(overrides: Path | None, files: frozenset[Path], cache: Path | N
     """Jinja notices a changed template but not a new override, so their `files` are part of the key."""
     import jinja2
 
-    built_in = jinja2.FileSystemLoader(BUILT_IN)
+    built_in = jinja2.PackageLoader("grader.templates", "")
     own = jinja2.FileSystemLoader([overrides] if overrides else [], encoding="utf-8-sig")
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([own, built_in, jinja2.PrefixLoader({"builtin": built_in})]),
@@ -75,7 +72,13 @@ def _environment(overrides: Path | None, files: frozenset[Path], cache: Path | N
         bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache)) if cache else None,
     )
     environment.filters.update(
-        markdown=markdown, cell=cell, number=number, moment=moment, plural=plural, share=share
+        markdown=markdown,
+        commands=commands,
+        cell=cell,
+        number=number,
+        moment=moment,
+        plural=plural,
+        share=share,
     )
     environment.tests["listing"] = _is_listing
     return environment
@@ -92,6 +95,11 @@ def maths(text: str) -> Markup:
     return Markup().join(
         Markup(_mathml(piece, {})) if place % 2 else piece for place, piece in enumerate(pieces)
     )
+
+
+def commands(text: str) -> Markup:
+    """Plain text with `commands` set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 @cache

@@ -64,7 +64,7 @@ class Report:
             results=self.shared,
             team=shown,
             scores=self.scores,
-            axis=Axis.showing(self.results, [shown]),
+            axis=Axis.showing(self.results, [] if shown.score is None else [team]),
             solutions=self.solutions(shown.quiz.sheet) if shown.quiz else {},
             **self.helpers,
         )

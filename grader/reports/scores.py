@@ -42,7 +42,7 @@ class Scores:
         if value is None:
             return "–"
         for decimals in range(self.decimals, self.decimals + 12):
-            if self._side(float(text := _fixed(value, decimals))) == self._side(value):
+            if self._side(float(text := self._fixed(value, decimals))) == self._side(value):
                 return text
         return repr(float(value))
 
@@ -53,21 +53,22 @@ class Scores:
     def margin(self, value: float) -> str:
         """The distance between the printed score and the printed pass mark."""
         distance = abs(Decimal(self.score(value)) - Decimal(self.mark))
-        return f"{distance:f}" if distance < 1e12 else f"{distance:.3e}"
+        return f"{distance:.3e}" if "e" in self.score(value) else f"{distance:f}"
 
     def interval(self, interval: Interval) -> str:
-        return " to ".join(_fixed(end, self.decimals) for end in interval)
+        return " to ".join(self._fixed(end, self.decimals) for end in interval)
 
     def difference(self, value: float) -> str:
         """With its sign, which rounding must not take away."""
         for decimals in range(self.decimals, self.decimals + SPARE_DIGITS + 1):
             if round(value, decimals):
-                return ("+" if value > 0 else "") + _fixed(value, decimals)
+                return ("+" if value > 0 else "") + self._fixed(value, decimals)
         return f"{value:+.0e}" if value else "0"
 
     def _side(self, value: float) -> int:
         return self.sign * (int(value > self.pass_mark) - int(value < self.pass_mark))
 
-
-def _fixed(value: float, decimals: int) -> str:
-    return f"{value:z.{decimals}f}" if abs(value) < 1e12 else f"{value:.3e}"
+    def _fixed(self, value: float, decimals: int) -> str:
+        """One wild score must not widen a whole column."""
+        wild = abs(value) >= (10.0 ** (8 - self.decimals) if self.decimals else 1e12)
+        return f"{value:.3e}" if wild else f"{value:z.{decimals}f}"

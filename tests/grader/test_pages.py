@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from grader import Bars, GraderError, Table
-from grader.pages import markdown, maths, moment, number, render
+from grader.pages import commands, markdown, maths, moment, number, render
 
 
 def show(tmp_path, item):
@@ -36,6 +36,10 @@ def test_maths_typesets_nothing_but_formulas():
 def test_a_sign_is_not_spaced_as_a_subtraction():
     assert maths("$(1, -2)$").count('form="prefix"') == 1
     assert 'form="prefix"' not in maths("$(1) - 2$")
+
+
+def test_commands_are_set_as_code():
+    assert commands("Run `grade <b>` & see.") == "Run <code>grade &lt;b&gt;</code> &amp; see."
 
 
 def test_an_override_can_extend_the_template_that_it_replaces(tmp_path):
