@@ -1,8 +1,8 @@
 # %% [markdown]
 # # The Mysterious Machine
 #
-# This is the published solution: clean the data, guess a small hypothesis class from what we see, and minimise
-# the empirical risk over it.
+# This is the published solution: clean the data, guess a small hypothesis class from what we see, and
+# minimise the empirical risk over it.
 
 # %%
 import math
@@ -70,8 +70,8 @@ print(f"Threshold {best}, training accuracy {1 - risk(train, best):.3f}")
 # %% [markdown]
 # ## Will it generalise?
 #
-# That was the *training* accuracy. For a finite class $H$ and $m$ rows, with probability $1 - \delta$ the true
-# risk exceeds the empirical risk by at most $\sqrt{(\ln |H| + \ln(2/\delta)) / (2m)}$ (Theorem 2.3).
+# That was the *training* accuracy. For a finite class $H$ and $m$ rows, with probability $1 - \delta$ the
+# true risk exceeds the empirical risk by at most $\sqrt{(\ln |H| + \ln(2/\delta)) / (2m)}$ (Theorem 2.3).
 # The data chose the two readings as well as the threshold, so $H$ must count every pair we might have chosen.
 
 # %%

@@ -88,7 +88,7 @@ class Flat:
         heating = ((levels / 5) ** valves * radiators) @ ROOM_OF
         exchange = DOORS.T @ ((inner + open_doors * doors)[:, :, None] * DOORS)
         rates, modes = np.linalg.eigh(exchange + (cooling + heating)[:, :, None] * np.eye(3))
-        # In the basis of A's eigenvectors each mode decays by itself, from the evening's state to its balance.
+        # Each eigenvector of A decays by itself, from the evening's state towards its balance.
         balance = np.einsum("nrm,nr->nm", modes, cooling * outside + heating * water) / rates
         morning = balance + (evening * modes.sum(axis=1) - balance) * np.exp(-rates)
         return np.sum(BEDROOM @ modes * morning, axis=1)

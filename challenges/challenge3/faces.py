@@ -14,7 +14,7 @@ BACKGROUND, SKIN, LINE = range(3)
 STROKE = 0.06j
 """Mouth and brows are drawn twice, this far apart."""
 
-# Per mood, how far the mouth's middle and the brows' inner ends are lowered. It takes both to tell all three.
+# Per mood, how far the mouth's middle and the brows' inner ends are lowered.
 MOUTH = np.array([0.20, -0.20, -0.10])
 BROWS = np.array([-0.02, -0.10, 0.12])
 

@@ -1,0 +1,49 @@
+"""The metric: how many of a point's neighbours on the surface are still its neighbours in the plane."""
+
+import numpy as np
+
+from grader import Metric
+
+NEIGHBOURS = 10
+BLOCK = 64
+
+
+def _share_kept(truth: np.ndarray, embedding: np.ndarray) -> float:
+    truth, embedding = _rescaled(truth), _rescaled(embedding)
+    kept = total = 0
+    for start in range(0, len(truth), BLOCK):
+        rows = np.arange(start, min(start + BLOCK, len(truth)))
+        true_neighbours = _neighbours(truth, rows)
+        total += int(np.count_nonzero(true_neighbours))
+        kept += int(np.count_nonzero(true_neighbours & _neighbours(embedding, rows)))
+    return kept / max(total, 1)
+
+
+def _rescaled(points: np.ndarray) -> np.ndarray:
+    """Times a power of two, which is exact, so that squared distances neither overflow nor vanish."""
+    points = np.asarray(points, dtype=float).reshape(len(points), -1)
+    return np.ldexp(points, 500 - np.frexp(np.abs(points).max())[1])
+
+
+def _neighbours(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For each of the rows, a mask of its nearest points.
+
+    Points that tie with one beyond the last place are all left out, so piling points up earns nothing, and
+    the order of the rows does not matter.
+    """
+    squared = np.sum([(axis[rows, None] - axis) ** 2 for axis in points.T], axis=0)
+    squared[np.arange(len(rows)), rows] = np.inf
+    beyond = min(NEIGHBOURS, len(points) - 1)
+    return squared < np.partition(squared, beyond, axis=1)[:, [beyond]]
+
+
+kept_neighbours = Metric(
+    "kept_neighbours",
+    _share_kept,
+    higher_is_better=True,
+    takes="values",
+    # A point drawn twice would be its own nearest neighbour.
+    resample=False,
+    description=f"The share of each point's {NEIGHBOURS} nearest neighbours on the surface that are among "
+    f"its {NEIGHBOURS} nearest in the plane.",
+)

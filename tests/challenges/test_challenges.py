@@ -1,0 +1,78 @@
+"""What holds for all six built-in challenges, at full size and for one secret."""
+
+import io
+import json
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+from grader import File, Seeds
+from grader.checks import check_draft
+from grader.draft import prepare
+from grader.reading.predictions import read_predictions
+from grader.registry import Registry
+
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "baselines.py"))
+NAMES = [f"challenge{number}" for number in range(6)]
+
+
+def run_notebook(draft, folder):
+    for name, content in draft.files.items():
+        (folder / name).write_bytes(content)
+    plt.switch_backend("agg")
+    variables = {}
+    for cell in json.loads(draft.files["baseline.ipynb"])["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), variables)
+    return read_predictions(File.on_disk(folder / "predictions.csv"), draft.schema)
+
+
+def handed_out_test_rows(draft):
+    name = draft.manifest.layout.test
+    file = io.BytesIO(draft.files[name])
+    if name.endswith(".npy"):
+        return np.load(file)
+    return pd.read_csv(file).drop(columns=draft.dataset.target, errors="ignore").to_numpy()
+
+
+# One test per challenge: a shared fixture would be built again by every parallel worker.
+@pytest.mark.parametrize("name", NAMES)
+def test_is_sound_and_calibrated_and_its_notebook_is_its_published_solution(name, tmp_path, monkeypatch):
+    registry, seeds = Registry(None), Seeds(b"the secret of these tests")
+    draft = prepare(registry.challenge(name), seeds, registry)
+    data = draft.dataset
+
+    assert check_draft(draft, seeds, registry) == []
+    assert BENCHMARK["misses"](draft, BENCHMARK["good_score"](draft)) == []
+    assert np.array_equal(handed_out_test_rows(draft), data.X_test)
+    assert (data.X_spare.shape, data.y_spare.shape) == (data.X_test.shape, data.y_test.shape)
+    assert not np.array_equal(data.y_spare, data.y_test)
+    assert b"data:image/png" in draft.files["README.html"]
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
+    predictions, problems = run_notebook(draft, tmp_path)
+    assert problems == []
+    np.testing.assert_allclose(predictions, draft.baseline_predictions, rtol=0, atol=1e-10)
+
+
+def test_the_benchmark_notices_a_method_that_only_ties():
+    registry = Registry(None)
+    draft = prepare(registry.challenge("challenge4"), Seeds(b"another"), registry)
+    assert BENCHMARK["misses"](draft, draft.baseline) == [
+        "the good method does not pass",
+        "the good method misses its goal",
+    ]
+
+
+def test_listing_them_loads_no_heavy_library():
+    script = "import sys\n"
+    script += "".join(f"import grader.challenges.{name} as c; c.grader_challenges()\n" for name in NAMES)
+    script += "print({'pandas', 'scipy', 'sklearn', 'matplotlib', 'grader.reference'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
