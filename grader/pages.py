@@ -5,10 +5,8 @@ from __future__ import annotations
 import html
 import math
 import re
-from collections.abc import Mapping
 from datetime import datetime
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +16,12 @@ from .exhibits import Table
 from .problems import GraderError
 
 if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
     import jinja2
     from markdown_it import MarkdownIt
+
+FUNCTIONS = ("ln", "log", "exp", "sin", "cos", "tan", "tanh", "dim")
 
 
 def render(template: str, /, overrides: Path | None = None, **values: Any) -> str:
@@ -92,14 +94,12 @@ def markdown(text: str) -> Markup:
 def maths(text: str) -> Markup:
     """A line of plain text in which only $mathematics$ is typeset."""
     pieces = re.split(r"\$(\S(?:[^$]*\S)??)\$", text)
-    return Markup().join(
-        Markup(_mathml(piece, {})) if place % 2 else piece for place, piece in enumerate(pieces)
-    )
+    return Markup().join(Markup(_mathml(piece)) if place % 2 else piece for place, piece in enumerate(pieces))
 
 
 def commands(text: str) -> Markup:
     """Plain text with `commands` set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache
@@ -109,16 +109,22 @@ def _parser() -> MarkdownIt:
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     # Without spaces inside the signs, "from $5 to $9" is about money.
-    return parser.use(dollarmath_plugin, renderer=_mathml, allow_space=False, double_inline=True)
+    return parser.use(
+        dollarmath_plugin,
+        renderer=lambda latex, options: _mathml(latex, options["display_mode"]),
+        allow_space=False,
+        double_inline=True,
+    )
 
 
-def _mathml(latex: str, options: Mapping[str, Any]) -> str:
+@lru_cache(maxsize=4096)
+def _mathml(latex: str, display: bool = False) -> str:
     from xml.etree.ElementTree import tostring
 
     from latex2mathml.converter import convert_to_element
 
     try:
-        formula = convert_to_element(latex, display="block" if options.get("display_mode") else "inline")
+        formula = convert_to_element(latex, display="block" if display else "inline")
     except Exception:  # Its errors have no common base.
         return f"<code>{escape(latex)}</code>"
     # The library's own serialiser would let `\text{<b>}` through as HTML.
@@ -127,11 +133,21 @@ def _mathml(latex: str, options: Mapping[str, Any]) -> str:
         element.attrib.pop("href", None)
         element.text = element.text and html.unescape(element.text)
     for row in formula.iter("mrow"):
-        for before, sign in pairwise(row):
-            # Browsers would space the minus of (1, -2) as a subtraction.
-            if sign.text in ("−", "+") and before.tag == "mo" and before.text in tuple("([{⟨,;=<>≤≥≈·×/"):
-                sign.set("form", "prefix")
+        _space_as_tex(row)
     return tostring(formula, encoding="unicode")
+
+
+def _space_as_tex(row: Element) -> None:
+    """Browsers set `2 \\ln |A|/m` as "2ln | A| / m", and the minus of (1, -2) as a subtraction."""
+    texts = [None, *(element.text for element in row), None]
+    for before, element, after in zip(texts, row, texts[2:], strict=False):
+        if element.text in ("−", "+") and before in tuple("([{⟨,;=<>≤≥≈·×/"):
+            element.set("form", "prefix")
+        elif element.tag == "mo" and element.text in ("|", "‖", "/"):
+            element.attrib.update(lspace="0", rspace="0")
+        elif (element[0] if element.tag == "msub" and len(element) else element).text in FUNCTIONS:
+            left = "0" if before in (None, *"([{/=+−") else ".17em"
+            element.set("style", f"margin-inline:{left} {'0' if after in (None, '(') else '.17em'}")
 
 
 def number(value: Any) -> str:

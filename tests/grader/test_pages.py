@@ -38,6 +38,13 @@ def test_a_sign_is_not_spaced_as_a_subtraction():
     assert 'form="prefix"' not in maths("$(1) - 2$")
 
 
+def test_functions_stand_apart_and_bars_close_up():
+    formula = maths("$2 \\ln |A|/m$")
+    assert '<mi style="margin-inline:.17em .17em">ln</mi>' in formula
+    assert "<msub style=" in maths("$d \\log_2 n$")
+    assert formula.count('lspace="0"') == 3
+
+
 def test_commands_are_set_as_code():
     assert commands("Run `grade <b>` & see.") == "Run <code>grade &lt;b&gt;</code> &amp; see."
 
