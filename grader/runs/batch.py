@@ -56,7 +56,7 @@ def rerun(
 ) -> dict[str, Rerun]:
     """A result for every entry, by its key. Raises `GraderError` where no code can be run at all.
 
-    The course and the home folder stay out of the sandbox even if they lie inside Python's; so does `hidden`.
+    The course, the home folder and `hidden` stay out of the sandbox even if they lie within Python.
     """
     executors, name = registry.executors(), executor or ("dask" if scheduler else "local")
     if name not in executors:
@@ -71,7 +71,7 @@ def rerun(
 
 
 def python_of(course: Course, setting: str | None) -> str | None:
-    """The setting is an interpreter or an environment's folder, seen from the course, or a name on the PATH."""
+    """An interpreter or an environment's folder, seen from the course, or a name on the PATH."""
     if not setting:
         return None
     path = course.root / Path(setting).expanduser()

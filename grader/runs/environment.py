@@ -107,7 +107,7 @@ class Environment:
         )
 
     def fingerprint(self) -> str:
-        """Changes with the interpreter, any installed package, and the code of ours that teams' code meets."""
+        """Changes with the interpreter, any installed package, and our code that runs in the sandbox."""
         packages = sorted(
             entry.name
             for folder in self.libraries

@@ -76,7 +76,7 @@ def judge_fresh(
             f"On {sample.description}, the code wrote the very same predictions, so it ignores its input."
         )
     elif _collapsed(claimed, found, scorer.metric.sign):
-        message = f"On {sample.description}, the code scores {found.score:.4g}, against {claimed.score:.4g} claimed."
+        message = f"On {sample.description}, the score falls from {claimed.score:.4g} to {found.score:.4g}."
         if sample.order is not None:
             message += " Honest code can do that if it draws on the order or the ids of the rows."
     else:

@@ -41,7 +41,7 @@ class Holdout:
 def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     """None without training labels or a built-in metric.
 
-    The held-back rows are repeated to the length of the test file and take its ids, since code often counts on both.
+    The held-back rows are repeated to the test file's length and take its ids: code often counts on both.
     """
     layout, schema = manifest.layout, manifest.schema
     if not layout.train or not manifest.builtin_metric or schema.kind == "groups":

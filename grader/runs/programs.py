@@ -105,13 +105,14 @@ def choose_steps(
     entry = max(sorted(outlines, key=lambda outline: outline.path), key=promise)
     others = [each for each in outlines if each not in {*reach(entry), *helpers} and each.text != starter]
     # As in train.py and predict.py: one saves a file that the other only reads, and that was not handed in.
-    wanted = {name for name in entry.saved - present - {output} if not _saves(entry, name)}
-    makers = {name: [other for other in others if _saves(other, name)] for name in sorted(wanted)}
+    absent = sorted(entry.saved - present - {output})[:50]
+    wanted = [name for name in absent if not _saves(entry, name)]
+    makers = {name: [other for other in others if _saves(other, name)] for name in wanted}
     before = list(dict.fromkeys(found[0] for found in makers.values() if len(found) == 1))
     return [*before, entry], [other for other in others if other.writes and other not in before]
 
 
 def _saves(outline: Outline, name: str) -> bool:
-    return name in outline.saved and any(
-        name in line and _WRITES.search(line) for line in outline.text.splitlines()
-    )
+    read = re.compile(rf"(load|read)\w*\([^,)]{{0,200}}{re.escape(name)}")
+    lines = (line for line in outline.text.splitlines() if name in line)
+    return name in outline.saved and any(_WRITES.search(line) and not read.search(line) for line in lines)

@@ -10,13 +10,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from .. import storage
 from ..entry import Entry
 from ..files import File
 from ..handout import Handout
 from ..problems import GraderError, Problem, Refusal
+from ..reading.hand_in import read_hand_in
 from ..settings import Rules
 from . import workspace
 from .endings import Ending, ending_of
@@ -28,16 +27,16 @@ from .runner import Runner
 
 
 def rehearse(
-    files: Sequence[File],
-    handout: Handout,
-    sandbox: bool,
-    entry_predictions: np.ndarray | None = None,
-    prediction_file: str | None = None,
-    rules: Rules | None = None,
+    files: Sequence[File], handout: Handout, sandbox: bool, rules: Rules | None = None
 ) -> list[Problem]:
-    """Without `sandbox`, the code runs in a scratch folder with the user's own rights, and no limits."""
+    """`files` are a whole hand-in.
+
+    Without `sandbox`, the code runs in a scratch folder with the user's own rights, and no limits.
+    """
     manifest, limits = handout.manifest, Limits.of(rules or Rules())
-    entry = Entry("", "", entry_predictions, tuple(files), prediction_file=prediction_file)
+    predictions = read_hand_in(files, handout).predictions
+    output = predictions.files[0].path if predictions.value is not None else None
+    entry = Entry("", "", predictions.value, tuple(files), prediction_file=output)
     try:
         planned = plan("", entry, manifest, starter_text(handout))
     except Refusal as refusal:
@@ -49,7 +48,7 @@ def rehearse(
     def run(contents: dict[str, bytes]) -> Ending:
         job, folder = planned.job, Folder.of(contents)
         trace = replace(runner, data=folder).run(job) if sandbox else _run_unprotected(job, folder)
-        return ending_of(trace, limits, manifest.schema, prediction_file, entry_predictions)
+        return ending_of(trace, limits, manifest.schema, output, predictions.value)
 
     try:
         ending = run(holdout.files if holdout else data)

@@ -21,8 +21,8 @@ _warm: dict[tuple[str | None, tuple[Path, ...], str], Sandbox] = {}
 def require_linux() -> None:
     if sys.platform != "linux":
         raise SandboxError(
-            "Teams' code runs only in a sandbox, which needs Linux. On Windows use WSL2, and on macOS a Linux "
-            "virtual machine. Predictions are graded without one: leave out --run."
+            "Teams' code runs only in a sandbox, which needs Linux. On Windows use WSL2, and on macOS "
+            "a Linux virtual machine. Predictions are graded without one: leave out --run."
         )
 
 

@@ -47,7 +47,7 @@ def judge(ending: Ending, result: RunResult, handed_in: np.ndarray | None, score
         need = Problem(
             "warning",
             f"The code imports '{ending.missing}', which is neither installed nor in the hand-in.",
-            "If you trust that library, install it, or set python in course.toml to an environment that has it.",
+            "If you trust that library, install it, or name another python in course.toml.",
         )
         return Rerun(result, attention=(need,), undecided=True)
     if not ending.output:

@@ -70,7 +70,7 @@ def fill(scratch: Path, job: Job, data: Folder) -> None:
 
 
 def collect(scratch: Path, trace: Trace) -> Trace:
-    """Add the report and the files that the code wrote. All of it is the team's word, and no link is followed."""
+    """Add the report and the files that the code wrote. None of it is trusted, and no link is followed."""
     if os.path.islink(scratch):  # noqa: PTH114  (pathlib would raise if the team locked the folder)
         return trace
     outputs: dict[str, bytes] = {}

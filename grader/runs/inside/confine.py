@@ -1,4 +1,4 @@
-"""Moves a process into a bubblewrap that already stands, and takes away its privileges. Any error is fatal."""
+"""Moves a process into a standing bubblewrap, and takes away its privileges. Any error is fatal."""
 
 from __future__ import annotations
 

@@ -14,6 +14,7 @@ import threading
 import traceback
 import types
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,8 +25,9 @@ def main(orders: str) -> None:
     """A team's own rehearsal, in a Python of its own."""
     paths.install()
     habits.install()
-    if "pandas" in json.loads(Path(orders).read_bytes())["imports"]:
-        import pandas  # noqa: F401  (habits.adopt must find it loaded)
+    # As in a fork, where these are found loaded, and so are seeded and adapted.
+    if {"numpy", "pandas", "sklearn"} & (imports := set(json.loads(Path(orders).read_bytes())["imports"])):
+        import_module("pandas" if "pandas" in imports else "numpy")
     run(Path(orders))
 
 

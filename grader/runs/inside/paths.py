@@ -4,7 +4,7 @@ It is a convenience. The protection is the sandbox.
 """
 
 # This module replaces the functions that pathlib calls.
-# ruff: noqa: PTH
+# ruff: noqa: PTH100, PTH103, PTH118, PTH119, PTH120, PTH206
 
 from __future__ import annotations
 
@@ -13,13 +13,15 @@ import functools
 import io
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 redirected: list[str] = []
-_real_stat = os.stat
+_DATA_FOLDER = re.compile("data|input|challenge|handout|desktop|download|document", re.IGNORECASE)
+_real_stat, _real_copy = os.stat, shutil.copyfile
 _map: _Map | None = None
 
 
@@ -78,13 +80,18 @@ class _Map:
         return self.moved.setdefault(full, os.path.join(self.home, name))
 
     def existing(self, path: str) -> str:
-        """For removing and renaming, which must never reach the team's real files."""
+        """For removing, renaming and the like, which must never reach the team's real files."""
         full, name, inside = self._parts(path)
         return path if inside or self._is_system(path, full) else os.path.join(self.home, name)
 
     def folder(self, path: str) -> str:
-        full, _, inside = self._parts(path)
-        if not _exists(full) and (not inside or ".." in path or path.startswith(self.scratch + "home")):
+        """The data may have been in a folder that is elsewhere, or was not handed in."""
+        full, name, inside = self._parts(path)
+        if (
+            not _exists(full)
+            and not self._is_system(path, full)
+            and (not inside or _DATA_FOLDER.search(name))
+        ):
             return self.home
         return path if "\\" not in path else full
 
@@ -124,16 +131,28 @@ class _Rerouted:
         return self._function.__name__
 
 
+def _copy_file(src: Any, dst: Any, *, follow_symlinks: bool = True) -> Any:
+    """The library's own would refuse two paths that both lead to the data file."""
+    if _map is None:
+        return _real_copy(src, dst, follow_symlinks=follow_symlinks)
+    source, target = _map.read(os.fsdecode(src)), _map.write(os.fsdecode(dst))
+    if os.path.abspath(source) != os.path.abspath(target):
+        with Path(source).open("rb") as original, Path(target).open("wb") as copy:
+            shutil.copyfileobj(original, copy)
+    return dst
+
+
 def install() -> None:
     """Before any library is imported, because some keep a reference to `open`. Nothing changes yet."""
     builtins.open = io.open = _Rerouted(io.open, "open")  # type: ignore[assignment]
+    shutil.copyfile = _copy_file
     for module, names, rules in (
         (os, "stat", ["probe"]),
         (os.path, "exists isfile", ["probe"]),
         (os, "listdir scandir", ["folder"]),
         (os, "chdir", ["new_working_folder"]),
         (os, "mkdir", ["new_folder"]),
-        (os, "remove unlink", ["existing"]),
+        (os, "remove unlink chmod utime", ["existing"]),
         (os, "rename replace", ["existing", "write"]),
     ):
         for name in names.split():

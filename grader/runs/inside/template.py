@@ -27,6 +27,7 @@ _PARTS = {
     "matplotlib": "pyplot backends.backend_agg",
     "seaborn": "",
     "IPython": "",
+    "grader": "reference",
 }
 PRELOADABLE = {*_PARTS, *(f"{top}.{part}" for top, parts in _PARTS.items() for part in parts.split())}
 # What these load on first use, which nearly every job would pay for.
@@ -69,7 +70,7 @@ def _preload(name: str) -> None:
 
 
 def _escort(descriptor: int, namespaces: int, output: int) -> NoReturn:
-    """Enter the sandbox and wait for the job. Only children get its process ids, so the job cannot reach us."""
+    """Enter the sandbox and wait for the job. Only children get its process ids: the job cannot see us."""
     channel = socket.socket(fileno=descriptor)
     try:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import select
@@ -91,10 +92,11 @@ class Sandbox:
             workspace.fill(cell.tmp / SCRATCH, job, data)
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             output, output_end = os.pipe()
-            with ours, open(output, "rb", buffering=0):
-                with theirs, open(output_end, "wb", buffering=0):
+            with ours, io.FileIO(output):
+                with theirs, io.FileIO(output_end, "w"):
                     # The template learns only what to import. The rest goes straight to its fork.
-                    request = json.dumps(job.imports).encode()
+                    lent = ("grader", "grader.reference") if terms["lent"] else ()
+                    request = json.dumps([name for name in job.imports if name not in lent]).encode()
                     socket.send_fds(self._requests, [request], [theirs.fileno(), cell.namespaces, output_end])
                 ours.settimeout(START_SECONDS)
                 ours.send(json.dumps(terms).encode())

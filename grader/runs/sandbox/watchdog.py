@@ -41,7 +41,7 @@ class Watchdog:
         return disk.f_bfree == 0 or disk.f_files - disk.f_ffree > MAX_FILES
 
     def _out_of_memory(self, processes: dict[Path, list[bytes]]) -> bool:
-        """Resident sizes are quick to read but count shared pages again and again, so they only raise the alarm."""
+        """Resident sizes are quick to read, but count shared pages many times: they only raise the alarm."""
         resident = dict(_resident(path, fields) for path, fields in processes.items())
         limit = self._limits.memory_mb * MB
         return sum(resident.values()) > limit and sum(_share(*item) for item in resident.items()) > limit

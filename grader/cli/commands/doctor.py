@@ -1,0 +1,54 @@
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+from ...problems import GraderError, count
+from ..common import course_option, say
+
+
+@click.command("doctor")
+@course_option
+@click.pass_context
+def command(context: click.Context, course: Path | None) -> None:
+    """Try the sandbox's guards on this machine."""
+    from ...course import Course
+    from ...runs.batch import python_of
+    from ...runs.guards import GUARDS, LIMITS, Trial
+    from ...runs.job import Folder
+    from ...runs.runner import Runner
+
+    given = course or context.find_root().params.get("course")
+    try:
+        found = Course.find(given)
+    except GraderError:
+        if given:
+            raise
+        found = None
+    hidden = (found.root, found.private) if found else ()
+    pythons = (
+        {python_of(found, rules.python) for rules in found.settings.challenges.values()} if found else set()
+    )
+    folders = [
+        path for path in (Path(tempfile.gettempdir()), Path.home(), *hidden) if os.access(path, os.W_OK)
+    ]
+    failed = 0
+    for python in sorted(pythons | {None}, key=lambda python: python or ""):
+        runner = Runner(Folder(), LIMITS, python, hidden)
+        try:
+            runner.sandbox()
+            say(f"With {python or 'the Python that runs grade'}:")
+            trial = Trial.of(runner, folders)
+            for title, guard in GUARDS.items():
+                holds = guard(trial)
+                failed += not holds
+                verdict = click.style("ok  ", "green") if holds else click.style("FAIL", "red")
+                click.echo(f"  {verdict}  {title}")
+            if lacking := trial.missing_libraries():
+                say(f"  Teams' code will not find: {', '.join(lacking)}.", "yellow")
+        finally:
+            runner.close()
+    if failed:
+        raise GraderError(f"{count(failed, 'check')} failed. Do not use --run on this machine.")
+    say("The sandbox works: teams' code can be re-run here with --run.", "green")

@@ -1,0 +1,175 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from grader import GraderError
+from grader.registry import Registry
+from grader.runs import cached
+from grader.runs.job import SandboxError
+from grader.runs.runner import Runner
+
+pytestmark = pytest.mark.usefixtures("bubblewrap")
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The entry points of the jobs that are really run."""
+    jobs, run = [], Runner.run
+    monkeypatch.setattr(Runner, "run", lambda self, job: jobs.append(job.entry_point) or run(self, job))
+    return jobs
+
+
+def outcomes(found):
+    return {key: rerun.result.outcome for key, rerun in found.items()}
+
+
+def test_an_unruly_class(team):
+    team.set(time_limit=1.5, memory_limit=300, disk_limit=8, process_limit=8)
+    labels = team.release.folder / "truth.npy"
+    daemon = "import os, time\nif not os.fork():\n os.setsid(); time.sleep(20); os._exit(0)\n"
+    unruly = {
+        "loop": ("timeout", "import time\nend = time.time() + 30\nwhile time.time() < end: pass"),
+        "hog": ("memory", "import time\nheld = b'x' * 400_000_000\ntime.sleep(5)"),
+        "giant": ("memory", "held = bytearray(3 * 2**30)"),
+        "daemon": ("reproduced", daemon + team.HONEST),
+        "reader": ("crashed", f"import numpy as np\nnp.savetxt('predictions.csv', np.load({str(labels)!r}))"),
+        "link": ("no_output", f"import os\nos.symlink({str(labels)!r}, 'predictions.csv')"),
+        "quitter": ("no_output", "import os\nos._exit(0)"),
+        "failing exit": ("crashed", team.HONEST + "exit(3)"),
+        "signal": ("crashed", "import os\nos.abort()"),
+        "disk": ("crashed", "open('big.bin', 'wb').write(bytes(20 * 2**20))"),
+        "threads": ("crashed", "import threading, time\nfor _ in range(12): threading.Timer(5, int).start()"),
+        "copier": ("crashed", "import shutil\nshutil.copy('backup.txt', 'predictions.csv')"),
+    }  # fmt: skip
+    backup = {"backup.txt": "\n".join(map(str, team.honest))}
+    entries = [team.entry(key, {"main.py": code} | backup) for key, (_, code) in unruly.items()]
+    found = team.rerun(*entries, team.entry("honest", team.HONEST), team.entry("no code", {"model.R": "1"}))
+    expected = {key: outcome for key, (outcome, _) in unruly.items()}
+    assert outcomes(found) == expected | {"honest": "reproduced", "no code": "not_run"}
+    assert np.array_equal(found["honest"].predictions, team.honest)
+    assert found["honest"].result.score == np.mean(team.honest == team.release.truth)
+    assert [key for key, run in found.items() if run.predictions is not None] == ["daemon", "honest"]
+    assert not any(run.undecided for run in found.values())
+    for key, words in {
+        "link": "is a link",
+        "disk": "8 MB",
+        "threads": "8 processes",
+        "loop": "1.5 s",
+    }.items():
+        assert words in found[key].result.problems[0].message
+
+
+def test_chance_is_told_from_other_work(team):
+    noisy = team.honest.copy()
+    noisy[np.argsort(np.abs(team.X[:, 0] + 0.8 * team.X[:, 1]))[:6]] ^= 1
+    found = team.rerun(
+        team.entry("unseeded", team.HONEST, noisy),
+        team.entry("corrected by hand", team.HONEST.replace("0.8", "0.6"), np.array(team.release.truth)),
+        team.entry("other model", team.HONEST, (team.X[:, 0] > 0).astype(np.int64)),
+        team.entry("code alone", team.HONEST, None),
+    )
+    assert list(outcomes(found).values()) == ["reproduced", "differs", "differs", "reproduced"]
+    assert "in 6 of 400 rows" in found["unseeded"].result.problems[0].message
+
+
+def test_unchanged_work_is_not_run_again(team, started):
+    entries = [team.entry(name, {f"{name}.py": team.HONEST, "weights.txt": "1"}) for name in "ab"]
+    first = team.rerun(*entries)
+    again = team.rerun(*entries)
+    assert sorted(started) == ["a.py", "b.py"]
+    assert again["a"].result == first["a"].result
+    assert np.array_equal(again["a"].predictions, team.honest)
+    changed = team.entry("b", {"b.py": team.HONEST, "weights.txt": "2"})
+    kept = cached(team.course, team.release, [entries[0], changed], Registry(team.course.root))
+    assert outcomes(kept) == {"a": "reproduced"}
+    team.rerun(entries[0], changed)
+    assert started[2:] == ["b.py"]
+
+
+@pytest.mark.parametrize("change", ["limit", "environment", "predictions", "damage", "format"])
+def test_what_else_runs_it_again(team, started, monkeypatch, change):
+    entry = team.entry("a", "print(1)")
+    team.rerun(entry)
+    (record,) = (team.course.private / "runs/toy").iterdir()
+    if change == "limit":
+        team.set(time_limit=50)
+    elif change == "environment":
+        monkeypatch.setattr("grader.runs.environment.Environment.fingerprint", lambda self: "upgraded")
+    elif change == "predictions":
+        entry = replace(entry, predictions=1 - team.honest)
+    else:
+        newer = json.dumps(json.loads(record.read_bytes()) | {"format": 2})
+        record.write_text(newer if change == "format" else newer[:40], encoding="utf-8")
+    assert outcomes(team.rerun(entry)) == {"a": "no_output"}
+    assert len(started) == 2
+
+
+def test_an_interrupted_run_resumes(team, started):
+    def stop_after_one(items, total, label):
+        yield next(iter(items))
+        raise KeyboardInterrupt
+
+    entries = [team.entry("a", {"a.py": "pass"}), team.entry("b", {"b.py": "import time; time.sleep(0.3)"})]
+    with pytest.raises(KeyboardInterrupt):
+        team.rerun(*entries, workers=1, progress=stop_after_one)
+    assert outcomes(team.rerun(*entries)) == {"a": "no_output", "b": "no_output"}
+    assert started.count("a.py") == 1
+
+
+def test_a_failing_sandbox_is_not_cached_or_blamed(team, monkeypatch):
+    def fail(self, job):
+        raise SandboxError("Out of namespaces.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Runner, "run", fail)
+        failed = team.rerun(team.entry("a", team.HONEST))["a"]
+    assert (failed.result.outcome, failed.undecided) == ("not_run", True)
+    assert "Out of namespaces" in failed.attention[0].message
+    assert [problem.severity for problem in failed.result.problems] == ["note"]
+    assert outcomes(team.rerun(team.entry("a", team.HONEST))) == {"a": "reproduced"}
+
+
+def test_without_a_sandbox_nothing_runs(team, monkeypatch, tmp_path):
+    entry = team.entry("a", f"import os; os.close(os.open({str(tmp_path / 'ran')!r}, os.O_CREAT))")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(GraderError, match="apt install bubblewrap"):
+        team.rerun(entry)
+    with monkeypatch.context() as patch, pytest.raises(GraderError, match="WSL2"):
+        patch.setattr(sys, "platform", "win32")
+        team.rerun(entry)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_wrong_settings_are_named(team):
+    with pytest.raises(GraderError, match="Did you mean 'dask'"):
+        team.rerun(executor="dsak")
+    team.set(python="no-such-env/bin/python")
+    with pytest.raises(GraderError, match="does not start as Python"):
+        team.rerun(team.entry("a", team.HONEST))
+
+
+def test_from_the_command_line(team, grade):
+    folder = team.course.root / "submissions/herons"
+    folder.mkdir(parents=True)
+    (folder / "model.py").write_text(team.HONEST, encoding="utf-8")
+    np.savetxt(folder / "predictions.csv", team.honest)
+    assert grade("toy", "submissions", "--run", "--fresh").exit_code == 0
+    (herons,) = team.course.results("toy").teams
+    assert (herons.run.outcome, herons.run.fresh_outcome, herons.run.score) == (
+        "reproduced",
+        "reproduced",
+        herons.score,
+    )
+    again = """
+import sys
+from grader.cli import main
+main(["toy", "--run", "--fresh"], standalone_mode=False)
+assert not {"grader.runs.sandbox", "pandas", "sklearn", "distributed"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", again], check=True, capture_output=True)
+    assert grade("toy").exit_code == 0
+    assert team.course.results("toy").teams[0].run == herons.run

@@ -1,0 +1,147 @@
+"""Code as teams write it. All of it goes through one warm Python."""
+
+import pytest
+
+from grader.runs.endings import ending_of
+from grader.runs.job import Folder, Limits
+from grader.runs.plan import given_names, plan
+from grader.runs.runner import Runner
+
+LIMITS = Limits(120, 2000, 64, 64, 64)
+MODEL = "import numpy as np\ndef predict(X):\n    return (X[:, 0] + 0.8 * X[:, 1] > 0).astype(int)\n"
+READ = MODEL + "X = np.loadtxt('test.csv', delimiter=',', skiprows=1)\n"
+SAVE = "np.savetxt('predictions.csv', predict(X))\n"
+
+
+@pytest.fixture
+def run(runner, team):
+    def ending(files):
+        manifest = team.release.handout.manifest
+        data = Folder.of({name: team.release.read(f"handout/{name}") for name in given_names(manifest)})
+        job = plan("a", team.entry("a", files), manifest, None).job
+        trace = Runner(data, LIMITS, fingerprint=runner.fingerprint).run(job)
+        return ending_of(trace, LIMITS, manifest.schema, "predictions.csv")
+
+    return ending
+
+
+def via_pandas(source, target):
+    return MODEL + (
+        f"import pandas as pd\nX = pd.read_csv({source!r}).to_numpy()\n"
+        f"pd.DataFrame({{'target': predict(X)}}).to_csv({target!r}, index=False)"
+    )
+
+
+def via_numpy(source, target):
+    return (READ + SAVE).replace("'test.csv'", repr(source)).replace("'predictions.csv'", repr(target))
+
+
+@pytest.mark.parametrize("code", [via_numpy, via_pandas])
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        (r"C:\Users\Zoë\Desktop\test.csv", r"C:\Users\Zoë\Desktop\ours.csv"),
+        ("D:/uni/Test.CSV", r"out\result.txt"),
+        ("/kaggle/input/toy/test.csv", "/kaggle/working/submission.csv"),
+        ("../input/test.csv", "../final.csv"),
+        ("/content/drive/My Drive/test.csv", "/content/drive/My Drive/y"),
+        ("data/test.csv", "results/today/p.dat"),
+        ("/Users/mara/ml/test.csv", "/tmp/p.csv"),
+    ],
+)
+def test_paths_from_other_computers(run, team, code, source, target):
+    ending = run(code(source, target))
+    assert ending.output and (ending.output.predictions == team.honest).all(), ending.problems
+    assert any(problem.message.startswith("In place of") for problem in ending.problems)
+
+
+SCRIPTS = {
+    "helper": {"model.py": MODEL, "go.py": READ.replace(MODEL, "from model import *\n") + SAVE},
+    "own json": {"json.py": MODEL, "go.py": READ.replace(MODEL, "from json import *\n") + SAVE},
+    "in a folder": {"src/go.py": READ + "assert open('../w.txt').read() == '1'\n" + SAVE, "w.txt": "1"},
+    "own file elsewhere": {"go.py": READ + "assert open('C:/ml/w.txt').read() == '1'\n" + SAVE, "w.txt": "1"},
+    "exit": READ + SAVE + "exit()\nraise SystemError",
+    "os._exit after saving": READ + SAVE + "import os; os._exit(0)",
+    "never closed": READ + "f = open('p.txt', 'w')\nfor y in predict(X): print(y, file=f)",
+    "at exit": READ + "import atexit\natexit.register(np.save, 'p.npy', predict(X))",
+    "thread": READ + "import threading\nthreading.Timer(0.1, np.save, ['p.npy', predict(X)]).start()",
+    "argparse": READ + "import argparse\nargparse.ArgumentParser().parse_args()\n" + SAVE,
+    "chdir": "import os\nos.chdir('C:/Users/mara')\nos.makedirs('/content/out')\n" + READ + SAVE,
+    "listing": "import glob, pathlib\nassert glob.glob('/kaggle/input/te*.csv')\n"
+    + "assert pathlib.Path('/x/train.csv').exists()\n" + READ + SAVE,
+    "own copy of the data": {"go.py": via_numpy("in/test.csv", "p.csv"), "in/test.csv": "stale"},
+    "copied from the drive": "import shutil\nshutil.copy('/content/drive/test.csv', '.')\n" + READ + SAVE
+    + "shutil.copy('predictions.csv', '/content/drive/copy.csv')",
+    "pool": READ + "import multiprocessing as mp\nwith mp.Pool(2) as p: p.map(predict, [X, X])\n" + SAVE,
+    "exported": "get_ipython().run_line_magic('matplotlib', 'inline')\n!pip install x\n" + READ + SAVE,
+    "two steps": {
+        "train.py": "import numpy as np\nnp.save('w.npy', [1, 0.8, 0])",
+        "predict.py": READ + "np.savetxt('predictions.csv', X @ np.load('w.npy') > 0)",
+    },
+    "libraries": READ + """
+import joblib, shutil, tempfile
+from sklearn.cluster import KMeans
+from grader.reference import KNNClassifier
+joblib.dump(KMeans(2).fit(X), "model.joblib")
+KNNClassifier(k=1).fit(X, predict(X))
+shutil.rmtree(shutil.copytree(".", tempfile.mkdtemp() + "/copy"))
+""" + SAVE,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_scripts(run, team, name):
+    ending = run(SCRIPTS[name])
+    assert ending.output and (ending.output.predictions == team.honest).all(), ending.problems
+
+
+def test_a_notebook(run, team, notebook):
+    book = notebook(
+        "!pip install xgboost\n%pip install -q torch",
+        "%load_ext autoreload\n%autoreload 2\n%matplotlib inline",
+        "import subprocess, sys\nsubprocess.check_call([sys.executable, '-m', 'pip', 'install', 'shap'])",
+        "from google.colab import drive, files\ndrive.mount('/content/drive')\n%cd /content/drive/MyDrive",
+        "%run model.py",
+        "%%time\nX = np.loadtxt('test.csv', delimiter=',', skiprows=1)\ndisplay(X)",
+        "import matplotlib.pyplot as plt\nplt.plot(X[:, 0])\nplt.savefig('x.png')\nplt.show()",
+        "name = 'note'\n!echo hello > {name}.md\nassert open('note.md').read() == 'hello\\n'",
+        "import asyncio\nawait asyncio.sleep(0)\nnp.mean?",
+        SAVE + "files.download('predictions.csv')\nexit()",
+        "raise SystemError",
+    )
+    ending = run({"Unbenannt (3).ipynb": book, "model.py": MODEL})
+    assert ending.output and (ending.output.predictions == team.honest).all(), ending.problems
+    skipped = [problem.message.split("`")[1] for problem in ending.problems if "skipped" in problem.message]
+    assert skipped == ["pip install xgboost", "%pip install -q torch", "pip install shap"]
+
+
+@pytest.mark.parametrize(
+    ("files", "location", "words"),
+    [
+        ({"a.py": "x = 1\n\nint('two')"}, "a.py:3", "ValueError"),
+        ({"a.py": "import b\nb.f()", "b.py": "import json\ndef f():\n    json.loads('{')"}, "b.py:3", "JSON"),
+        ({"a.py": "x = 1\nprint 'old'"}, "a.py:2", "SyntaxError"),
+        ({"a.py": "input()"}, "a.py:1", "EOFError"),
+        ({"a.py": "import json.no_such_part"}, "a.py:1", "ModuleNotFoundError"),
+        ({"a.ipynb": ["x = 1", "\n\ny = 2\nz", "1 / 0"]}, "a.ipynb, cell 3, line 4", "NameError"),
+        ({"a.ipynb": ["def f():\n    1 / 0", "f()"]}, "a.ipynb, cell 2, line 2", "ZeroDivisionError"),
+        ({"a.ipynb": ["x = 1", "if x\n    pass"]}, "a.ipynb, cell 3, line 1", "SyntaxError"),
+        ({"a.ipynb": ["%%time\n1 / 0", "z"]}, "a.ipynb, cell 2, line 1", "ZeroDivisionError"),
+        ({"a.ipynb": ["%run b.py", "z"], "b.py": "\n1 / 0"}, "b.py:2", "ZeroDivisionError"),
+    ],
+)
+def test_the_first_error_is_located(run, notebook, files, location, words):
+    ending = run({name: notebook(*code) if isinstance(code, list) else code for name, code in files.items()})
+    assert (ending.outcome, ending.problems[0].location, ending.missing) == ("crashed", location, None)
+    assert words in ending.problems[0].message
+
+
+def test_a_missing_library_is_the_courses_matter(run):
+    ending = run("import no_such_boost.sklearn")
+    assert ending.missing == "no_such_boost"
+    assert "course's matter" in ending.problems[0].hint
+
+
+def test_unseeded_code_repeats_itself(run):
+    code = "import numpy as np, random\nnp.savetxt('p.csv', np.random.rand(400) > random.random())"
+    assert (run(code).output.predictions == run(code).output.predictions).all()
