@@ -12,6 +12,7 @@ from numpy.random import Generator as Rng
 from grader import Whole
 
 T = TypeVar("T")
+_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 def pick(rng: Rng, *options: T) -> T:
@@ -65,7 +66,9 @@ def matrix(rows: Iterable[Iterable[float]]) -> str:
 
 def named(points: np.ndarray, signs: np.ndarray | None = None) -> str:
     """The points as A, B, C, …, by label if they have one."""
-    texts = np.array([f"{name} = ${vector(point)}$" for name, point in zip(LETTERS, points, strict=False)])
+    texts = np.array(
+        [f"{name}{_EQUALS}${vector(point)}$" for name, point in zip(LETTERS, points, strict=False)]
+    )
     if signs is None:
         return ", ".join(texts)
     return f"{', '.join(texts[signs > 0])} with label $+1$, and {', '.join(texts[signs < 0])} with label $-1$"
@@ -77,10 +80,8 @@ def table(rows: Mapping[str, Iterable[Any]]) -> str:
         [name, *(cell if isinstance(cell, str) else num(cell).replace("-", "−") for cell in cells)]
         for name, cells in rows.items()
     ]
-    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    padded = (" | ".join(map(str.ljust, line, widths)) for line in lines)
-    return "\n\n" + "".join(f"| {line} |\n" for line in padded) + "\n"
+    lines.insert(1, ["-"] * len(lines[0]))
+    return "\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines) + "\n"
 
 
 def letters(places: Iterable[int]) -> str:

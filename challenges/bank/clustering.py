@@ -1,5 +1,7 @@
 """Lecture 19: linkage and k-means."""
 
+from itertools import pairwise
+
 import numpy as np
 
 import grader.reference as ref
@@ -10,19 +12,26 @@ from ._writing import Rng, between, distinct, grid_points, letters, named, num, 
 LINKAGES = {"single": "least", "average": "mean", "maximum": "largest"}
 
 
+def _has_tie(points: np.ndarray, linkage: str) -> bool:
+    """Is a merge ever a matter of choice? On the line, clusters are runs and only neighbours merge."""
+    runs = [points[place : place + 1] for place in range(len(points))]
+    measure = {"single": np.min, "average": np.mean, "maximum": np.max}[linkage]
+    while len(runs) > 2:
+        gaps = np.array([measure(right[:, None] - left) for left, right in pairwise(runs)])
+        if np.isclose(gaps, gaps.min()).sum() > 1:
+            return True
+        first = int(gaps.argmin())
+        runs[first : first + 2] = [np.concatenate(runs[first : first + 2])]
+    return False
+
+
 @generator("clustering", "Linkage")
 def linkage_height(rng: Rng) -> Number:
     linkage = pick(rng, *LINKAGES)
-    while True:
-        points = np.sort(distinct(rng, 6, 0, 40))
-        if len(set(np.diff(points))) < 5:
-            continue
-        # Opposite nudges break every tie both ways.
-        nudge = 1e-9 * np.arange(6) ** 2
-        one, other = (ref.LinkageClustering(2, linkage).fit((points + s * nudge)[:, None]) for s in (1, -1))
-        if np.allclose(one.heights_, other.heights_) and np.array_equal(one.labels_, other.labels_):
-            break
-    heights, labels = one.heights_.round(6), one.labels_
+    while _has_tie(points := np.sort(distinct(rng, 6, 0, 40)), linkage):
+        pass
+    model = ref.LinkageClustering(2, linkage).fit(points[:, None])
+    heights, labels = model.heights_, model.labels_
     gaps = np.abs(points[labels == 0, None] - points[labels == 1])
     return Number(
         f"Cluster the points ${', '.join(map(str, points))}$ of the line by {linkage} linkage: start from "

@@ -113,7 +113,10 @@ def distortion(rng: Rng) -> Number:
         rf"$\varepsilon$ for $f(x) = {num(direction[0])} x_1 + {num(direction[1])} x_2$ and the points "
         f"{named(points)}?",
         ref.distortion(points, points @ direction),
-        mistakes={"Did not square the distances": np.abs(np.sqrt(ratios) - 1).max()},
+        mistakes={
+            "Did not square the distances": np.abs(np.sqrt(ratios) - 1).max(),
+            "Gave the largest factor": ratios.max(),
+        },
         solution=f"For AB, BC and CA the squared distances change by the factors ${vector(ratios)}$. Take "
         "the largest deviation from 1.",
     )

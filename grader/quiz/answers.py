@@ -89,7 +89,7 @@ class _Reader:
             if not texts:
                 blank.append(name)
                 continue
-            given[name] = " / ".join(texts)[: MAX_LENGTH + 1]
+            given[name] = " or ".join(texts)[: MAX_LENGTH + 1]
             if sheet is None:
                 continue
             reason = (
@@ -140,7 +140,7 @@ class _Reader:
                 return whole
         taken = 1 if below and not entry.text else 0
         if taken and len(below) > 1:
-            return " / ".join(below)  # Any of the lines could be the answer.
+            return " or ".join(below)  # Any of the lines could be the answer.
         self.stray += [line for line, _ in entry.below[taken:]]
         return below[0] if taken else entry.text
 

@@ -113,11 +113,6 @@ def _same_subset(answer: list[int], subset: list[int]) -> str | None:
     return "Left one out" if set(subset) - set(answer) else None
 
 
-@_checker("same-side", 1, "side")
-def _same_side(answer: list[int], side: list[int], size: int) -> str | None:
-    return None if set(answer) in (set(side), set(range(size)) - set(side)) else "Another partition"
-
-
 @_checker("least-ncut", 1, "side")
 def _least_ncut(answer: list[int], edges: Sequence[Sequence[int]], least: float) -> str | None:
     cut = sum((a in answer) != (b in answer) for a, b in edges)

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from .sheets import Frozen
 
 SIZE, BORDER = 300, 32
-COLOURS = {1: "#1c64c4", -1: "#c2410c", 0: "#59636e"}
+COLOURS = {1: "#1c64c4", -1: "#c2410c", 0: "#6e7781"}
 
 
 def figure_html(figure: Frozen) -> Markup:

@@ -40,6 +40,7 @@ _NUMBER = re.compile(
     r"(?:[0-9]+(?:[.,][0-9]+| [0-9]{3}(?![0-9])|['_][0-9]{3})*\.?|\.[0-9]+)([eE][+-]?[0-9]+)?"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '_])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_LEAD_IN = re.compile(r"^(?:[^\W\d]\w*\s*(?:\([^()]*\))?\s*)?(?:>=|<=|[=≈~≥≤])\s*")
 _BRACES = r"\s*(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})"
 _FRACTION = re.compile(rf"\\[dt]?frac{_BRACES}{_BRACES}")
 
@@ -51,6 +52,11 @@ def plain(text: str) -> str:
     text = re.sub(r"[⁰¹²³⁴-⁹⁺⁻ⁿᵐᵈ]+", r"^(\g<0>)", text)
     text = re.sub(r"[¼-¾⅐-⅞]", r"(\g<0>)", text)
     return " ".join(unicodedata.normalize("NFKC", text).translate(_SIGNS).split())
+
+
+def bare(text: str) -> str:
+    """Without the "m =" in front."""
+    return _LEAD_IN.sub("", plain(text))
 
 
 def tokens(text: str, names: Iterable[str]) -> list[Token]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from .. import storage
 from ..files import File
 from ..handout import Handout
-from ..problems import GraderError, Problem
+from ..people import id_key
+from ..problems import GraderError, Problem, Refusal
 from .answers import answers_text, read_answers
 from .page import quiz_page
 from .sheets import Frozen, sheet_of
@@ -16,26 +17,34 @@ TEAM, PAGE, ANSWERS = "team.toml", "quiz.html", "answers.txt"
 
 @dataclass(frozen=True)
 class Written:
-    folder: Path
     sheet: int
     student_id: str
     kept_answers: bool
     problems: list[Problem]
 
 
-def write_sheet(handout: Handout, start: Path, student_id: str | None = None) -> Written:
+def write_sheet(handout: Handout, folder: Path, student_id: str | None = None) -> Written:
     """Answers that are there stay, and if they are on any member's sheet, that sheet is the one shown."""
     public = handout.quiz
     if public is None:
         raise GraderError(f"{handout.manifest.challenge} has no quiz. Try `grade quiz --practice`.")
-    folder = _team_folder(start.resolve(), handout.folder.resolve())
-    ids = [student_id] if student_id else _member_ids(folder, handout.folder)
+    problems = []
+    try:
+        members = _member_ids(folder, handout.folder)
+    except Refusal:
+        if not student_id:
+            raise
+        members = []
+    if not (ids := [student_id] if student_id else members):
+        raise GraderError(f"Your sheet follows from a student id. Fill in {TEAM}, or give yours with --id.")
+    if members and id_key(ids[0]) not in map(id_key, members):
+        hint = "Only the sheet of a member is accepted."
+        problems.append(Problem("warning", f"The id {ids[0]} is not in {TEAM}.", hint))
     owners = {sheet_of(each, public): each for each in ids}
     answers = folder / ANSWERS
     kept = answers.exists() and not _untouched(answers, public)
     named = read_answers(File.on_disk(answers), public).sheet if kept else None
     sheet = named if named is not None and named in owners else next(iter(owners))
-    problems = []
     if kept and named != sheet:
         problems.append(
             Problem(
@@ -48,11 +57,12 @@ def write_sheet(handout: Handout, start: Path, student_id: str | None = None) ->
     storage.write(folder / PAGE, quiz_page(handout.manifest.title, sheet, public), durable=False)
     if not kept:
         storage.write(answers, answers_text(sheet, public))
-    return Written(folder, sheet, owners[sheet], kept, problems)
+    return Written(sheet, owners[sheet], kept, problems)
 
 
-def _team_folder(start: Path, handout: Path) -> Path:
+def team_folder(start: Path, handout: Path) -> Path:
     """Where `team.toml` lies: here, above within the handout, or in the handout just below."""
+    start, handout = start.resolve(), handout.resolve()
     places = [start, *(parent for parent in start.parents if parent.is_relative_to(handout))]
     if handout.parent == start:
         places.append(handout)
@@ -64,9 +74,7 @@ def _member_ids(*folders: Path) -> list[str]:
 
     file = next((folder / TEAM for folder in folders if (folder / TEAM).is_file()), None)
     members = read_team(File.on_disk(file))[0].members if file else ()
-    if ids := [member.id for member in members if member.id]:
-        return ids
-    raise GraderError(f"Your sheet follows from a student id. Fill in {TEAM}, or give yours with --id.")
+    return [member.id for member in members if member.id]
 
 
 def _untouched(answers: Path, public: Frozen) -> bool:

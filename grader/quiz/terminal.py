@@ -3,16 +3,24 @@
 import html
 import re
 import unicodedata
+from itertools import zip_longest
 from xml.etree.ElementTree import Element
 
 _RAISED = dict(zip("0123456789+−nmdTi", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵐᵈᵀⁱ", strict=True))
-_LOWERED = dict(zip("0123456789+−ijkmnt", "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₘₙₜ", strict=True))
+_LOWERED = dict(zip("0123456789+−=ijkmnt", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₘₙₜ", strict=True))
 _SPACED = set("=<>≤≥≈≠∈↦→⊂×·⋅+−")
 
 
 def as_text(markdown: str) -> str:
     text = re.sub(r"\$\$(.+?)\$\$|\$(\S(?:.*?\S)??)\$", _formula, markdown, flags=re.DOTALL)
-    return text.replace("**", "")
+    return re.sub(r"(?m)(?:^\|.*\|\n)+", _table, text.replace("**", ""))
+
+
+def _table(match: re.Match[str]) -> str:
+    lines = (line for line in match[0].splitlines() if line.strip("|-: "))
+    rows = [[cell.strip() for cell in line[1:-1].split(" | ")] for line in lines]
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    return "".join(f"    {'   '.join(map(str.rjust, row, widths))}\n" for row in rows)
 
 
 def _formula(match: re.Match[str]) -> str:
@@ -24,7 +32,8 @@ def _formula(match: re.Match[str]) -> str:
         return match[0]
     # A sign that follows no operand belongs to its number.
     text = re.sub(r"(^|[(\[{,;=<>≤≥] ?) ?([+−]) ", r"\1\2", text)
-    return f"    {text}" if match[1] else text
+    text = re.sub(r"(?<=[a-z]{2}) (?=\()| (?=[),])|(?<=[(\[]) ", "", text)
+    return f"\n    {text}\n" if match[1] else text
 
 
 def _linear(element: Element) -> str:
@@ -34,17 +43,18 @@ def _linear(element: Element) -> str:
         case "mfrac" if element.get("linethickness") == "0":
             return f"{parts[0]} choose {parts[1]}"
         case "mfrac":
-            return f" {_grouped(parts[0])}/{_grouped(parts[1])} "
+            return f"({_grouped(parts[0])}/{_grouped(parts[1])})"
         case "msqrt":
             return f"√{_grouped(''.join(parts))} "
         case "mover":
-            return parts[0] + ("\u0304" if parts[1] in "¯―" else "\u0302")
+            return parts[0] + ("\u0304" if parts[1] != "^" else "\u0302")
         case "msup":
             return parts[0].rstrip() + _script(parts[1], _RAISED, "^")
         case "msub" | "munder":
             return parts[0].rstrip() + _script(parts[1], _LOWERED, "_")
         case "msubsup" | "munderover":
-            return parts[0].rstrip() + _script(parts[1], _LOWERED, "_") + _script(parts[2], _RAISED, "^")
+            below = _script(parts[1], _LOWERED, "_").rstrip()
+            return f"{parts[0].rstrip()}{below}{_script(parts[2], _RAISED, '^')} "
         case "mtable" | "mtr":
             return ("; " if element.tag == "mtable" else ", ").join(part.strip() for part in parts)
         case "mspace":

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
 from ..people import fold
 from .expressions import number, parse
-from .notation import GREEK, Unreadable, plain
+from .lists import numbers, points
+from .notation import GREEK, Unreadable, bare, plain
 
 MAX_LENGTH = 400
 Variant = dict[str, Any]
-
-_LEAD_IN = re.compile(r"^(?:[^\W\d]\w*\s*(?:\([^()]*\))?\s*)?(?:>=|<=|[=≈~≥≤])\s*")
 
 
 def read_answer(text: str, variant: Variant) -> Any:
@@ -35,13 +33,8 @@ def fault_of(text: str, variant: Variant) -> str | None:
     return None
 
 
-def _bare(text: str) -> str:
-    """Without the "m =" in front."""
-    return _LEAD_IN.sub("", plain(text))
-
-
 def _whole(text: str, _: Variant) -> int:
-    text = _bare(text)
+    text = bare(text)
     if re.fullmatch(r"[1-9][0-9]{0,2}\.000", text):
         raise Unreadable(f"{text} could mean {text[:-4]} or {text[:-4]}000. Write one of these.")
     if re.fullmatch(r"[1-9][0-9]{0,2},(?!000)[0-9]{3}", text):
@@ -98,73 +91,21 @@ def _side(text: str, variant: Variant) -> list[int]:
 
 
 def _signs(text: str, variant: Variant) -> list[int]:
-    text = _bare(text)
+    text = bare(text)
     signs = re.findall(r"[+-]?1|[+-]|0", text)
     if len(signs) != variant["size"] or re.search(r"[^-+10\s,;()\[\]{}]", text):
         raise Unreadable(f"{variant['size']} signs are expected, each + or -.")
     return [-1 if sign[0] in "-0" else 1 for sign in signs]
 
 
-def _groups(text: str) -> list[tuple[int, int]]:
-    """Where the outermost brackets open and close."""
-    spans, depth, start = [], 0, 0
-    for at, character in enumerate(text):
-        if character in "([{":
-            start, depth = start if depth else at, depth + 1
-        elif character in ")]}":
-            depth -= 1
-            if depth == 0:
-                spans.append((start, at + 1))
-    return spans
-
-
-def _unwrapped(text: str) -> str:
-    return text[1:-1].strip() if _groups(text) == [(0, len(text))] else text
-
-
-def _numbers(text: str, size: int) -> list[float]:
-    """A comma may part numbers or mark decimals: the one reading with `size` numbers is taken."""
-    text = _unwrapped(text.strip())
-    readings, reason = set(), f"{size} numbers are expected."
-    for separator in (";",) if ";" in text else (r",\s", ",", r",?\s+"):
-        parts = re.split(separator, text)
-        if len(parts) == size:
-            try:
-                readings.add(tuple(number(_bare(part)) for part in parts))
-            except Unreadable as error:
-                reason = str(error)
-    if len(readings) > 1:
-        raise Unreadable("The commas can be read in two ways. Put semicolons between the numbers.")
-    if not readings:
-        raise Unreadable(reason)
-    return list(readings.pop())
-
-
-def _points(text: str, variant: Variant) -> list[list[float]]:
-    text, size = _bare(text), variant["size"]
-    if size == 1:
-        with suppress(Unreadable):
-            return [_numbers(text, 2)]
-    text = _unwrapped(text)
-    parts = [text[start:end] for start, end in _groups(text)]
-    between = text
-    for part in parts:
-        between = between.replace(part, " ", 1)
-    if not re.fullmatch(r"(?:[\s,;]|and|[A-Za-z]\d?\s?=?)*", between):
-        parts = text.split(";")
-    if len(parts) != size:
-        raise Unreadable(f"{size} point{'s are' if size > 1 else ' is'} expected, written as (x, y).")
-    return [_numbers(part, 2) for part in parts]
-
-
 _READERS: dict[str, Callable[[str, Variant], Any]] = {
     "choice": _choice,
     "select": _options,
-    "number": lambda text, _: number(_bare(text)),
+    "number": lambda text, _: number(bare(text)),
     "whole": _whole,
-    "formula": lambda text, variant: parse(_bare(text), variant["variables"]),
-    "points": _points,
-    "numbers": lambda text, variant: _numbers(_bare(text) if text.count("=") < 2 else text, variant["size"]),
+    "formula": lambda text, variant: parse(bare(text), variant["variables"]),
+    "points": lambda text, variant: points(text, variant["size"]),
+    "numbers": lambda text, variant: numbers(text, variant["size"]),
     "signs": _signs,
     "subset": lambda text, variant: _letters(text, variant["size"]),
     "side": _side,
@@ -198,4 +139,4 @@ def expected(variant: Variant) -> str:
             return f"{size} signs, each + or -, in the order of the points."
         case "side":
             return "The letters of one of the two sides."
-    return "Their letters."
+    return "The letters of those points."

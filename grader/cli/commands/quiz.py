@@ -45,10 +45,12 @@ def command(
         raise click.UsageError("--id is empty. Give your student id.")
 
     from ...handout import Handout
-    from ...quiz.team_sheet import ANSWERS, PAGE, write_sheet
+    from ...quiz.team_sheet import ANSWERS, PAGE, team_folder, write_sheet
 
-    written = write_sheet(Handout.find(path, handout), path or Path.cwd(), student_id)
-    page, answers = shown(written.folder / PAGE), shown(written.folder / ANSWERS)
+    found = Handout.find(path, handout)
+    folder = path or (Path.cwd() if handout else team_folder(Path.cwd(), found.folder))
+    written = write_sheet(found, folder, student_id)
+    page, answers = shown(folder / PAGE), shown(folder / ANSWERS)
     say(f"Sheet {written.sheet}, for student id {written.student_id}.")
     say(f"Wrote {page}. Open it in a browser.")
     if written.kept_answers:

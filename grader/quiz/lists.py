@@ -1,0 +1,66 @@
+"""Typed lists of numbers and of points."""
+
+import re
+from contextlib import suppress
+
+from .expressions import number
+from .notation import Unreadable, bare, plain
+
+
+def numbers(text: str, size: int) -> list[float]:
+    """Perhaps grouped, as "(1, 2), (3, 4)" or "[1, 2] x [3, 4]"."""
+    text = _unwrapped(bare(text) if text.count("=") < 2 else plain(text))
+    groups = _groups(text)
+    if 1 < len(groups) < size and size % len(groups) == 0:
+        with suppress(Unreadable):
+            return [value for group in groups for value in _flat(group, size // len(groups))]
+    return _flat(text, size)
+
+
+def points(text: str, size: int) -> list[list[float]]:
+    text = bare(text)
+    if size == 1:
+        return [_flat(text, 2)]
+    text = _unwrapped(text)
+    parts = _groups(text) or text.split(";")
+    if len(parts) != size:
+        raise Unreadable(f"{size} points are expected, written as (x, y).")
+    return [_flat(part, 2) for part in parts]
+
+
+def _flat(text: str, size: int) -> list[float]:
+    """A comma may part numbers or mark decimals: the one reading with `size` numbers is taken."""
+    text = _unwrapped(text.strip())
+    readings, reason = set(), f"{size} numbers are expected."
+    for separator in (";",) if ";" in text else (r",\s", ",", r",?\s+"):
+        parts = re.split(separator, text)
+        if len(parts) == size:
+            try:
+                readings.add(tuple(number(bare(part)) for part in parts))
+            except Unreadable as error:
+                reason = str(error)
+    if len(readings) > 1:
+        raise Unreadable("The commas can be read in two ways. Put semicolons between the numbers.")
+    if not readings:
+        raise Unreadable(reason)
+    return list(readings.pop())
+
+
+def _groups(text: str) -> list[str]:
+    """The outermost brackets with their content, if only separators and names stand between them."""
+    groups: list[str] = []
+    outside, depth = "", 0
+    for character in text:
+        if character in "([{":
+            groups += [""] * (depth == 0)
+            depth += 1
+        if depth:
+            groups[-1] += character
+            depth -= character in ")]}"
+        else:
+            outside += character
+    return [] if depth or re.sub(r"and|[A-Za-z]\w? ?=|[\s,;*x]", "", outside) else groups
+
+
+def _unwrapped(text: str) -> str:
+    return text[1:-1].strip() if _groups(text) == [text] else text

@@ -1,0 +1,157 @@
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.quiz.expressions import evaluate
+from grader.quiz.typed import fault_of, read_answer
+
+NUMBER, WHOLE = {"kind": "number"}, {"kind": "whole"}
+FORMULA = {"kind": "formula", "variables": ["m", "d", "δ", "ε"]}
+CHOICE = {"kind": "choice", "options": ["bias", "variance", "$3$"]}
+SELECT = CHOICE | {"kind": "select"}
+
+
+def shaped(kind, size):
+    return {"kind": kind, "size": size}
+
+
+QUARTERS = """0.25|0,25|.25|1/4| 1 / 4 |25%|25 %|2.5e-1|2,5E-1|2^-2|2**(−2)|2⁻²|¼|2.5 × 10^-1
+2.5x10^-1|0,250|R = 0.25|≈0.25
+√(1/16)|1/√16|sqrt(4)/8|ln(e)/4|log(e)/4|log2(2)/4|log_2(2)/4|\\frac{1}{4}|$\\dfrac{1}{\\sqrt{16}}$
+0.25.|"0.25"|<0.25>|０．２５|np.exp(0)/4|+0.25|-2^2/-16|2^3^0/8|SQRT(0.0625)|1-3(1/4)"""
+
+
+@pytest.mark.parametrize("text", QUARTERS.replace("\n", "|").split("|"))
+def test_a_quarter_as_people_type_it(text):
+    assert read_answer(text, NUMBER) == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize(
+    ("text", "variant", "value"),
+    [
+        ("−1,5", NUMBER, -1.5),
+        ("1.234,5", NUMBER, 1234.5),
+        ("1,234.5", NUMBER, 1234.5),
+        ("1,234,567", NUMBER, 1234567),
+        ("2^10", WHOLE, 1024),
+        ("2 211", WHOLE, 2211),
+        ("2,211", WHOLE, 2211),
+        ("m ≥ 176.0", WHOLE, 176),
+        ("ceil(40 ln(80))", WHOLE, 176),
+        *((text, CHOICE, [1]) for text in ("B", "b)", "(b)", "B.", "Variance", "b) variance", "option B")),
+        ("3", CHOICE, [2]),
+        *((text, SELECT, [0, 2]) for text in ("A, C", "ca", "a) and c)", "{A; C}")),
+        *(
+            (text, shaped("side", 4), [0, 2])
+            for text in ("A C", "{A,C},{B,D}", "AC | BD", "{A, C} and {B, D}")
+        ),
+        *((text, shaped("signs", 3), [1, -1, 1]) for text in ("+ − +", "+-+", "(1, -1, +1)", "1 0 1")),
+        *(
+            (text, shaped("numbers", 2), [0.5, -1.5])
+            for text in (
+                "0.5; -1.5",
+                "0,5; -1,5",
+                "0,5, -1,5",
+                "[1/2 -3/2]",
+                "(0.5,-1.5)",
+                "a = 0.5, b = -1.5",
+            )
+        ),
+        *(
+            (text, shaped("numbers", 4), [1, 2, 3, 4])
+            for text in ("(1, 2), (3, 4)", "[1,2] × [3,4]", "[[1,2],[3,4]]")
+        ),
+        ("(1+1)/2; (4)", shaped("numbers", 2), [1, 4]),
+        *(
+            (text, shaped("points", 2), [[1, 2.5], [-3, 4]])
+            for text in (
+                "(1, 2.5) (-3, 4)",
+                "(1; 2,5), (-3; 4)",
+                "1 2.5; -3 4",
+                "[(1,5/2),(-3,4)]",
+                "C=(1, 2.5), D=(-3, 4)",
+            )
+        ),
+        *((text, shaped("points", 1), [[1, 2]]) for text in ("(1, 2)", "1,2", "P = (1; 2)")),
+    ],
+)
+def test_other_answers(text, variant, value):
+    assert read_answer(text, variant) == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sqrt(2 d ln(em/d)/m) ε^2 δ",
+        "√(2d·log(e*m/d)/m) delta eps²",
+        "(2d(1 + ln m − ln d)/m)^(1/2) * epsilon**2 * Delta",
+        r"\sqrt{\frac{2d \ln\left(\frac{em}{d}\right)}{m}} \varepsilon^2\delta",
+        "gap = ϵ^2δ √2 √d √(ln(em/d))/√m",
+    ],
+)
+def test_equivalent_formulas(text):
+    value = evaluate(read_answer(text, FORMULA), {"m": 50, "d": 3, "δ": 0.1, "ε": 0.3})
+    assert value == pytest.approx(math.sqrt(6 * math.log(math.e * 50 / 3) / 50) * 0.009)
+
+
+@pytest.mark.parametrize(
+    ("text", "variant", "reason"),
+    [
+        ("1,234", NUMBER, "could mean 1.234 or 1234"),
+        ("1,000", WHOLE, "could mean"),
+        ("1.000", WHOLE, "could mean"),
+        ("175.3", WHOLE, "not a whole number"),
+        ("1 1/2", NUMBER, "sign is missing"),
+        ("1½", NUMBER, "mixed fraction"),
+        ("2.5 e-1", NUMBER, "Euler"),
+        ("log25", NUMBER, "base"),
+        ("1/4 = 0.3", NUMBER, "equation"),
+        ("0.1.2", NUMBER, "not one number"),
+        ("ln(2/δ)/2m", FORMULA, "a/(bc)"),
+        ("ln 2/δ", FORMULA, "how far ln"),
+        ("√2m", FORMULA, "how far √"),
+        ("e^-2 m", FORMULA, "exponent"),
+        ("e^2m", FORMULA, "exponent"),
+        ("m^1/2", FORMULA, "exponent"),
+        ("sqrt(n)", FORMULA, "'n' has no meaning"),
+        ("sqrt(m", FORMULA, "not closed"),
+        ("9^9^9^9", NUMBER, "too large"),
+        ("m + 9^9^9^9", FORMULA, "too large"),
+        ("1e999", NUMBER, "too large"),
+        ("1/0", NUMBER, "no value"),
+        ("(-8)^(1/3)", NUMBER, "no value"),
+        ("nan", NUMBER, "no meaning"),
+        ("(" * 150 + "1" + ")" * 150, NUMBER, "nested"),
+        ("1+" * 300 + "1", NUMBER, "longer"),
+        ("__import__('os')", NUMBER, "no meaning"),
+        ("A, B", CHOICE, "several"),
+        ("D", CHOICE, "A to C"),
+        ("a) variance", CHOICE, "A to C"),
+        ("ABCD", shaped("side", 4), "one side"),
+        ("AB | BC", shaped("side", 4), "each letter once"),
+        ("+ -", shaped("signs", 3), "3 signs"),
+        ("1 -2,5", shaped("numbers", 2), "two ways"),
+        ("(1, 2)", shaped("points", 2), "2 points"),
+    ],
+)
+def test_what_cannot_be_read_is_named(text, variant, reason):
+    assert reason in fault_of(text, variant)
+
+
+PIECES = [*"0123456789+-*/^%()[]{}.,; =|\\√²½mdeAB٣", "ln", "log2", "\\frac", "e-", "ceil", "10^300"]
+
+
+@settings(derandomize=True, database=None, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=12))
+def test_any_text_is_read_or_named(text):
+    shapes = [shaped(kind, 2) for kind in ("numbers", "points", "signs", "side", "subset")]
+    for variant in NUMBER, WHOLE, FORMULA, CHOICE, SELECT, *shapes:
+        assert fault_of(text, variant) or read_answer(text, variant) is not None
+
+
+@settings(derandomize=True, database=None, max_examples=100, deadline=None)
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_every_float_that_python_prints_is_read_back(value):
+    assert read_answer(repr(value), NUMBER) == value
