@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from grader import File, GraderError, Member, clean, fold, name_key, read_table
 
-from ..common.places import head, reading
-from ..common.sheet import Sheet
+from ..common.places import head
+from ..common.sheet import Sheet, is_found
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,7 @@ def is_gradebook(file: File) -> bool:
     """Quick for the many tables that are not one."""
     if file.suffix != ".csv" or b"section" not in head(file).replace(b"\0", b"").lower():
         return False
-    try:
-        with reading(file):
-            return _find_sheet(file) is not None
-    except GraderError:
-        return False
+    return is_found(_find_sheet, file)
 
 
 def read_gradebook(file: File) -> Gradebook:

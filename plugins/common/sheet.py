@@ -1,11 +1,13 @@
 """A downloaded table, and the same file with some cells filled in."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader import File, GraderError, Grid, decode, fold, read_table
+
+from .places import reading
 
 _SAVED_AS = [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")]
 _SAVED_AS += [("", "cp1252"), ("", "latin-1")]
@@ -78,6 +80,15 @@ class Sheet:
                 f"{self.file.path} cannot be filled in without changing other cells. "
                 "Give the file as it was downloaded."
             )
+
+
+def is_found(find: Callable[[File], Sheet | None], file: File) -> bool:
+    """A file that is no table at all may be a team's, and the team is told so."""
+    try:
+        with reading(file):
+            return find(file) is not None
+    except GraderError:
+        return False
 
 
 def given_file(path: Path | None, what: str) -> File:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from grader import File, GraderError, Member, clean, fold, read_table
 
-from ..common.places import head, reading
-from ..common.sheet import Sheet
+from ..common.places import head
+from ..common.sheet import Sheet, is_found
 from .names import account, as_in_file_names
 
 # English, German, French and Spanish.
@@ -101,11 +101,7 @@ def is_worksheet(file: File) -> bool:
         return False
     if file.suffix == ".xlsx" and not re.search(r"(?i)grad|bewert|note|calific|worksheet|moodle", file.name):
         return False
-    try:
-        with reading(file):
-            return _find_sheet(file) is not None
-    except GraderError:
-        return False
+    return is_found(_find_sheet, file)
 
 
 def read_worksheet(file: File) -> Worksheet:
