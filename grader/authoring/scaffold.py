@@ -75,7 +75,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
             copy = course.private / "tables" / name / f"{key}{source.suffix.lower()}"
             copies[copy], values[key] = source.read_bytes(), f"../{copy.relative_to(course.root).as_posix()}"
     notes = [f"The {'table has' if settings.data else 'tables have'} {len(data.inputs):,} rows."]
-    if texts := [quote(text) for text in data.inputs.select_dtypes(exclude="number") if text != settings.id]:
+    if texts := list(map(quote, data.text_columns)):
         notes.append(f"Columns of text: {_some(texts)}.")
     if classes and len(classes) == 2 and (metric.name == "f1" or metric.takes == "probabilities"):
         values["positive"] = classes[-1]

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..files import File
+from ..people import fold
 from ..problems import GraderError, Refusal, did_you_mean
 from ..reading.numbers import floats, is_number, parse_number, proven_mark
 from ..reading.tables import Grid, read_table
@@ -19,6 +20,7 @@ from ..reading.text import clean, quote
 from ..reading.words import is_missing
 
 _ROW_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?")
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 _CODE = re.compile(r"^(0\d+|\d{16,})$", re.MULTILINE)
 """Digits that a number would not keep: 007, or a card number."""
 
@@ -52,8 +54,17 @@ class Sheet:
                 raise Refusal(message, "Correct the row, or save the table again.", grid.location(number))
             if row == grid.rows[start]:
                 raise Refusal("The header is repeated here.", "Delete this row.", grid.location(number))
+        if _TOTAL.fullmatch(rows[-1][0]) and sum(row[0] == rows[-1][0] for row in rows) == 1:
+            raise Refusal("The last row is a total, not an example.", "Delete it.", grid.location(-1))
         columns = _named(header, rows, grid.location(start))
         return cls(grid.path, columns, grid.lines[start + 1 :], grid.decimal)
+
+    def spelt_like(self, names: Iterable[str]) -> Sheet:
+        """A heading that differs from one of these only in letter case or spacing takes its spelling."""
+        wanted = {fold(name): name for name in names if name not in self.columns}
+        headings = Counter(map(fold, self.columns))
+        spelling = {key: name for key, name in wanted.items() if headings[key] == 1}
+        return replace(self, columns={spelling.get(fold(n), n): cells for n, cells in self.columns.items()})
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -61,9 +72,7 @@ class Sheet:
     def column(self, name: str) -> Sequence[str]:
         if name not in self.columns:
             hint = did_you_mean(name, self.columns)
-            if close := [known for known in self.columns if known.casefold() == name.casefold()]:
-                hint = f"Did you mean '{close[0]}'?"
-            elif all(map(is_number, self.columns)):
+            if all(map(is_number, self.columns)):
                 hint = "Its first row holds numbers: add a header above it."
             raise Refusal(f"There is no column {quote(name)}.", hint, self.path)
         return self.columns[name]
@@ -92,6 +101,12 @@ class Sheet:
         """The first row that holds neither a number nor a mark for a missing one."""
         cells = enumerate(self.column(name))
         return next((row for row, cell in cells if not is_number(cell) and not is_missing(cell)), None)
+
+    def is_nearly_numbers(self, name: str) -> bool:
+        """Whether the words in this column are so few that they look like slips."""
+        cells = [cell for cell in self.column(name) if not is_missing(cell)]
+        words = sum(not is_number(cell) for cell in cells)
+        return words <= max(1, len(cells) / 20) and words < len(cells) / 3
 
     def refusal(self, row: int, message: str, hint: str) -> Refusal:
         return Refusal(message, hint, f"{self.path}:{self.lines[row]}")

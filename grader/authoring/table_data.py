@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,13 +12,13 @@ import pandas as pd
 
 from ..dataset import Dataset, take
 from ..problems import GraderError, Problem, Refusal, did_you_mean
-from ..reading.numbers import is_number
 from ..reading.text import quote
 from ..schema import Kind, Label
 from ..seeds import Seeds
 from .sheet import Sheet, whole_if_possible
 from .table_labels import joined, read_labels, unique_ids, usage_column, usages, without_ignored
 from .table_settings import TableSettings
+from .times import read_times
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class TableData:
         settings, rows = self.settings, np.arange(len(self.inputs))
         if settings.data:
             groups = self.sheets[0].filled(settings.group) if settings.group else None
-            times = _times(self.sheets[0], settings.time) if settings.time else None
+            times = read_times(self.sheets[0], settings.time) if settings.time else None
             split = Dataset.split(
                 rows, rows, seeds, test_share=settings.test_share, groups=groups, times=times
             )
@@ -54,15 +52,22 @@ class TableData:
 
     @cached_property
     def sheets(self) -> list[Sheet]:
-        files = self.settings.data, self.settings.train, self.settings.test
-        return [Sheet.read(self.folder / file) for file in files if file]
+        settings = self.settings
+        named = list(
+            filter(None, [settings.target, settings.id, settings.group, settings.time, *settings.drop])
+        )
+        first = Sheet.read(self.folder / (settings.data or settings.train or "")).spelt_like(named)
+        return [first, self._beside(first, settings.test)] if settings.test else [first]
+
+    def _beside(self, first: Sheet, file: str) -> Sheet:
+        return Sheet.read(self.folder / file).spelt_like([*self.settings.drop, *first.columns])
 
     @cached_property
     def answers(self) -> Sheet:
         """The table with the hidden labels."""
         settings, test = self.settings, self.sheets[-1]
         if settings.solution:
-            return joined(Sheet.read(self.folder / settings.solution), test, settings.target, settings.id)
+            return joined(self._beside(self.sheets[0], settings.solution), test, settings.target, settings.id)
         if settings.test and len(set(test.columns.get(settings.target, ()))) < 2:
             message = f"It has no labels in a column {quote(settings.target)}."
             raise Refusal(message, "Give the solution, or split one table with labels.", test.path)
@@ -121,15 +126,19 @@ class TableData:
             )
         return pd.DataFrame({name: self._input(name) for name in dict.fromkeys(names)})
 
+    @property
+    def text_columns(self) -> list[str]:
+        return [
+            name for name in self.inputs.select_dtypes(exclude="number").columns if name != self.settings.id
+        ]
+
     def doubts(self) -> list[Problem]:
         """Columns that a few stray cells have turned into text."""
         problems = []
-        for name in self.inputs.select_dtypes(exclude="number").columns.drop(
-            self.settings.id, errors="ignore"
-        ):
+        for name in self.text_columns:
             for sheet in self.sheets:
                 cells, row = sheet.column(name), sheet.first_word(name)
-                if row is not None and sum(map(is_number, cells)) > 0.9 * sum(map(bool, cells)):
+                if row is not None and sheet.is_nearly_numbers(name):
                     message = f"{quote(name)} is taken as text, since {quote(cells[row])} is no number."
                     location = f"{sheet.path}:{sheet.lines[row]}"
                     problems.append(Problem("warning", message, "If that is a slip, correct it.", location))
@@ -140,17 +149,3 @@ class TableData:
         if len(numbers := [part for part in parts if part is not None]) == len(parts):
             return whole_if_possible(np.concatenate(numbers))
         return pd.Series([cell or np.nan for sheet in self.sheets for cell in sheet.column(name)])
-
-
-def _times(sheet: Sheet, name: str) -> np.ndarray:
-    cells: Sequence[str] = sheet.filled(name)
-    if (times := sheet.numbers(name)) is None:
-        # Dots always put the day first. Slashes may not, so they are taken only after the year.
-        dated = [re.sub(r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3-\2-\1", cell) for cell in cells]
-        moments = pd.to_datetime(pd.Series(dated), format="ISO8601", utc=True, errors="coerce")
-        times = (moments - moments.min()).dt.total_seconds().to_numpy()
-    if np.isnan(times).any():
-        row = int(np.isnan(times).argmax())
-        hint = "Write times as numbers, or with the year first, as in 2027-04-16 18:00."
-        raise sheet.refusal(row, f"{quote(cells[row])} is not clearly a time.", hint)
-    return times

@@ -8,7 +8,7 @@ import numpy as np
 from ..people import fold
 from ..problems import GraderError, Refusal
 from ..reading.text import quote
-from ..reading.words import is_missing, loose_key
+from ..reading.words import loose_key
 from ..schema import Kind
 from .sheet import Sheet, whole_if_possible
 
@@ -24,13 +24,10 @@ def read_labels(sheets: Sequence[Sheet], target: str, kind: Kind) -> np.ndarray:
             row = int(np.isfinite(part).argmin())
             raise sheet.refusal(row, f"{quote(target)} has no value.", "Fill it in, or delete the row.")
         word = sheet.first_word(target) if part is None else None
-        mostly_numbers = word is not None and _share_of_numbers(sheet.column(target)) > 0.9
-        if part is None and (kind == "values" or mostly_numbers):
-            hint = (
-                "Correct it, or delete the row."
-                if mostly_numbers
-                else "For classes, use a metric such as accuracy."
-            )
+        if part is None and (kind == "values" or (word is not None and sheet.is_nearly_numbers(target))):
+            hint = "Write it like -3.75, without a unit. For classes, use a metric such as accuracy."
+            if kind != "values":
+                hint = "Correct it. If it is a class, give the other classes words for names too."
             raise sheet.refusal(word or 0, f"{quote(target)} is not a plain number here.", hint)
     if any(part is None for part in parts):
         return _text_labels(cells, target)
@@ -42,10 +39,6 @@ def read_labels(sheets: Sequence[Sheet], target: str, kind: Kind) -> np.ndarray:
     labels = whole_if_possible(numbers)
     # To scikit-learn, 0.5 is not a class.
     return labels if labels.dtype.kind == "i" else np.array([f"{n:.15g}" for n in labels], dtype=object)
-
-
-def _share_of_numbers(cells: Sequence[str]) -> float:
-    return float(np.mean([not isinstance(loose_key(cell), str) or is_missing(cell) for cell in cells]))
 
 
 def _text_labels(cells: Sequence[str], target: str) -> np.ndarray:

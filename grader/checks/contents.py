@@ -95,11 +95,11 @@ def _lists_labels(trial: Trial, text: str) -> bool:
     if arrangements(draft.truth.ravel()) < 3 * BEYOND_CHANCE:
         return False
     labels = _values(" ".join(map(str, np.ravel(draft.dataset.y_test)[:500].tolist())))
-    words = _values(text)
+    words, rounding = _values(text), 0 if trial.discrete else 0.01 * labels.std()
     for stride in range(1, MAX_STRIDE + 1):
         starts = np.arange(len(words) - stride * (len(labels) - 1))
         for place, label in enumerate(labels):
-            if not len(starts := starts[np.isclose(words[starts + place * stride], label, 1e-4, 1e-4)]):
+            if not len(starts := starts[np.abs(words[starts + place * stride] - label) <= rounding]):
                 break
         else:
             return len(np.unique(labels)) > 1

@@ -9,7 +9,7 @@ import numpy as np
 from ..dataset import Dataset
 from ..problems import Problem
 from ..seeds import Seeds
-from .trial import Trial, as_table, row_hashes
+from .trial import BEYOND_CHANCE, Trial, arrangements, as_table, row_hashes
 
 USE_SEEDS = 'Draw every random number from the seeds that `load` gets, as in seeds.rng("noise").'
 
@@ -28,7 +28,7 @@ def secret(trial: Trial) -> Iterator[Problem]:
     first, other = trial.draft.dataset, _load(trial, trial.seeds.child("another secret"))
     hint = f"{USE_SEEDS} If the test rows are given, or the latest in time, set fixed_data=True."
     # In a small or lopsided test set, two draws can agree by chance.
-    by_chance = len(trial.test) < 30 or len(np.unique(trial.targets)) == 1
+    by_chance = arrangements(trial.targets[0]) < BEYOND_CHANCE
     if _same(first.y_test, other.y_test) and (not by_chance or _same(first.X_test, other.X_test)):
         message = "Different secrets give the same hidden labels, so anyone with the source can compute them."
         yield Problem("error", message, hint)

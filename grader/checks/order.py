@@ -91,7 +91,7 @@ def _ends_in_label(trial: Trial, target: np.ndarray) -> bool:
 def _in_blocks(target: np.ndarray) -> bool:
     classes = len(np.unique(target))
     beyond_chance = arrangements(target) - math.lgamma(classes + 1) > BEYOND_CHANCE
-    return np.count_nonzero(np.diff(target)) < classes and beyond_chance
+    return bool(np.count_nonzero(np.diff(target)) < classes and beyond_chance)
 
 
 def _pattern(target: np.ndarray, discrete: bool) -> Pattern:
@@ -110,7 +110,7 @@ def _pattern(target: np.ndarray, discrete: bool) -> Pattern:
         if discrete:
             agreement = (same.mean() - by_chance) / (1 - by_chance)
             # Two rows of a rare class can be neighbours by chance.
-            rows = min(count, 10 * count * (1 - by_chance))
+            rows = min(count, 2 * count * (1 - by_chance))
         else:
             agreement, rows = correlation(labels[lag:], labels[:-lag]), count
         if abs(agreement) * math.sqrt(rows) > 5:

@@ -82,6 +82,8 @@ def test_tables_as_people_save_them(make, form):
     "changes",
     [
         {"solution": "id,y\n20,no\n10,yes\n7,yes\n"},
+        {"solution": SOLUTION.replace("id,y", "ID,Y"), "test": TEST.replace("size", "Size")},
+        {"train": TRAIN.replace("id,", "Id,").replace(",y\n", ",Y\n")},
         {"solution": "Expected,id\nno,020\nyes,010\nyes,007\n"},
         {"test": "y,from,id,size\nyes,AT,010,3\nyes,NA,007,NA\nno,DE,020,0.25\n"},
         {"test": "y,from,id,size\nyes,AT,010,3\nyes,NA,007,NA\nno,DE,020,0.25\n", "solution": None},
@@ -132,6 +134,9 @@ def test_groups_stay_whole(make):
     "when",
     [
         lambda n: 5 * n,
+        lambda n: f"{10 + n % 7}/{1 + n // 7}/2026",
+        lambda n: f"{1 + n // 7}/{10 + n % 7}/2026 8:00",
+        lambda n: f"{1 + n % 7} {['Jan', 'Feb', 'Mar', 'Apr'][n // 7]} 2026",
         lambda n: f"2026-{1 + n // 7}-{1 + n % 7}",
         lambda n: f"{1 + n % 7}.{1 + n // 7}.2026",
         lambda n: f"2026-03-0{1 + n // 7}T0{n % 7}:00:00+01:00",
@@ -153,7 +158,8 @@ def test_the_positive_class_comes_last(make):
 @pytest.mark.parametrize(
     ("tables", "keys", "message"),
     [
-        ({}, {"target": "Y"}, "train.csv: There is no column 'Y'. Did you mean 'y'"),
+        ({}, {"target": "form"}, "train.csv: There is no column 'form'. Did you mean 'from'"),
+        ({"train": TRAIN + "Total,1199.5,,4\n"}, {}, "train.csv:6: The last row is a total"),
         ({}, {"drop": ["sise"]}, "Did you mean 'size'"),
         ({}, {"metrik": "f1"}, "'metrik' is not a setting here. Did you mean 'metric'"),
         ({}, {"metric": "RMSE"}, "Did you mean 'rmse'"),
@@ -180,7 +186,7 @@ def test_the_positive_class_comes_last(make):
             {},
             "csv:2: This usage is unknown",
         ),
-        ({"test": TEST.replace("from", "From")}, {}, "lacks the column"),
+        ({"test": TEST.replace("from", "origin")}, {}, "lacks the column"),
         ({"train": TRAIN + "005,1\n"}, {}, "train.csv:6: The row has 2 cells"),
         ({"train": TRAIN + "005,1,5,AT,no\n"}, {}, "train.csv:6: The row has 5 cells"),
         ({"train": TRAIN + TRAIN}, {}, "train.csv:6: The header is repeated"),
@@ -198,10 +204,11 @@ def test_refusals_name_the_cause(make, tables, keys, message):
     ("tables", "keys", "message"),
     [
         (
-            one_table(lambda n: f"01/{n + 1:02}/2026"),
+            one_table(lambda n: f"01/{n % 12 + 1:02}/2026"),
             {"time": "when"},
-            "data.csv:2: '01/01/2026' is not clearly",
+            "data.csv:3: '01/02/2026' may have the day or the month first",
         ),
+        (one_table(lambda n: "soon"), {"time": "when"}, "data.csv:2: 'soon' is not clearly a time"),
         (one_table(), {"metric": "accuracy"}, "too many values for classes"),
         ({"data": one_table()["data"].replace(",5.5", ",NA")}, {}, "data.csv:7: 'y' has no value"),
         ({"data": one_table()["data"].replace(",5.5", ",5.S")}, {}, "data.csv:7: 'y' is not a plain number"),

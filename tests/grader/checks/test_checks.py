@@ -125,6 +125,14 @@ def test_labels_that_ignore_the_secret():
     assert findings(replace(constant, fixed_data=True)) == []
 
 
+def test_a_few_rare_labels_can_agree_or_huddle_by_chance():
+    def rare(rows):
+        return lambda data: replace(data, y_test=np.where(np.isin(np.arange(100), rows), "bee", "ant"))
+
+    assert SECRET not in dict(findings(challenge(rows=200, change=rare([40]))))
+    assert ORDER not in dict(findings(challenge(rows=200, change=rare([40, 41, 42, 43, 70]))))
+
+
 def test_test_rows_that_the_secret_only_shuffles():
     data = challenge().load(SEEDS)
 
@@ -235,6 +243,39 @@ def test_labels_in_the_ids(form):
 def test_labels_in_an_id_that_is_not_declared():
     broken = challenge(columns=lambda y, rng: {"No": IDS["sorted before the split"](y)})
     assert_only(broken, ORDER, "error", "ids in 'No'")
+
+
+ODD_COLUMNS = {
+    "dates": lambda n, rng: pd.Timestamp("2020", tz="UTC") + pd.to_timedelta(rng.integers(999, size=n), "D"),
+    "dates with gaps": lambda n, rng: pd.Series(rng.integers(9, size=n).astype("M8[D]")).shift(),
+    "nullable": lambda n, rng: pd.Series(rng.integers(9999, size=n), dtype="Int64").shift(),
+    "nullable flags": lambda n, rng: pd.Series(rng.random(n) < 0.5, dtype="boolean").shift(),
+    "categories": lambda n, rng: pd.cut(rng.random(n), 4),
+    "mixed": lambda n, rng: rng.choice(np.array([1, 2.5, "x", None], dtype=object), n),
+    "empty": lambda n, rng: np.full(n, np.nan),
+    "huge": lambda n, rng: rng.choice([np.inf, 1e300, -1e300, 0], n),
+    "one rare flag": lambda n, rng: np.arange(n) % 700 == 0,
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("values", [False, True])
+def test_odd_columns_are_no_findings(values):
+    def columns(y, rng):
+        return {name: draw(len(y), rng) for name, draw in ODD_COLUMNS.items()}
+
+    assert findings(challenge(values=values, columns=columns)) == []
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-7, 0), (1, 1e9)])
+def test_the_targets_unit_does_not_matter(scale, offset):
+    def change(data):
+        return replace(data, y_train=data.y_train * scale + offset, y_test=data.y_test * scale + offset)
+
+    def solve(X_train, y_train, X_test):
+        return X_test.a * y_train.std() / 1.4 + y_train.mean()
+
+    assert findings(challenge(values=True, change=change, reference=solve)) == []
 
 
 def test_plain_ids_are_fine():
