@@ -15,9 +15,9 @@ LINKAGES = {"single": "least", "average": "mean", "maximum": "largest"}
 def _has_tie(points: np.ndarray, linkage: str) -> bool:
     """Is a merge ever a matter of choice? On the line, clusters are runs and only neighbours merge."""
     runs = [points[place : place + 1] for place in range(len(points))]
-    measure = {"single": np.min, "average": np.mean, "maximum": np.max}[linkage]
+    measure = {"single": "min", "average": "mean", "maximum": "max"}[linkage]
     while len(runs) > 2:
-        gaps = np.array([measure(right[:, None] - left) for left, right in pairwise(runs)])
+        gaps = np.array([getattr(right[:, None] - left, measure)() for left, right in pairwise(runs)])
         if np.isclose(gaps, gaps.min()).sum() > 1:
             return True
         first = int(gaps.argmin())

@@ -105,7 +105,7 @@ def distortion(rng: Rng) -> Number:
         ratios = np.array(
             [(direction @ gap) ** 2 / (gap @ gap) for gap in points - np.roll(points, -1, axis=0)]
         )
-        if ratios.min() > 0.05 and ratios.max() < 1.9:
+        if 0.1 < np.abs(ratios - 1).max() < 0.95:
             break
     return Number(
         r"A map $f$ is an $\varepsilon$-isometry of a set if $\|f(x) - f(z)\|^2$ lies between "

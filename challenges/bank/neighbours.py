@@ -51,6 +51,7 @@ def inverse_distance(rng: Rng) -> Number:
             "Ignored the feature weights": predicted(power, 1),
             "Raised the squared distance to the power": predicted(2 * power, weight),
             "Gave the plain mean": values.mean(),
+            "Took the nearest point only": values[squares.argmin()],
         },
         solution=f"The squared distances are ${vector(squares)}$, so the weights are the reciprocals of "
         f"${vector(squares ** (power // 2))}$. Divide the weighted sum of the values by the sum of the "

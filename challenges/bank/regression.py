@@ -78,7 +78,12 @@ def replace_one(rng: Rng) -> Number:
         f"${values[place]}$, rise? A fall counts as negative.",
         after - before,
         0.01,
-        {"Gave the new loss": after, "Gave the change of the prediction": replaced.mean() - values.mean()},
+        {
+            "Gave the new loss": after,
+            "Gave the fall": before - after,
+            "Gave the old loss": before,
+            "Gave the change of the prediction": replaced.mean() - values.mean(),
+        },
         solution=f"The prediction moves from ${num(values.mean())}$ to ${num(replaced.mean())}$, and the "
         f"loss from ${num(before)}$ to ${num(after)}$. In expectation, this rise equals risk less empirical "
         "risk.",

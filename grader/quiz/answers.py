@@ -14,6 +14,7 @@ from .sheets import Frozen, question_names, variants
 from .typed import MAX_LENGTH, Variant, expected, fault_of
 
 MAX_BYTES = 100_000
+MAX_LINES = 2_000
 MAX_STRAY_LINES = 5
 _ENTRY = re.compile(
     r"(?:[-*] )?(?:(sheet)(?: (?:no\.?|number))? ?[:=]?|q(?:uestion)? ?(\d{1,3})(?: ?[:=)]|\.(?!\d)| |$)"
@@ -62,6 +63,8 @@ def read_answers(file: File, public: Frozen) -> Answers:
         if file.size > MAX_BYTES:
             raise Refusal(f"An answers file may have {MAX_BYTES // 1000} kB.", "Keep only the answers.")
         text = decode(file.read())
+        if len(text.splitlines()) > MAX_LINES:
+            raise Refusal(f"An answers file may have {MAX_LINES:,} lines.", "Keep only the answers.")
         if text.startswith(("{\\rtf", "PK\x03\x04", "%PDF")):
             raise Refusal("The answers are not plain text.", "Save the file as plain text.")
     except Refusal as refusal:

@@ -27,7 +27,7 @@ def figure_html(figure: Frozen) -> Markup:
         (BORDER + (x - left) * scale, BORDER + (top - y) * scale) for x, y in points
     ]
     if graph:
-        parts = [_line(*at[a], *at[b], opacity=0.7) for a, b in figure["edges"]]
+        parts = [_line(*at[int(a)], *at[int(b)], 0.7) for a, b in figure["edges"]]
         parts += [_disc(x, y, 13, COLOURS[0], name) for (x, y), name in zip(at, LETTERS, strict=False)]
     else:
         parts = list(_grid(int(left), int(right), int(bottom), int(top), scale))

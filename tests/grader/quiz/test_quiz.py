@@ -104,9 +104,10 @@ def test_two_answers_to_one_question_are_not_guessed_between(hedge, quiz):
         ("sheet: " + "9" * 5000, "not the number"),
         ("{\\rtf1 " + RIGHT, "not plain text"),
         (RIGHT + "#" * 100_000, "100 kB"),
+        (RIGHT + "1\n" * 2000, "2,000 lines"),
         (bytes(range(256)), "no sheet"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_without_a_sheet_nothing_is_marked(content, cause, quiz):
     answers, result = marked(content, quiz)
