@@ -19,10 +19,13 @@ CELLS = """\
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 # %%
 train, test = pd.read_csv("data_train_db.csv"), pd.read_csv("data_test_db.csv")
 # %%
-model = LogisticRegression(C={strength}, max_iter=200).fit(train.drop(columns="Running"), train["Running"])
+model = make_pipeline(StandardScaler(), LogisticRegression(C={strength}))
+model.fit(train.drop(columns="Running"), train["Running"])
 # %%
 np.savetxt("predictions.csv", model.predict(test.drop(columns="Running")))
 """

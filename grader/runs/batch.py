@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,10 +16,11 @@ from ..problems import GraderError, Refusal, did_you_mean
 from ..results import RunResult
 from .cache import Cache
 from .endings import ending_of
+from .environment import python_of
 from .fresh import Sample, judge_fresh
-from .job import MB, Folder, Limits, SandboxError, Trace
+from .job import MB, Folder, Limits, Trace
 from .plan import Plan, given_names, plan, starter_text
-from .runner import Runner, fingerprint, require_linux
+from .runner import Runner, fingerprint, inspect_worker
 from .verdict import Rerun, judge, not_decided, not_run
 
 if TYPE_CHECKING:
@@ -70,16 +70,6 @@ def rerun(
     return {team: batch.done[key] for team, key in keys.items()}
 
 
-def python_of(course: Course, setting: str | None) -> str | None:
-    """An interpreter or an environment's folder, seen from the course, or a name on the PATH."""
-    if not setting:
-        return None
-    path = course.root / Path(setting).expanduser()
-    return str(
-        path / "bin" / "python" if path.is_dir() else path if path.exists() else shutil.which(setting) or path
-    )
-
-
 class _Batch:
     def __init__(
         self,
@@ -97,16 +87,20 @@ class _Batch:
         self.scorer = release.scorer(registry)
         self.done: dict[str, Rerun] = {}
         rules = course.rules(release.name)
-        limits, python = Limits.of(rules), python_of(course, rules.python)
-        # On a cluster, it is the workers' environment that counts.
-        (environment,) = (
-            executor.map(fingerprint, [python], 1, scheduler) if scheduler else [fingerprint(python)]
-        )
-        if isinstance(environment, Exception):
-            raise GraderError(str(environment))
-        self.workers = workers or (1 if scheduler else _room_for_jobs(limits))
         secrets = tuple(path.resolve() for path in (course.root, course.private, *hidden))
-        self.runner = Runner(Folder(), limits, python, secrets, environment)
+        runner = Runner(Folder(), Limits.of(rules), python_of(course.root, rules.python), secrets)
+        self.runner = replace(runner, fingerprint=self._environment(runner))
+        self.workers = workers or (1 if scheduler else _room_for_jobs(runner.limits))
+
+    def _environment(self, runner: Runner) -> str:
+        """On a cluster, it is the workers' that counts."""
+        if not self.scheduler:
+            return fingerprint(runner.python)
+        asked = self.executor.map(inspect_worker, [runner], 1, self.scheduler)
+        (answer,) = self.progress(asked, 1, "Waiting for a worker")
+        if isinstance(answer, Exception):
+            raise GraderError(f"The cluster's worker cannot run code. {answer}")
+        return answer
 
     @cached_property
     def data(self) -> dict[str, File]:
@@ -161,7 +155,7 @@ class _Batch:
         finished = self.executor.map(runner, jobs, min(self.workers, len(jobs)), self.scheduler)
         for answer in self.progress(finished, len(jobs), label):
             # An executor that lost a job cannot say which one it was.
-            key, trace = (None, answer) if isinstance(answer, Exception) else answer
+            key, trace = ("", answer) if isinstance(answer, Exception) else answer
             if isinstance(trace, Exception):
                 errors.append(trace)
                 continue
@@ -169,8 +163,6 @@ class _Batch:
                 self._keep(key, conclude(waiting.pop(key), trace))
             except Exception as error:
                 self._fail(key, repr(error))
-        if len(errors) == len(jobs) and self.scheduler:
-            raise SandboxError(f"No worker could run the code. {errors[0]}")
         for key in waiting:
             self._fail(key, errors[0] if errors else "The executor returned no result.")
 
@@ -205,6 +197,5 @@ class _Batch:
 
 def _room_for_jobs(limits: Limits) -> int:
     """One per processor, as far as the memory reaches if each takes what it may."""
-    require_linux()
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return max(1, min(len(os.sched_getaffinity(0)), memory // (limits.memory_mb * MB)))

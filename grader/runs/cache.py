@@ -7,7 +7,7 @@ import io
 import json
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -65,7 +65,8 @@ class Cache:
 
     def save(self, key: str, environment: str, rerun: Rerun) -> None:
         saved = None if rerun.predictions is None else base64.b64encode(npy(rerun.predictions)).decode()
-        record = _Record(environment=environment, **vars(rerun) | {"predictions": saved})
+        fields: dict[str, Any] = vars(rerun) | {"predictions": saved}
+        record = _Record(environment=environment, **fields)
         storage.write(self._path(key), storage.to_json(record), durable=False)
 
     def _path(self, key: str) -> Path:

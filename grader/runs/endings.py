@@ -38,7 +38,7 @@ def ending_of(
         Problem("note", f"`{command}` was skipped: a run installs nothing.") for command in trace.skipped
     ]
     notes += [
-        Problem("note", f"In place of {path}, the run used its own file of that name.")
+        Problem("note", f"In place of {path}, the run used its own copy of the file.")
         for path in trace.redirected
     ]
     return replace(ending, problems=(*ending.problems, *notes[:20]))

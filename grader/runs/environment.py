@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import site
 import subprocess
 import sys
@@ -47,12 +48,25 @@ def variables() -> dict[str, str]:
         "PYTHONUNBUFFERED": "1",
         "PYTHONUSERBASE": site.getuserbase(),
         "MPLBACKEND": "Agg",
+        # Matplotlib takes seconds to list the fonts, and keeps that list here.
+        "MPLCONFIGDIR": str(Path.home() / ".cache" / "challenge-grader" / "matplotlib"),
     }
 
 
 def command(python: str, module: str, *arguments: str) -> list[str]:
     """Calls `main` of a module in `inside`."""
     return [python, "-c", _START, str(INSIDE / "__init__.py"), module, *arguments]
+
+
+def python_of(course: Path, setting: str | None) -> str | None:
+    """An interpreter or an environment's folder, seen from the course, or a name on the PATH."""
+    if not setting:
+        return None
+    # Not resolved: a virtual environment's Python is a link, and knows its packages by where that lies.
+    path = Path(os.path.normpath(course / Path(setting).expanduser()))
+    if path.is_dir():
+        return str(path / "bin" / "python")
+    return str(path) if path.exists() else shutil.which(setting) or str(path)
 
 
 def reference_folder() -> Path:

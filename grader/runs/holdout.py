@@ -1,5 +1,6 @@
 """A small challenge made of a handout's training data, on which a team can score its own code."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,13 +8,15 @@ import numpy as np
 from .. import metrics
 from ..handout import Manifest
 from ..problems import Problem
-from ..scoring.scorer import Scorer
+from ..scoring.scorer import Scorer, Z
 from .samples import read_rows, take_rows, write_rows
 
 SHARE = 4
 """One training row in this many is held back."""
 SURE = 1.5
 """Standard errors between a score and the pass mark for "likely"."""
+CLEAR = 10
+"""Standard errors beyond which no second look is needed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,20 +25,26 @@ class Holdout:
     scorer: Scorer
     manifest: Manifest
 
-    def forecast(self, predictions: np.ndarray) -> Problem:
-        count, metric = len(self.scorer.truth), self.scorer.metric
-        estimate = self.scorer.estimate(predictions[:count])
-        lead, error = metric.sign * (estimate.score - self.manifest.pass_mark), estimate.standard_error or 0
-        fact = (
-            f"On {count:,} training rows held back, your code reaches {metric.name} {estimate.score:.4g}"
-            f"{f' ± {error:.2g}' if error else ''}; the pass mark is {self.manifest.pass_mark:.6g}."
-        )
-        hint = "This is an estimate: the code learnt from fewer rows, but you may have tuned it on these."
+    def forecast(self, predictions: np.ndarray, published: Callable[[], np.ndarray | None]) -> Problem:
+        """`published` runs the published solution on these rows, if it can. Only a close case needs that."""
+        count, metric, mark = len(self.scorer.truth), self.scorer.metric, self.manifest.pass_mark
+        own = self.scorer.estimate(predictions[:count])
+        lead, error = metric.sign * (own.score - mark), own.standard_error or 0
+        fact = f"On {count:,} training rows held back, your code reaches {metric.name} {own.score:.4g}"
+        fact += f" ± {error:.2g}" if error else ""
+        aim = f"the pass mark is {mark:.6g}"
+        # Learning from fewer rows costs both solutions something, so their difference is the better guide.
+        if abs(lead) <= CLEAR * error and (theirs := published()) is not None:
+            baseline = self.scorer.estimate(theirs[:count])
+            margin, paired = abs(mark - self.manifest.baseline), self.scorer.compare(own, baseline)
+            lead = metric.sign * paired.difference - margin
+            error = (paired.interval[1] - paired.interval[0]) / (2 * Z) if paired.interval else error
+            aim = f"the published solution reaches {baseline.score:.4g}, and must be beaten by {margin:.2g}"
+        hint = "This is an estimate, and too kind if you tuned your method on these rows."
         if lead > SURE * error:
-            return Problem("note", f"{fact} You are likely to pass.", hint)
-        if lead < -SURE * error:
-            return Problem("warning", f"{fact} You are unlikely to pass.", hint)
-        return Problem("warning", f"{fact} It is too close to call.", hint)
+            return Problem("note", f"{fact}; {aim}. You are likely to pass.", hint)
+        verdict = "You are unlikely to pass" if lead < -SURE * error else "It is too close to call"
+        return Problem("warning", f"{fact}; {aim}. {verdict}.", hint)
 
 
 def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:

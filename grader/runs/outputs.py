@@ -40,8 +40,8 @@ def find_output(
     for path, content in trace.outputs.items():
         try:
             fitting.append(Output(path, read_predictions(File.of(path, content), schema)[0]))
-        except Refusal as refusal:
-            refusals[path] = refusal
+        except Refusal as error:
+            refusals[path] = error
     for path in trace.refused:
         reason = f"The output is a link, no ordinary file, or above {MAX_PARSED_BYTES // 10**6} MB."
         refusals[path] = Refusal(reason, _HINT, path)

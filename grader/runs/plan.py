@@ -18,6 +18,7 @@ from .programs import SUFFIXES, Outline, choose_steps, read_program
 
 STARTER = "baseline.ipynb"
 MAX_PROGRAMS = 300
+MAX_CHARACTERS = 20_000_000
 _NOT_FOR_CODE = {"README.html", "team.toml", QUIZ}
 
 
@@ -41,7 +42,7 @@ def checksum_of(file: File) -> str:
     if file.checksum:
         return file.checksum
     with file.open() as stream:
-        return file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def starter_text(handout: Handout) -> str | None:
@@ -90,6 +91,8 @@ def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
             outlines.append(Outline(read_program(file)))
         except Refusal as refusal:
             refusals.append(refusal)
+        if sum(len(outline.text) for outline in outlines) > MAX_CHARACTERS:
+            raise Refusal("The code is longer than 20 million characters.", "Keep data in files.", file.path)
     if not outlines:
         raise refusals[0] if refusals else Refusal("There is no .py or .ipynb file, so nothing was run.")
     return outlines, [

@@ -11,7 +11,6 @@ from ..reading.text import decode
 from .job import Program
 
 SUFFIXES = ".py", ".ipynb"
-MAX_CHARACTERS = 20_000_000
 _MAGIC = re.compile(r"^[ \t]*(\w+ ?= ?)?(![\w./]|%%?[a-z]{2})|\bget_ipython\(\)", re.MULTILINE)
 _IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from +([\w.]+) +)?import +(\([\w\s,]*|[\w., ]*)", re.MULTILINE)
 _STARTS_ANOTHER = re.compile(r"%run|!python|exec\(|run_path|subprocess|system\(")
@@ -40,8 +39,6 @@ def read_program(file: File) -> Program:
         except (ValueError, KeyError, TypeError, RecursionError):
             raise Refusal("The file is not a notebook.", "Save it again from Jupyter.", file.path) from None
         program = Program(file.path, cells, needs_ipython=True)
-    if sum(len(source) for _, source in program.cells) > MAX_CHARACTERS:
-        raise Refusal("The code is longer than 20 million characters.", "Keep data in files.", file.path)
     return program
 
 
@@ -78,23 +75,26 @@ def choose_steps(
     `starter` is the published solution's text, `output` the name of the handed-in predictions, and `present`
     the names of the files that are there from the start.
     """
-    used = {outline: [other for other in outlines if outline.uses(other)] for outline in outlines}
-    helpers = {other for others in used.values() for other in others if "__main__" not in other.text}
+    used = {outline: set(filter(outline.uses, outlines)) for outline in outlines}
+    helpers = {other for other in set().union(*used.values()) if "__main__" not in other.text}
 
-    def reach(outline: Outline) -> list[Outline]:
-        found = [outline]
-        for each in found:
-            found.extend(other for other in used[each] if other not in found)
+    naming_output = {outline for outline in outlines if output and output in outline.text}
+
+    def reach(outline: Outline) -> set[Outline]:
+        found, unread = {outline}, [outline]
+        while unread:
+            unread += (new := used[unread.pop()] - found)
+            found |= new
         return found
 
     def promise(outline: Outline) -> tuple[int, ...]:
-        stem = outline.path.stem.lower()
+        stem, reached = outline.path.stem.lower(), reach(outline)
         return (
             outline.text != starter,
             stem == "main" and outline not in helpers,
-            any(each.writes for each in reach(outline)),
+            any(each.writes for each in reached),
             outline not in helpers,
-            any(output in each.text for each in reach(outline)) if output else False,
+            bool(reached & naming_output),
             bool(_TELLING_NAME.search(stem)) or stem == "run",
             stem != "baseline",
             outline.writes,
@@ -103,7 +103,8 @@ def choose_steps(
         )
 
     entry = max(sorted(outlines, key=lambda outline: outline.path), key=promise)
-    others = [each for each in outlines if each not in {*reach(entry), *helpers} and each.text != starter]
+    parts = reach(entry) | helpers
+    others = [each for each in outlines if each not in parts and each.text != starter]
     # As in train.py and predict.py: one saves a file that the other only reads, and that was not handed in.
     absent = sorted(entry.saved - present - {output})[:50]
     wanted = [name for name in absent if not _saves(entry, name)]

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from .. import storage
 from ..entry import Entry
 from ..files import File
@@ -22,7 +24,7 @@ from .endings import Ending, ending_of
 from .environment import command, variables
 from .holdout import hold_out
 from .job import Folder, Job, Limits, Trace
-from .plan import data_names, given_names, plan, starter_text
+from .plan import STARTER, data_names, given_names, plan, starter_text
 from .runner import Runner
 
 
@@ -37,24 +39,32 @@ def rehearse(
     predictions = read_hand_in(files, handout).predictions
     output = predictions.files[0].path if predictions.value is not None else None
     entry = Entry("", "", predictions.value, tuple(files), prediction_file=output)
+    starter = starter_text(handout)
     try:
-        planned = plan("", entry, manifest, starter_text(handout))
+        planned = plan("", entry, manifest, starter)
     except Refusal as refusal:
         return [refusal.problem]
     data = _read_data(handout)
     holdout = hold_out(data, manifest)
     runner = Runner(Folder(), limits, hidden=(handout.folder, *_courses_around(handout)))
 
-    def run(contents: dict[str, bytes]) -> Ending:
-        job, folder = planned.job, Folder.of(contents)
-        trace = replace(runner, data=folder).run(job) if sandbox else _run_unprotected(job, folder)
+    def run(contents: dict[str, bytes], job: Job = planned.job) -> Ending:
+        folder, quiet = Folder.of(contents), job is not planned.job
+        trace = replace(runner, data=folder).run(job) if sandbox else _run_unprotected(job, folder, quiet)
         return ending_of(trace, limits, manifest.schema, output, predictions.value)
+
+    def published() -> np.ndarray | None:
+        if not starter or not holdout:
+            return None
+        notebook = Entry("", "", None, (File.on_disk(handout.folder / STARTER),))
+        found = run(holdout.files, plan("", notebook, manifest, starter).job).output
+        return found.predictions if found else None
 
     try:
         ending = run(holdout.files if holdout else data)
         problems = [*planned.problems]
         if holdout and ending.output:
-            return [*problems, *ending.problems, holdout.forecast(ending.output.predictions)]
+            return [*problems, *ending.problems, holdout.forecast(ending.output.predictions, published)]
         if holdout and ending.outcome in ("crashed", "no_output") and not ending.missing:
             on_part, ending = ending, run(data)
             if ending.output:
@@ -87,18 +97,18 @@ def _courses_around(handout: Handout) -> list[Path]:
     ]
 
 
-def _run_unprotected(job: Job, data: Folder) -> Trace:
+def _run_unprotected(job: Job, data: Folder, quiet: bool) -> Trace:
     """What the code prints goes to the terminal, where its team can watch it."""
     with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder).resolve()
         workspace.fill(scratch, job, data)
-        # The home folder is about to move, and Matplotlib should not list all fonts again.
-        cache = {"XDG_CACHE_HOME": str(Path.home() / ".cache")}
         path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])}
         status = subprocess.call(
             command(sys.executable, "execute", str(scratch / workspace.ORDERS)),
-            env=cache | dict(os.environ) | variables() | path,
+            env=dict(os.environ) | variables() | path,
             cwd=scratch,
             stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL if quiet else None,
+            stderr=subprocess.DEVNULL if quiet else None,
         )
         return workspace.collect(scratch, Trace(status))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,12 +28,28 @@ def require_linux() -> None:
         )
 
 
-def fingerprint(python: str | None) -> str | SandboxError:
+@contextmanager
+def _plainly() -> Iterator[None]:
     try:
-        require_linux()
-        return Environment.of(python).fingerprint()
+        yield
+    except OSError as error:
+        raise SandboxError(f"The sandbox failed: {error}.") from error
+
+
+def fingerprint(python: str | None) -> str:
+    require_linux()
+    return Environment.of(python).fingerprint()
+
+
+def inspect_worker(runner: Runner) -> str | SandboxError:
+    """The fingerprint of a worker that can run jobs."""
+    try:
+        runner.sandbox()
+        return fingerprint(runner.python)
     except SandboxError as error:
         return error
+    finally:
+        runner.close()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +70,8 @@ class Runner:
             return job.id, error
 
     def run(self, job: Job) -> Trace:
-        try:
+        with _plainly():
             return self.sandbox().run(job, self.data, self.limits)
-        except OSError as error:
-            raise SandboxError(f"The sandbox failed: {error}.") from error
 
     def sandbox(self) -> Sandbox:
         """This process's warm Python, started if need be."""
@@ -63,9 +79,9 @@ class Runner:
         from .sandbox.warm import Sandbox
 
         key = self.python, self.hidden, self.fingerprint
-        with _lock:
+        with _lock, _plainly():
             if key in _warm and not _warm[key].alive:
-                del _warm[key]
+                _warm.pop(key).close()
             if key not in _warm:
                 _warm[key] = Sandbox(Environment.of(self.python), self.hidden)
             return _warm[key]

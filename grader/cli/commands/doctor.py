@@ -14,7 +14,7 @@ from ..common import course_option, say
 def command(context: click.Context, course: Path | None) -> None:
     """Try the sandbox's guards on this machine."""
     from ...course import Course
-    from ...runs.batch import python_of
+    from ...runs.environment import python_of
     from ...runs.guards import GUARDS, LIMITS, Trial
     from ...runs.job import Folder
     from ...runs.runner import Runner
@@ -28,7 +28,9 @@ def command(context: click.Context, course: Path | None) -> None:
         found = None
     hidden = (found.root, found.private) if found else ()
     pythons = (
-        {python_of(found, rules.python) for rules in found.settings.challenges.values()} if found else set()
+        {python_of(found.root, rules.python) for rules in found.settings.challenges.values()}
+        if found
+        else set()
     )
     folders = [
         path for path in (Path(tempfile.gettempdir()), Path.home(), *hidden) if os.access(path, os.W_OK)

@@ -25,9 +25,11 @@ def main(orders: str) -> None:
     """A team's own rehearsal, in a Python of its own."""
     paths.install()
     habits.install()
-    # As in a fork, where these are found loaded, and so are seeded and adapted.
-    if {"numpy", "pandas", "sklearn"} & (imports := set(json.loads(Path(orders).read_bytes())["imports"])):
-        import_module("pandas" if "pandas" in imports else "numpy")
+    # As in a fork, where these are found loaded, and so can be seeded and adapted.
+    imports = json.loads(Path(orders).read_bytes())["imports"]
+    for name in "numpy", "pandas", "matplotlib.pyplot":
+        if name == "numpy" or name in imports:
+            import_module(name)
     run(Path(orders))
 
 
@@ -60,6 +62,7 @@ def run(orders_file: Path) -> NoReturn:
 def _move_in(scratch: Path, work: Path, orders: dict[str, Any]) -> None:
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE"), str(scratch / "home")))
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch / ".tmp")))
+    del os.environ["MPLCONFIGDIR"]
     tempfile.tempdir = None
     sys.dont_write_bytecode = True
     home = (work / orders["steps"][-1]["path"]).parent

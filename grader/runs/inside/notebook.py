@@ -34,7 +34,7 @@ class _Shell(InteractiveShell):
     def init_completer(self) -> None:
         pass
 
-    def system(self, command: str) -> None:  # type: ignore[override]
+    def system(self, command: str) -> None:
         self.user_ns["_exit_code"] = os.system(self.var_expand(command, depth=1))
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
@@ -47,7 +47,7 @@ def _new_shell(main: types.ModuleType) -> InteractiveShell:
     _Shell.clear_instance()
     config = Config({"HistoryManager": {"enabled": False}})
     shell = _Shell.instance(config=config, user_module=main, user_ns=vars(main))
-    magics = shell.magics_manager.magics["line"]  # type: ignore[union-attr]
+    magics = shell.magics_manager.magics["line"]
     magics.update(dict.fromkeys(_FOR_THE_SCREEN, lambda line: None))
     for name in "pip", "conda", "mamba", "micromamba", "uv":
         magics[name] = lambda line, name=name: habits.skipped.append(f"%{name} {line}"[:200])
@@ -66,7 +66,7 @@ def run_cells(name: str, cells: list[tuple[int, str]], main: types.ModuleType) -
         blank = source[: len(source) - len(source.lstrip())].count("\n")
         python = "\n" * blank + shell.transform_cell(source)
         code = compile(python, label, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-        with shell.builtin_trap:  # type: ignore[union-attr]
+        with shell.builtin_trap:
             if inspect.iscoroutine(pending := eval(code, vars(main))):
                 asyncio.run(pending)
         if "matplotlib.pyplot" in sys.modules:

@@ -4,7 +4,7 @@ It is a convenience. The protection is the sandbox.
 """
 
 # This module replaces the functions that pathlib calls.
-# ruff: noqa: PTH100, PTH103, PTH118, PTH119, PTH120, PTH206
+# ruff: noqa: PTH100, PTH103, PTH118, PTH119, PTH120
 
 from __future__ import annotations
 
@@ -41,7 +41,8 @@ class _Map:
         found = sorted((scratch / "work").rglob("*"), key=lambda path: (-len(path.parts), path))
         self.own = {path.name.lower(): str(path) for path in found if path.is_file()}
         self.moved: dict[str, str] = {}
-        self.system = (*(os.path.join(p, "lib") for p in (sys.prefix, sys.base_prefix)), "/dev/", "/proc/")
+        libraries = (os.path.join(prefix, "lib", "") for prefix in (sys.prefix, sys.base_prefix))
+        self.system = (*map(os.path.normcase, libraries), "/dev/", "/proc/", "/sys/", "/etc/", "/usr/share/")
 
     def _parts(self, path: str) -> tuple[str, str, bool]:
         """The absolute path, the file's name, and whether it lies in the scratch folder."""
@@ -51,7 +52,7 @@ class _Map:
         return full, os.path.basename(full), os.path.join(full, "").startswith(self.scratch)
 
     def _is_system(self, path: str, full: str) -> bool:
-        return path == os.devnull or full.startswith(self.system) or "matplotlib" in full.split(os.sep)[:-1]
+        return path == os.devnull or os.path.normcase(full).startswith(self.system)
 
     def probe(self, path: str) -> str:
         full, name, inside = self._parts(path)
@@ -144,7 +145,7 @@ def _copy_file(src: Any, dst: Any, *, follow_symlinks: bool = True) -> Any:
 
 def install() -> None:
     """Before any library is imported, because some keep a reference to `open`. Nothing changes yet."""
-    builtins.open = io.open = _Rerouted(io.open, "open")  # type: ignore[assignment]
+    builtins.open = io.open = _Rerouted(io.open, "open")
     shutil.copyfile = _copy_file
     for module, names, rules in (
         (os, "stat", ["probe"]),

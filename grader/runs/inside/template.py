@@ -34,6 +34,9 @@ PRELOADABLE = {*_PARTS, *(f"{top}.{part}" for top, parts in _PARTS.items() for p
 _COMPANIONS = {
     "numpy": ["numpy.random", "gzip", "bz2", "lzma"],
     "pandas": ["pandas.io.formats.csvs", "pandas.io.formats.string", "pandas.io.formats.html"],
+    "sklearn": [
+        f"narwhals.{part}" for part in ("_pandas_like.namespace", "_namespace", "stable.v2._namespace")
+    ],
     "matplotlib.pyplot": ["matplotlib.backends.backend_agg"],
     "IPython": [f"{__package__}.notebook"],
 }
@@ -66,6 +69,9 @@ def _preload(name: str) -> None:
     with suppress(Exception):  # The job meets the same error, and reports it.
         for module in name, *_COMPANIONS.get(name, ()):
             import_module(module)
+        if name == "sklearn":
+            # Its first check of an input searches all installed packages for plugins.
+            import_module("narwhals.stable.v2.dependencies").is_into_dataframe(object())
     signal.signal(signal.SIGCHLD, handler)
 
 
@@ -92,7 +98,6 @@ def _become_job(channel: socket.socket, output: int, terms: dict[str, Any]) -> N
     os.dup2(output, 1)
     os.dup2(output, 2)
     confine.restrict(bytes.fromhex(terms["filter"]), terms["memory"], terms["processes"])
-    del os.environ["XDG_CACHE_HOME"]
     if terms["lent"]:
         sys.path.insert(0, terms["lent"])
         os.environ["PYTHONPATH"] = terms["lent"]

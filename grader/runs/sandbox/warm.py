@@ -8,9 +8,9 @@ import os
 import select
 import socket
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,6 @@ class Sandbox:
         with open_cell(self._mounts, MB) as cell:
             # Keeps the mount from which the template starts in place, for its loader's $ORIGIN.
             self._origin = os.open("mnt", os.O_RDONLY, dir_fd=cell.namespaces)
-            self._home = tempfile.TemporaryDirectory(prefix="grader-")
             self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 self._template = self._start_template(environment, cell, theirs)
@@ -58,9 +57,8 @@ class Sandbox:
             | {
                 "PATH": f"{environment.python.parent}:/usr/local/bin:/usr/bin:/bin",
                 "LANG": "C.UTF-8",
-                "HOME": self._home.name,
-                # Matplotlib takes seconds to list the fonts again.
-                "XDG_CACHE_HOME": str(Path.home() / ".cache"),
+                "HOME": "/nonexistent",
+                "USER": "team",
             },
             cwd="/",
             stdin=subprocess.DEVNULL,
@@ -80,7 +78,6 @@ class Sandbox:
         self._template.kill()
         self._template.wait()
         self._requests.close()
-        self._home.cleanup()
         os.close(self._origin)
 
     def run(self, job: Job, data: Folder, limits: Limits) -> Trace:
@@ -127,8 +124,9 @@ class Sandbox:
         if status and watchdog.disk_is_full():
             stopped = "disk"
         cell.kill()
-        while chunk := os.read(output, 2**16):
-            log.add(chunk)
+        os.set_blocking(output, False)
+        with suppress(BlockingIOError):
+            log.add(os.read(output, 2**20))
         return Trace(status or 0, stopped, log=log.text())
 
 

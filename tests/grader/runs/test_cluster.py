@@ -31,12 +31,14 @@ def test_dask_gives_the_same_results(team):
 def test_a_killed_worker_loses_nothing(team):
     from distributed import Client, LocalCluster
 
+    killed = []
+
     def kill_a_busy_worker(answers, total, label):
-        for number, answer in enumerate(answers):
-            if number == 0:
-                busy = max(client.processing().items(), key=lambda item: len(item[1]))
-                assert busy[1]
-                os.kill(pids[busy[0]], signal.SIGKILL)
+        for answer in answers:
+            busy = [worker for worker, jobs in client.processing().items() if jobs]
+            if busy and not killed and total == len(entries):
+                killed.append(pids[busy[0]])
+                os.kill(killed[0], signal.SIGKILL)
             yield answer
 
     entries = [team.entry(f"t{n}", f"import time; time.sleep(0.2)  # {n}\n{team.HONEST}") for n in range(5)]
@@ -53,6 +55,7 @@ def test_a_killed_worker_loses_nothing(team):
     ):
         pids = client.run(os.getpid)
         found = results(team, entries, scheduler=cluster.scheduler_address, progress=kill_a_busy_worker)
+    assert killed
     assert [result.outcome for result, _ in found.values()] == ["reproduced"] * 5
 
 

@@ -52,6 +52,12 @@ def test_the_teams_own_files_are_neither_read_nor_overwritten(handout, team, gra
     assert {path: path.read_bytes() for path in handout.folder.iterdir()} == before
 
 
+def test_a_close_case_is_measured_against_the_published_solution(handout, team):
+    copy = said(handout, team.HONEST.replace("0.8", "0"))
+    assert "the published solution reaches" in copy
+    assert "You are unlikely to pass" in copy
+
+
 def test_errors_are_told(handout, team):
     assert "model.py:2: The code stopped with NameError" in said(handout, "\nundefined")
     assert "Install it here" in said(handout, "import no_such_boost")
@@ -92,6 +98,6 @@ def test_a_table_keeps_its_ids_and_placeholder(handout):
     rows = [line.split(",") for line in holdout.files["test.csv"].decode().splitlines()[1:]]
     assert [row[:2] for row in rows] == [["-20", name] for name in "abc"]
     perfect = np.array([2 * int(row[2]) + 0.5 for row in rows])
-    assert "are likely" in holdout.forecast(perfect).message
-    assert "unlikely" in holdout.forecast(perfect + 2).message
+    assert "are likely" in holdout.forecast(perfect, lambda: None).message
+    assert "unlikely" in holdout.forecast(perfect + 2, lambda: None).message
     assert hold_out(files, replace(manifest, builtin_metric=False)) is None
