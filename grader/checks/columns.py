@@ -84,7 +84,9 @@ def _judge(column: np.ndarray, target: np.ndarray, discrete: bool, needed: float
         return "indicator"
     numbers = _as_numbers(column)
     if numbers is not None and (verdict := _by_size(numbers, target, labels, discrete)):
-        return verdict
+        # In a handful of rows, a strong honest input can look like a rounded copy.
+        is_clear = len(target) >= 30 or abs(correlation(numbers, target)) > 1 - 1e-9
+        return verdict if is_clear else "tells"
     return (
         "tells"
         if determined and evidence * (1 - distinct / len(values)) > max(needed, evidence / 2)

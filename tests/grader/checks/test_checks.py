@@ -173,6 +173,14 @@ def test_a_copy_of_the_values(coding):
     assert_only(challenge(values=True, columns=VALUE_COPIES[coding]), COLUMNS, "error", "'hint'")
 
 
+def test_a_handful_of_rows_shows_only_an_exact_copy():
+    def verdict(columns):
+        return dict(findings(challenge(values=True, rows=24, columns=columns)))[COLUMNS].severity
+
+    assert verdict(VALUE_COPIES["another unit"]) == "error"
+    assert verdict(VALUE_COPIES["rounded"]) == "warning"
+
+
 def test_a_label_in_one_pixel():
     def load(seeds):
         images = seeds.rng("images").integers(3, size=(600, 6, 6), dtype=np.uint8)

@@ -154,7 +154,7 @@ def snapshot(course):
         (["CON"], 1, "cannot name a challenge"),
         (["_draft"], 1, "cannot name a challenge"),
         (["größe", "--package"], 1, "cannot name a package"),
-        (["x", "--data", "all.csv", "--target", "Ripe", "--metric", "f1"], 1, "Did you mean 'ripe'"),
+        (["x", "--data", "all.csv", "--target", "rype", "--metric", "f1"], 1, "Did you mean 'ripe'"),
         (["x", "--data", "all.csv", "--target", "ripe", "--metric", "auc"], 1, "Did you mean 'roc_auc'"),
         (["x", "--data", "all.csv", "--target", "ripe", "--metric", "f1", "--quiz", "svn"], 1, "mean 'svm'"),
         (["x", *KAGGLE, "--target", "ripe", "--metric", "f1", "--baseline", "train.csv"], 1, "train.csv"),
