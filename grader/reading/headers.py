@@ -35,7 +35,7 @@ def frame_of(grid: Grid, words: Vocabulary) -> Frame:
     grid = with_decimal_commas(grid, words)
     if across := runs_across(grid, words):
         note("The predictions stand in a row; they were read from left to right.", grid.lines[-1])
-        grid = turned(grid)
+        grid = turned(grid, words.schema.rows)
     end = len(grid.rows)
     while end > max(words.schema.rows, len(grid.rows) - MAX_TITLE_LINES) and _is_footer(grid, end - 1, words):
         end -= 1

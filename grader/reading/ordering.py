@@ -49,7 +49,7 @@ def _first_count(cells: Sequence[str]) -> int | None:
 
 def _rows(frame: Frame, cells: Sequence[str], words: Vocabulary) -> list[int | None]:
     decimal = proven_mark(cells[:20]) or ("," if frame.delimiter == ";" else ".")
-    return [words.row_of(cell, decimal) for cell in cells]
+    return words.rows_of(cells, decimal)
 
 
 def _claims_ids(column: Column, words: Vocabulary) -> bool:
@@ -139,26 +139,30 @@ def _match(frame: Frame, ids: Column, words: Vocabulary) -> np.ndarray | None:
     if tuple(ids.cells) == known:
         return None
     rows = _rows(frame, ids.cells, words)
-    fix = f"Give each of the {len(known):,} ids of the test file once; the first is {quote(known[0])}."
-    seen: dict[int, int] = {}
-    for index, (cell, row) in enumerate(zip(ids.cells, rows, strict=True)):
-        if row is None:
-            unknown = rows.count(None)
-            cause = f"The id {quote(cell)} is not in the test file." if cell else "The id is empty."
-            raise frame.refusal(cause + f" {unknown:,} rows have such an id." * (unknown > 1), fix, index)
-        if seen.setdefault(row, index) != index:
-            raise frame.refusal(
-                f"The id {quote(cell)} is repeated from line {frame.lines[seen[row]]}.", fix, index
-            )
-    if missing := [id for row, id in enumerate(known) if row not in seen]:
-        listed = ", ".join(map(quote, missing[:3])) + ", …" * (len(missing) > 3)
-        cause = f"The file has {len(rows):,} rows and needs {len(known):,}. Missing ids: {listed}."
-        raise frame.refusal(cause, fix, len(rows) - 1)
+    if not len(rows) == len(set(rows) - {None}) == len(known):
+        raise _wrong_ids(frame, ids.cells, rows, known)
     order = np.array(rows)
     if (np.diff(order) > 0).all():
         return None
     frame.note("The rows are not in the order of the test file; they were matched by id.")
     return order
+
+
+def _wrong_ids(frame: Frame, cells: Sequence[str], rows: list[int | None], known: Sequence[str]) -> Refusal:
+    fix = f"Give each of the {len(known):,} ids of the test file once; the first is {quote(known[0])}."
+    seen: dict[int, int] = {}
+    for index, (cell, row) in enumerate(zip(cells, rows, strict=True)):
+        if row is None:
+            unknown = rows.count(None)
+            cause = f"The id {quote(cell)} is not in the test file." if cell else "The id is empty."
+            return frame.refusal(cause + f" {unknown:,} rows have such an id." * (unknown > 1), fix, index)
+        if seen.setdefault(row, index) != index:
+            cause = f"The id {quote(cell)} is repeated from line {frame.lines[seen[row]]}."
+            return frame.refusal(cause, fix, index)
+    missing = [id for row, id in enumerate(known) if row not in seen]
+    listed = ", ".join(map(quote, missing[:3])) + ", …" * (len(missing) > 3)
+    cause = f"The file has {counted(len(rows), 'row')} and needs {len(known):,}. Missing ids: {listed}."
+    return frame.refusal(cause, fix, len(rows) - 1)
 
 
 def _require_count(frame: Frame, needed: int) -> None:

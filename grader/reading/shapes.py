@@ -10,7 +10,7 @@ from .numbers import is_number
 from .tables import Grid
 from .words import Vocabulary
 
-_BRACKETED = re.compile(r"\[*+\s*+([-+.\deE]*+)\s*+\]*+")
+_BRACKETED = re.compile(r"\[*+\s*+(?:np\.\w++\()?([-+.\deE]*+)\)?\s*+\]*+")
 _SPLIT_NUMBER = re.compile(r"[+-]?\d+(,\d+([eE][+-]?\d+)?)?", re.ASCII)
 
 
@@ -42,9 +42,7 @@ def with_decimal_commas(grid: Grid, words: Vocabulary) -> Grid:
         return grid
     wholes, fractions = ({row[side] for row in pairs} for side in (0, 1))
     for side in (wholes, fractions):
-        if 2 * len(side) > len(pairs) and 2 * sum(words.row_of(cell) is not None for cell in side) > len(
-            pairs
-        ):
+        if 10 * sum(words.row_of(cell) is not None for cell in side) > 9 * len(pairs):
             return grid
     heading = grid.rows[start - 1][0] if start else None
     has_single = len(pairs) < len(grid.rows) - start or (
@@ -77,8 +75,11 @@ def runs_across(grid: Grid, words: Vocabulary) -> bool:
     return length >= words.schema.rows or length > len(words.schema.test_columns) + words.width + 2
 
 
-def turned(grid: Grid) -> Grid:
+def turned(grid: Grid, rows_needed: int) -> Grid:
     counts = [len(filled(row)) for row in grid.rows]
+    if max(counts) > 2 * rows_needed + 100:
+        cause = f"The line has {max(counts):,} entries, and {rows_needed:,} predictions are needed."
+        raise Refusal(cause, "Write one prediction per line.", grid.location(counts.index(max(counts))))
     start = next(index for index, count in enumerate(counts) if 2 * count > max(counts))
     if start < len(counts) - 1 and grid.rows[start][-1] == f"V{counts[start]}":  # R's header
         start += 1

@@ -140,16 +140,20 @@ def _grid(
 
 
 def _find_delimiter(text: str, delimiters: str) -> str | None:
-    """The one that splits most lines alike; of equals, the one that leaves most numbers whole."""
-    filled = (line for line in text[:_SAMPLE_BYTES].splitlines() if line.strip() and not line.startswith("#"))
-    sample = list(islice(filled, _SAMPLE_LINES)) or text[:_SAMPLE_BYTES].splitlines()[:1]
-    fits: dict[str, tuple[int, float]] = {}
+    """The one that splits most lines alike; of equals, the first."""
+    lines = [line for line in text[:_SAMPLE_BYTES].splitlines() if line.strip()]
+    sample = [line for line in lines if not line.startswith("# ")][:_SAMPLE_LINES] or lines[:1]
+    alike: dict[str, int] = {}
+    has_decimal_commas = False
     for delimiter in delimiters:
-        if not any(delimiter in line for line in sample):
+        if 2 * sum(delimiter in line for line in sample) < len(sample):
             continue
-        rows = list(_reader(sample, delimiter))
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if 2 * widths.total() >= len(rows):
-            cells = rows[len(rows) // 2][:20] + rows[-1][:20]
-            fits[delimiter] = max(widths.values()), sum(map(is_number, cells)) / len(cells)
-    return max(fits, key=fits.__getitem__, default=None)
+        rows = [row for row in _reader(sample, delimiter) if len(row) > 1]
+        if rows and 2 * len(rows) >= len(sample):
+            alike[delimiter] = max(Counter(map(len, rows)).values())
+            with_commas = [cell for row in rows[-5:] for cell in row if "," in cell]
+            if delimiter != "," and with_commas:
+                has_decimal_commas |= all(is_number(cell) and cell[-1] != "," for cell in with_commas)
+    if has_decimal_commas:
+        alike.pop(",", None)
+    return max(alike, key=alike.__getitem__, default=None)

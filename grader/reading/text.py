@@ -39,4 +39,5 @@ def shorten(text: str, length: int) -> str:
 
 def quote(text: str) -> str:
     """A user's text as it appears in a message."""
-    return f"'{shorten(clean(text[:200]), 40)}'"
+    shown = "".join(letter if letter.isprintable() else "?" for letter in clean(text[:200]))
+    return f"'{shorten(shown, 40)}'"

@@ -1,9 +1,10 @@
 """What the words of a prediction file mean: headings, classes, ids, and marks for a missing value."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import count
 
 from ..people import fold
 from ..schema import Label, Schema
@@ -117,8 +118,14 @@ class Vocabulary:
 
     def row_of(self, cell: str, decimal: str = ".") -> int | None:
         """The row of the test file that has this id."""
+        if not self.schema.ids or (self._ids_are_numbers and not is_number(cell)):
+            return None
         row = self._ids.get(cell)
-        return self._loose_ids.get(loose_key(cell, decimal)) if row is None and self._ids else row
+        return self._loose_ids.get(loose_key(cell, decimal)) if row is None else row
+
+    def rows_of(self, cells: Sequence[str], decimal: str) -> list[int | None]:
+        rows = list(map(self._ids.get, cells))
+        return [self.row_of(cell, decimal) for cell in cells] if None in rows else rows
 
     @cached_property
     def _spellings(self) -> list[dict[object, int]]:
@@ -147,7 +154,11 @@ class Vocabulary:
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return {id.strip(): row for row, id in enumerate(self.schema.ids or ())}
+        return dict(zip(map(str.strip, self.schema.ids or ()), count()))
+
+    @cached_property
+    def _ids_are_numbers(self) -> bool:
+        return "".join(self.schema.ids or ()).encode().isdigit()
 
     @cached_property
     def _loose_ids(self) -> dict[object, int]:

@@ -29,7 +29,7 @@ def read_workbook(path: str, data: bytes, max_cells: int) -> dict[str, list[list
             raise _too_large(path)
         sheets, characters = {}, 0
         for name in names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             rows = sheet.to_python(skip_empty_area=False)
             sheets[name] = [[_text(value) for value in row] for row in rows]
             max_cells -= sum(map(len, rows))

@@ -54,7 +54,8 @@ def test_a_workbook(tmp_path):
     ("text", "id"),
     [
         (
-            'Student,ID,SIS User ID,SIS Login ID\n  Points Possible,,,\n"Öz, M",7,001,m\n"Student, Test",8,,x',
+            'Student,ID,SIS User ID,SIS Login ID\n  Points Possible,,,\n"Öz, M",7,001,m\n'
+            '"Student, Test",8,,x',
             "001",
         ),
         ('Student,ID,SIS Login ID\n"Öz, M",7,m', None),

@@ -178,3 +178,40 @@ def test_any_input_gets_a_result_or_a_refusal():
         assert all(problem.location and str(problem).isprintable() for problem in problems), seed
         if result is not None:
             assert np.shape(result) == values.shape and np.isfinite(result).all(), seed
+
+
+def test_any_small_table_gets_a_result_or_a_refusal():
+    """With few rows, headers, ids, row numbers and labels are hardest to tell apart."""
+    cells = [
+        "0",
+        "1",
+        "2",
+        "3",
+        "0.5",
+        "",
+        "",
+        "key",
+        "x",
+        "sad",
+        "cat",
+        "V2",
+        "#",
+        "# a",
+        "[1]",
+        "]",
+        "a b",
+        "Sum",
+    ]
+    for seed in range(10 * ROUNDS):
+        rng = random.Random(seed)
+        rows, width = rng.randrange(1, 5), rng.randrange(1, 6)
+        schema = rng.choice(SCHEMAS)
+        ids = rng.choice([None, tuple(rng.sample("0123", rows))])
+        columns = rng.choice([(), (schema.target, "x", "b", "c", "d")])
+        schema = replace(schema, rows=rows, ids=ids, id_column=ids and "key", test_columns=columns)
+        pool, delimiter = rng.choice([cells, cells[:5], rng.sample(cells, 4)]), rng.choice(",,; ")
+        lines = [
+            rng.choices(pool, k=width + (rng.random() < 0.1)) for _ in range(rows + rng.randrange(-1, 3))
+        ]
+        result, _ = outcome("\n".join(map(delimiter.join, lines)).encode(), schema)
+        assert result is None or len(result) == rows, seed
