@@ -19,7 +19,7 @@ from .endings import ending_of
 from .environment import python_of
 from .fresh import Sample, judge_fresh
 from .job import MB, Folder, Limits, Trace
-from .plan import Plan, given_names, plan, starter_text
+from .plan import Plan, given_names, plan, prediction_file, starter_text
 from .runner import Runner, fingerprint, inspect_worker
 from .verdict import Rerun, judge, not_decided, not_run
 
@@ -169,7 +169,7 @@ class _Batch:
     def _first(self, plan: Plan, trace: Trace) -> Rerun:
         entry = self.entries[plan.job.id]
         ending = ending_of(
-            trace, self.runner.limits, self.release.schema, entry.prediction_file, entry.predictions
+            trace, self.runner.limits, self.release.schema, prediction_file(entry), entry.predictions
         )
         result = RunResult(
             ending.outcome, entry_point=plan.job.entry_point, problems=plan.problems, log=trace.log

@@ -10,6 +10,7 @@ from ..entry import Entry
 from ..files import File
 from ..handout import QUIZ, Handout, Manifest
 from ..problems import Problem, Refusal
+from ..reading.hand_in import SOUNDS_LIKE_PREDICTIONS
 from ..reading.predictions import SUFFIXES as TABLES
 from ..reading.predictions import read_predictions
 from .job import Folder, Job
@@ -54,6 +55,15 @@ def starter_text(handout: Handout) -> str | None:
     return None
 
 
+def prediction_file(entry: Entry) -> str | None:
+    """A table that could not be read as predictions may be the model's weights, unless its name tells."""
+    path = entry.prediction_file
+    meant = entry.predictions is not None or SOUNDS_LIKE_PREDICTIONS.search(
+        PurePosixPath(path or "").name.lower()
+    )
+    return path if meant else None
+
+
 def plan(name: str, entry: Entry, manifest: Manifest, starter: str | None) -> Plan:
     """Raises `Refusal` where there is nothing to run."""
     outlines, problems = _outlines([file for file in entry.files if file.suffix in SUFFIXES])
@@ -66,7 +76,7 @@ def plan(name: str, entry: Entry, manifest: Manifest, starter: str | None) -> Pl
             copies[file.path] = data
         elif not file.link and not _repeats_predictions(file, entry, manifest):
             files.append(file)
-    output = PurePosixPath(entry.prediction_file).name if entry.prediction_file else None
+    output = PurePosixPath(prediction_file(entry) or "predictions.csv").name
     steps, others = choose_steps(outlines, starter, output, {*(f.name for f in files), *manifest.files})
     if others or len(steps) > 1:
         ran = ", then ".join(str(step.path) for step in steps)
@@ -102,7 +112,7 @@ def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
 
 def _repeats_predictions(file: File, entry: Entry, manifest: Manifest) -> bool:
     """The same predictions under another name, or in another format."""
-    if file.path == entry.prediction_file:
+    if file.path == prediction_file(entry):
         return True
     if entry.predictions is None or file.suffix not in TABLES:
         return False

@@ -76,6 +76,17 @@ def test_chance_is_told_from_other_work(team):
     assert "in 6 of 400 rows" in found["unseeded"].result.problems[0].message
 
 
+def test_with_code_alone_an_unreadable_table_stays_unless_it_is_meant_as_predictions(team):
+    code = "import os\nprint(os.path.exists('weights.csv'), os.path.exists('pred.csv'))\n" + team.HONEST
+    entries = [
+        replace(team.entry(name, {"main.py": code, name: "1,0.8"}, None), prediction_file=name)
+        for name in ("weights.csv", "pred.csv")
+    ]
+    found = team.rerun(*entries)
+    assert [run.result.log for run in found.values()] == ["True False\n", "False False\n"]
+    assert set(outcomes(found).values()) == {"reproduced"}
+
+
 def test_unchanged_work_is_not_run_again(team, started):
     entries = [team.entry(name, {f"{name}.py": team.HONEST, "weights.txt": "1"}) for name in "ab"]
     first = team.rerun(*entries)
