@@ -75,7 +75,7 @@ def spectral_clusters(data: Dataset) -> np.ndarray:
 
 
 def diffusion_map(data: Dataset) -> np.ndarray:
-    return DiffusionMaps(k=15).fit_transform(data.X_test)
+    return DiffusionMaps(k=10).fit_transform(data.X_test)
 
 
 @dataclass(frozen=True)

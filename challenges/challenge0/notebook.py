@@ -37,7 +37,7 @@ def features(curves):
 
 planets = curves[labels == 2]
 clearest = planets[features(planets).sum(axis=1).argmax()]
-_, axes = plt.subplots(1, 3, figsize=(12, 3))
+_, axes = plt.subplots(1, 3, figsize=(12, 3), layout="constrained")
 stages = {
     "A star with a planet": clearest,
     "Filtered": wavelet_filter(clearest),

@@ -32,19 +32,17 @@ def draw_curve(curve: np.ndarray) -> Figure:
 def why_accuracy_misleads(truth: np.ndarray, predictions: np.ndarray) -> Table:
     planet = truth != NO_PLANET
 
-    def row(name: str, claimed: np.ndarray) -> list[str | float]:
+    def column(claimed: np.ndarray) -> list[str | float]:
         found, cleared = np.mean(claimed[planet]), np.mean(~claimed[~planet])
         # All three scores are means of these two rates. They differ only in the planets' weight.
         scores = (share * found + (1 - share) * cleared for share in (planet.mean(), KEPLER_SHARE, 0.5))
-        return [name, f"{claimed[planet].sum()} of {planet.sum()}", *(round(float(s), 3) for s in scores)]
+        return [f"{claimed[planet].sum()} of {planet.sum()}", *(round(float(score), 4) for score in scores)]
 
+    headings = ["Planets found", "Accuracy", "Accuracy if 5 stars in 570 had a planet", "Balanced accuracy"]
     return Table(
         "Why accuracy misleads",
-        ["", "Planets found", "Accuracy", "Accuracy if 5 stars in 570 had a planet", "Balanced accuracy"],
-        [
-            row("These predictions", predictions != NO_PLANET),
-            row('Always "no planet"', np.zeros_like(planet)),
-        ],
+        ["", "Predictions", "Never a planet"],
+        list(zip(headings, column(predictions != NO_PLANET), column(np.zeros_like(planet)), strict=True)),
         note="The rarer planets are, the more accuracy rewards never looking for one. In Kepler's test set, "
         "5 stars in 570 have one. Balanced accuracy gives both classes the same weight.",
     )

@@ -57,7 +57,7 @@ class Sky:
 
 def load(seeds: Seeds) -> Dataset:
     rng = seeds.rng("rule")
-    sky = Sky(transit_depth=rng.uniform(6.8, 7.2), activity=rng.uniform(2.8, 3.2))
+    sky = Sky(transit_depth=rng.uniform(6.4, 6.8), activity=rng.uniform(2.8, 3.2))
     return sampled(sky.observe, seeds, train=1000, test=1500, target=TARGET)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from grader import Challenge, Layout, hookimpl
 
-from .neighbours import kept_neighbours
+from .neighbours import kept_neighbours, neighbours_per_point
 from .pictures import pictures
 from .quiz import QUIZ
 from .surface import load
@@ -35,5 +35,6 @@ def grader_challenges() -> list[Challenge]:
             # More than stretching the projection gains.
             margin=0.1,
             pictures=pictures,
+            diagnostics=[neighbours_per_point],
         )
     ]

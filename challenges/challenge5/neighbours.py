@@ -2,21 +2,33 @@
 
 import numpy as np
 
-from grader import Metric
+from grader import Bars, Metric
 
 NEIGHBOURS = 10
 BLOCK = 64
 
 
+def neighbours_per_point(truth: np.ndarray, embedding: np.ndarray) -> Bars:
+    return Bars(
+        "Points by how many of their neighbours are kept",
+        [str(count) for count in range(NEIGHBOURS + 1)],
+        np.bincount(_counts(truth, embedding)[0], minlength=NEIGHBOURS + 1).tolist(),
+    )
+
+
 def _share_kept(truth: np.ndarray, embedding: np.ndarray) -> float:
+    kept, total = _counts(truth, embedding).sum(axis=1)
+    return float(kept / max(total, 1))
+
+
+def _counts(truth: np.ndarray, embedding: np.ndarray) -> np.ndarray:
+    """Two rows: how many true neighbours each point keeps, and how many it has."""
     truth, embedding = _rescaled(truth), _rescaled(embedding)
-    kept = total = 0
-    for start in range(0, len(truth), BLOCK):
-        rows = np.arange(start, min(start + BLOCK, len(truth)))
+    counts = []
+    for rows in np.array_split(np.arange(len(truth)), len(truth) // BLOCK + 1):
         true_neighbours = _neighbours(truth, rows)
-        total += int(np.count_nonzero(true_neighbours))
-        kept += int(np.count_nonzero(true_neighbours & _neighbours(embedding, rows)))
-    return kept / max(total, 1)
+        counts.append(np.sum([true_neighbours & _neighbours(embedding, rows), true_neighbours], axis=2))
+    return np.hstack(counts)
 
 
 def _rescaled(points: np.ndarray) -> np.ndarray:

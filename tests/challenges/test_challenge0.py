@@ -62,7 +62,8 @@ def test_a_faulty_file_is_refused_with_its_cause(folder, text, message):
 def test_the_report_shows_that_accuracy_prefers_finding_nothing():
     truth = np.array([2] * 2 + [1] * 98)
     table = why_accuracy_misleads(truth, np.array([2] * 9 + [1] * 91))
-    assert [row[1:] for row in table.rows] == [["2 of 2", 0.93, 0.929, 0.964], ["0 of 2", 0.98, 0.991, 0.5]]
+    assert [row[1] for row in table.rows] == ["2 of 2", 0.93, 0.9292, 0.9643]
+    assert [row[2] for row in table.rows] == ["0 of 2", 0.98, 0.9912, 0.5]
 
 
 def test_a_curve_is_drawn():

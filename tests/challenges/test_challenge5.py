@@ -42,6 +42,13 @@ def test_ties_never_beat_breaking_them_at_random_and_row_order_is_irrelevant(cel
     assert score(TRUTH, coarse) < score(TRUTH, coarse + rng.normal(0, 1e-6, coarse.shape))
 
 
+def test_the_report_counts_every_point_and_adds_up_to_the_score():
+    (diagnostic,), squashed = CHALLENGE.diagnostics, TRUTH * [1, 0.1]
+    points = diagnostic(TRUTH, squashed).values
+    assert sum(points) == len(TRUTH)
+    assert np.average(np.arange(11), weights=points) / 10 == pytest.approx(score(TRUTH, squashed))
+
+
 def test_a_side_is_curled_without_stretching():
     points, tangents = Side(2, 0.1, 0.35).trace(np.linspace(0, 2, 20_001))
     assert np.abs(tangents) == pytest.approx(1)
