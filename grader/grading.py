@@ -13,6 +13,7 @@ import numpy as np
 from .challenge import Challenge
 from .course import Course
 from .exhibits import Figure
+from .flags import find_flags
 from .intake.gathering import Changes, Intake, Progress
 from .intake.store import Store
 from .judging.cases import Case, build_cases
@@ -157,7 +158,7 @@ def _judge(
     public = PublicNames([m for case in cases for m in case.lineup.members], course.seeds.child("pseudonyms"))
     teams: list[TeamResult] = []
     estimates: dict[str, Estimate] = {}
-    scored = []
+    scored, entries = [], []
     for case in progress(cases, len(cases), "Scoring"):
         key, lineup, rerun = case.team.key, case.lineup, reruns.get(case.team.key)
         predictions = _predictions(case, rerun, rules.score_from == "code")
@@ -165,6 +166,8 @@ def _judge(
         if estimate and predictions is not None:
             estimates[key] = estimate
             scored.append(predictions)
+        if case.entry:
+            entries.append(replace(case.entry, predictions=predictions))
         team = replace(team, public_name=public.of(key, lineup.name, lineup.named, lineup.members))
         teams.append(replace(team, run=rerun.result, flags=tuple(rerun.flags)) if rerun else team)
 
@@ -176,6 +179,8 @@ def _judge(
             return None
 
     hardest = hardest_rows(scorer, scored, draw)
+    flags, failures = find_flags(entries, estimates, release, scorer)
+    teams = [replace(t, flags=(*t.flags, *flags[t.key])) if t.key in flags else t for t in teams]
     return Results(
         challenge=release.name,
         title=manifest.title,
@@ -190,7 +195,7 @@ def _judge(
         quiz_points=rules.quiz_points if release.handout.quiz else 0.0,
         deadline=rules.deadline,
         teams=ranked(teams, estimates, scorer),
-        attention=tuple(attention),
+        attention=(*attention, *failures),
         hardest_rows=hardest,
         bound=release.record.bound,
     )

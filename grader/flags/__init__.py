@@ -1,0 +1,40 @@
+"""Suspicions for the instructor, each with its evidence. They change no grade."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+
+from ..entry import Entry
+from ..problems import Problem
+from ..registry import describe
+from ..release import Release
+from ..results import Flag
+from ..scoring.scorer import Estimate, Scorer
+from .ceiling import too_good
+from .mistakes import same_mistakes
+from .similar_code import similar_code
+from .source import Sources
+
+
+def find_flags(
+    entries: Iterable[Entry], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
+) -> tuple[dict[str, tuple[Flag, ...]], list[Problem]]:
+    """The flags by team key, and a warning for each search that failed."""
+    teams, sources = sorted(entries, key=lambda entry: entry.key), Sources()
+    searches: dict[str, Callable[[], dict[str, Flag]]] = {
+        "shared mistakes": lambda: same_mistakes(
+            teams, sources, scorer, release.baseline_predictions, release.ideal
+        ),
+        "similar code": lambda: similar_code(teams, sources, release.read("handout/baseline.ipynb")),
+        "scores that are too good": lambda: too_good(estimates, scorer, release.ideal),
+    }
+    flags: dict[str, tuple[Flag, ...]] = {}
+    problems = []
+    for subject, search in searches.items():
+        try:
+            for key, flag in search().items():
+                flags[key] = (*flags.get(key, ()), flag)
+        except (Exception, SystemExit) as error:
+            message = f"The search for {subject} failed: {describe(error)}"
+            problems.append(Problem("warning", message, "No grade depends on it."))
+    return flags, problems

@@ -1,0 +1,66 @@
+"""Which predictions err alike, far beyond what hard rows, noisy labels and the published solution explain.
+
+`apart[a, b]` counts the mistakes of a that b avoids, or sums the squared differences of their residuals.
+It is set against a's originality: how far a is from the typical team or, if that is less, from anything that
+one can reach without copying.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .errors import ABSURD, Errors
+
+MAX_BYTES = 32_000_000
+MIN_ROWS = 30
+MIN_MISTAKES = 15
+AVOIDED = 0.08
+"""Changing labels at random adds mistakes, and repairs next to none of the original's."""
+ADDED = 0.7
+NOISE = 0.2
+
+
+def closeness(
+    predictions: Sequence[np.ndarray], errors: Errors, published: np.ndarray, ideal: np.ndarray | None
+) -> np.ndarray:
+    """Which pairs are close. On the diagonal: whether an exact copy would be telling."""
+    teams, guess = len(predictions), errors.of_a_guess()
+    innocent = [errors.of(published), guess, np.zeros_like(guess)]
+    innocent += [] if ideal is None else [errors.of(ideal)]
+    # Counts are exact in single precision. Sums of squares cancel, and need double.
+    dtype = np.dtype(np.float32 if errors.discrete else float)
+    width = min(len(guess), max(MAX_BYTES // (dtype.itemsize * (teams + len(innocent))), 1000))
+    columns = slice(None) if width == len(guess) else np.arange(width) * len(guess) // width
+    table = np.empty((teams + len(innocent), width), dtype)
+    for row, values in enumerate(predictions):
+        table[row] = errors.of(values)[columns]
+    table[teams:] = np.array(innocent)[:, columns]
+    apart = _apart(table, errors.discrete)[:teams]
+    # The teams' distances to themselves sort first, and are passed over.
+    middle = (teams + 2) // 2
+    typical = np.partition(apart, middle, axis=1)[:, middle]
+    originality = np.minimum(typical, apart[:, teams:].min(axis=1))
+    varied = np.array([(values != values[0]).any() for values in predictions])
+    apart, scale = apart[:, :teams], originality[:, None]
+    if errors.discrete:
+        telling = varied & (originality >= MIN_MISTAKES)
+        close = (apart <= AVOIDED * scale) & (apart <= ADDED * scale).T
+    else:
+        # Rounding an exact solution leaves the same tiny residuals to everyone.
+        rounding = 1e-4 * float(table[teams] @ table[teams])
+        sane = (table[:teams].max(axis=1) < ABSURD) & (table[:teams].min(axis=1) > -ABSURD)
+        telling = varied & sane & (originality > rounding) & (len(errors.truth) >= MIN_ROWS)
+        close = apart <= NOISE**2 * scale
+    return (close | close.T) & telling & telling[:, None]
+
+
+def _apart(table: np.ndarray, discrete: bool) -> np.ndarray:
+    products = table @ table.T
+    sizes = products.diagonal().copy()
+    products *= -1 if discrete else -2
+    products += sizes[:, None]
+    if not discrete:
+        products += sizes
+    return products

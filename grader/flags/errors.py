@@ -1,0 +1,60 @@
+"""What a team gets wrong, row by row, for each kind of prediction."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from ..scoring.scorer import Scorer
+
+ABSURD = 1e12
+
+
+class Errors:
+    """Mistakes (true or false) for labels and groups; residuals for values and probabilities."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer, self.kind, self.truth = scorer, scorer.schema.kind, scorer.select(scorer.truth)
+        self.discrete = self.kind in ("labels", "groups")
+        self.embedding = self.kind == "values" and scorer.schema.width > 1 and not scorer.metric.resample
+
+    def of(self, predictions: np.ndarray) -> np.ndarray:
+        predictions = self.scorer.select(predictions)
+        if self.kind == "labels":
+            return predictions != self.truth
+        if self.kind == "groups":
+            return self._strays(predictions)
+        with np.errstate(all="ignore"):
+            residuals = (_steps(predictions) if self.embedding else predictions) - self._target
+        return np.nan_to_num(residuals.ravel(), nan=ABSURD).clip(-ABSURD, ABSURD)
+
+    def of_a_guess(self) -> np.ndarray:
+        """Of predicting the commonest label, or the mean, everywhere."""
+        if self.kind == "labels":
+            return self.truth != np.bincount(self.truth).argmax()
+        if self.kind == "groups":
+            return np.zeros(len(self.truth), dtype=bool)
+        return (self._target.mean(axis=0) - self._target).ravel()
+
+    @cached_property
+    def _target(self) -> np.ndarray:
+        classes = len(self.scorer.schema.classes)
+        if self.kind == "probabilities" and classes > 2:
+            return self.truth[:, None] == np.arange(classes)
+        return _steps(self.truth) if self.embedding else self.truth
+
+    def _strays(self, groups: np.ndarray) -> np.ndarray:
+        """The rows that are parted from most of their true group. Merging two groups is too easy to tell."""
+        width = int(groups.max()) + 1
+        cells, first, cell, sizes = np.unique(self.truth * width + groups, True, True, True)
+        order = np.lexsort((first, -sizes, cells // width))
+        largest = order[np.unique(cells[order] // width, return_index=True)[1]]
+        return ~np.isin(cell, largest)
+
+
+def _steps(points: np.ndarray) -> np.ndarray:
+    """Distances from each point to the next, which turning, mirroring and scaling leave as they are."""
+    points = points.reshape(len(points), -1)
+    steps = np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1)
+    return steps / (steps.mean() or 1)

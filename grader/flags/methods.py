@@ -1,0 +1,57 @@
+"""The kinds of model that a team's code names. Models of one kind can honestly make the same mistakes."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from ..entry import Entry
+from ..reading.hand_in import OTHER_CODE
+from .source import Sources
+
+NETWORK = "a neural network"
+MAX_SEEDS = 5
+# Parts of names, in lower case and without underscores.
+_KINDS = {
+    "a linear model": "linear(reg|svc|svr|disc|model)|logistic|logit|ridge|lasso|elasticnet|sgd[cr]|huber"
+    "|perceptron|lstsq|leastsq|polyfit|curvefit|^(pinv|inv|solve|ols|lda|g?lm|glmnet)$",
+    "nearest neighbours": "neighbou?r|knn|nearest|kdtree|balltree|inversedistance|^(cdist|argpartition)$",
+    "a kernel method": "sv[crm]|kernel|gaussianprocess|nystroem|rbf",
+    "a Gaussian or Bayes model": "bayes|nb$|discriminant|mixture|centroid|^[lq]da$",
+    "a decision tree": "decisiontree|stump|rpart|thresholdclassifier",
+    "a forest": "forest|extratrees|bagging",
+    "boosting": "boost|xgb|lgb|lightgbm",
+    NETWORK: "mlp|neural|torch|keras|tensorflow|^(sequential|conv[12]d|backward)$",
+    "k-means": "kmeans|lloyd|mixture",
+    "a neighbourhood graph": "spectral|diffusionmap|laplacian|isomap|locallylinear|dbscan|optics|linkage"
+    "|agglomerative|connectedcomponents|shortestpath|tsne|umap",
+    "a projection": "pca$|svd$|^mds$",
+}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_SEED = re.compile(r"(?i)(?:seed|random_state) ?[=(] ?(\d{1,10})")
+
+
+def methods_of(entry: Entry, sources: Sources) -> frozenset[str] | None:
+    """None without code. Two networks err alike only from the same seed, so it is part of the method."""
+    files = entry.code or [file for file in entry.files if file.suffix in OTHER_CODE]
+    if not files:
+        return None
+    code = sources.of(files).bare
+    kinds = {kind for name in set(re.findall(r"\w{2,60}", code)) for kind in _kinds(name)}
+    # Mostly a step before the model, which says nothing about the mistakes.
+    kinds = kinds - {"a projection"} or kinds
+    if NETWORK in kinds:
+        kinds.remove(NETWORK)
+        seeds = sorted(set(_SEED.findall(code)))[:MAX_SEEDS]
+        kinds.update([f"{NETWORK} with seed {seed}" for seed in seeds] or [NETWORK])
+    return frozenset(kinds)
+
+
+def in_words(methods: frozenset[str] | None) -> str:
+    return "no code" if methods is None else ", ".join(sorted(methods)) or "no known model"
+
+
+@lru_cache(maxsize=4096)
+def _kinds(name: str) -> list[str]:
+    plain = name.lower().replace("_", "")
+    return [kind for kind, pattern in _PATTERNS.items() if pattern.search(plain)]

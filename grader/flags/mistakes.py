@@ -1,0 +1,112 @@
+"""Teams that make the same mistakes, although their code does not name the same kind of model."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ..entry import Entry
+from ..exhibits import Table
+from ..results import Flag
+from ..scoring.scorer import Scorer
+from .closeness import closeness
+from .errors import Errors
+from .groups import NAMED, Findings, distinct
+from .methods import NETWORK, in_words, methods_of
+from .source import Sources
+
+KIND = "same-mistakes"
+BYSTANDERS = 15
+
+
+def same_mistakes(
+    entries: Sequence[Entry],
+    sources: Sources,
+    scorer: Scorer,
+    published: np.ndarray,
+    ideal: np.ndarray | None,
+) -> dict[str, Flag]:
+    teams = [entry for entry in entries if entry.predictions is not None]
+    predictions = [entry.predictions for entry in entries if entry.predictions is not None]
+    if len(teams) < 2:
+        return {}
+    errors = Errors(scorer)
+    first, which = distinct(_fingerprint(values, scorer) for values in predictions)
+    close = closeness([predictions[team] for team in first], errors, published, ideal)
+    twins = np.bincount(which) > 1
+    suspects = np.flatnonzero((close.sum(axis=1) + (twins & close.diagonal()) > 1)[which]).tolist()
+    methods = {team: methods_of(teams[team], sources) for team in suspects}
+    findings = Findings(KIND, teams)
+
+    def evidence(team: int, partners: list[int]) -> tuple[Table]:
+        others = first[~close[which[team]]]
+        others = others[:: max(len(others) // BYSTANDERS, 1)]
+        return _comparison(
+            errors,
+            predictions[team],
+            [(teams[other].name, predictions[other], in_words(methods[other])) for other in partners],
+            published,
+            [predictions[other] for other in others],
+        )
+
+    for team in sorted(methods.keys() - _explained(methods, which, close)):
+        partners = np.flatnonzero(close[which[team]][which])
+        partners = partners[partners != team]
+        identical = (which[partners] == which[team]).all()
+        message = (
+            f"It makes {'exactly' if identical else 'nearly'} the same mistakes as {findings.names(partners)}"
+            f", and no shared method explains that: it has {in_words(methods[team])}."
+        )
+        findings.add(team, partners, message, partial(evidence, team, partners[:NAMED].tolist()))
+    return findings.flags
+
+
+def _fingerprint(predictions: np.ndarray, scorer: Scorer) -> bytes:
+    narrow = scorer.schema.kind == "labels" and len(scorer.schema.classes) <= 256
+    return hashlib.sha256((predictions.astype(np.uint8) if narrow else predictions).tobytes()).digest()
+
+
+def _explained(methods: dict[int, frozenset[str] | None], which: np.ndarray, close: np.ndarray) -> set[int]:
+    """The teams that are close to another with the same method. So one copier does not taint a crowd."""
+    users = defaultdict(list)
+    for team, named in methods.items():
+        for method in (named or frozenset()) - {NETWORK}:
+            users[method].append(team)
+    explained = set()
+    for teams in map(np.array, users.values()):
+        explained.update(teams[close[which[teams]][:, which[teams]].sum(axis=1) > 1].tolist())
+    return explained
+
+
+def _comparison(
+    errors: Errors,
+    predictions: np.ndarray,
+    partners: list[tuple[str, np.ndarray, str]],
+    published: np.ndarray,
+    others: list[np.ndarray],
+) -> tuple[Table]:
+    own = errors.of(predictions)
+
+    def figures(other: np.ndarray) -> tuple[int | float, int]:
+        theirs = errors.of(other)
+        differs = errors.scorer.select(predictions != other).reshape(len(errors.truth), -1).any(axis=1)
+        if errors.discrete:
+            same = own & theirs & ~differs if errors.kind == "labels" else own & theirs
+            return int(same.sum()), int((own != theirs if errors.kind == "groups" else differs).sum())
+        return float(f"{np.sqrt(np.mean((own - theirs) ** 2)):.3g}"), int(differs.sum())
+
+    rows = [(name, *figures(values), method) for name, values, method in partners]
+    rows.append(("The published solution", *figures(published), ""))
+    if others:
+        rows.append(("A typical other team", *sorted(map(figures, others))[len(others) // 2], ""))
+    if errors.discrete:
+        heading, note = "Same mistakes", f"This team gets {own.sum():,} of {len(own):,} rows wrong."
+    else:
+        heading = "Difference"
+        note = f"Differences are root mean squares. That to the truth is {np.sqrt(np.mean(own**2)):.3g}."
+        note += " Embeddings are compared by their relative distances." * errors.embedding
+    return (Table("Its predictions beside others", ["", heading, "Rows that differ", "Code"], rows, note),)

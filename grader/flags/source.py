@@ -1,0 +1,124 @@
+"""A hand-in's code as statements, in a form that renaming, comments and layout do not change.
+
+It is only ever matched against patterns. Python's own tokeniser is slower, and gives up on broken code.
+"""
+
+from __future__ import annotations
+
+import json
+import keyword
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..files import File
+from ..problems import Refusal
+from ..reading.text import decode
+
+MAX_FILES = 30
+MAX_CHARACTERS = 100_000
+MAX_NOTEBOOK_BYTES = 30_000_000
+MAX_STATEMENT_LINES = 40
+
+# No string needs its closing quote, so that a pattern never fails late and starts again.
+_STRING = "|".join(
+    [rf"{q * 3}(?:[^{q}\\]++|\\.|{q}(?!{q * 2}))*+(?:{q * 3})?" for q in "\"'"]
+    + [rf"{q}(?:[^{q}\\\n]++|\\.)*+{q}?" for q in "\"'"]
+)
+_STRING_OR_COMMENT = re.compile(rf"({_STRING}|#[^\n]*)", re.DOTALL)
+_TOKEN = re.compile(r'\.?\d[\w.]*(?:(?<=e)-\d+)?|[rbfu]{0,2}"|\.?\w+|[=!<>]=|[^\s\\]')
+_SAYS_NOTHING = re.compile(r'(?:import|from)\s|[%!]|[rbfu]{0,2}"$')
+_BUILT_IN = "abs all any dict enumerate float int len list max min open print range round set sorted sum zip"
+_KEPT = frozenset([*keyword.kwlist, *_BUILT_IN.split()])
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    statements: dict[str, str]
+    """The text of the first statement of each shape."""
+    bare: str
+    """Without comments, strings and imports."""
+
+
+class Sources:
+    """Reads each distinct set of files once."""
+
+    def __init__(self) -> None:
+        self._programs: dict[tuple[object, ...], Program] = {}
+
+    def of(self, files: Sequence[File]) -> Program:
+        files = sorted(files, key=lambda file: (file.path.count("/"), file.path))[:MAX_FILES]
+        key = tuple((file.suffix, file.checksum or file) for file in files)
+        if key not in self._programs:
+            self._programs[key] = _program(files)
+        return self._programs[key]
+
+
+def _program(files: Sequence[File]) -> Program:
+    statements: dict[str, str] = {}
+    bare, room = [], MAX_CHARACTERS
+    for cell in (cell for file in files for cell in _cells(file)):
+        for code, text in _statements(cell[:room]):
+            statements.setdefault(_shape(code), text)
+            bare.append(code)
+        if (room := room - len(cell) - 1) <= 0:
+            break
+    return Program(statements, "\n".join(bare))
+
+
+def _cells(file: File) -> list[str]:
+    """Nothing of a file that cannot be read."""
+    try:
+        if file.suffix != ".ipynb":
+            with file.open() as stream:
+                return [decode(stream.read(4 * MAX_CHARACTERS))]
+        cells = json.loads(file.read())["cells"] if file.size <= MAX_NOTEBOOK_BYTES else []
+        return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    except (Refusal, ValueError, KeyError, TypeError, RecursionError):
+        return []
+
+
+def _statements(cell: str) -> Iterator[tuple[str, str]]:
+    """Each with a lone quote for every string and no comments, and as it was written."""
+    cell = cell.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    pieces = _STRING_OR_COMMENT.split(cell)
+    # A NUL stands for each line break within a string, to keep count of the lines.
+    pieces[1::2] = ["" if piece[0] == "#" else '"' + "\0" * piece.count("\n") for piece in pieces[1::2]]
+    written, pending = cell.split("\n"), []
+    start = end = depth = 0
+    for line in "".join(pieces).split("\n"):
+        end += 1 + line.count("\0")
+        pending.append(line)
+        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+        if (depth > 0 or line.endswith("\\")) and len(pending) < MAX_STATEMENT_LINES and end < len(written):
+            continue
+        code = " ".join(pending).replace("\0", "").strip()
+        if code and not _SAYS_NOTHING.match(code):
+            yield code, "\n".join(written[start:end])
+        start, depth, pending = end, 0, []
+
+
+@lru_cache(maxsize=4096)
+def _shape(code: str) -> str:
+    """Its tokens, with the team's own names numbered in order of appearance, and all numbers alike."""
+    tokens, shape, depth = _TOKEN.findall(code), [], 0
+    names: dict[str, str] = {}
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        if token.isidentifier():
+            is_class = following == "(" and token[0].isupper()
+            is_option = following == "=" and depth > 0
+            if token not in _KEPT and (tokens[0] in ("def", "class") or not (is_class or is_option)):
+                token = names.setdefault(token, f"${len(names)}")
+        elif token in "([{":
+            depth += 1
+        elif token in ")]}":
+            depth -= 1
+        elif token == "," and following in ")]}":
+            continue
+        elif token[-1] == '"':
+            token = '"'
+        elif token.lstrip(".")[:1].isdigit():
+            token = "0"
+        shape.append(token)
+    return " ".join(shape)
