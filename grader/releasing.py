@@ -3,6 +3,8 @@
 import io
 import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +13,12 @@ from .baseline import encode, inputs
 from .checks import check_draft
 from .course import Course
 from .draft import Draft, blame, prepare
+from .handout import MANIFEST
 from .problems import GraderError, Problem
 from .registry import Registry
 from .release import RECORD, Record, Release
 from .reports import warm_up
+from .staging import NOTICE, Staging
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ def release_challenge(
         if old and not replace:
             if data or redraw or (live and not old.handout.manifest.live):
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
-            _write_handout(course, old)
+            _put_in_force(course, old)
             return Released(old, new=False)
         draw = (old.record.draw if old else 0) + redraw
         challenge, seeds = registry.challenge(name), course.seeds.child(name).child(f"draw {draw}")
@@ -58,8 +62,8 @@ def release_challenge(
         if errors := [problem for problem in problems if problem.severity == "error"]:
             raise GraderError("\n".join([f"{name} was not released:", *(f"- {error}" for error in errors)]))
         release = _freeze(course, draft, next(registry.origins(name)), draw)
-        _write_handout(course, release, old)
         warm_up(course, release.record.bound)
+        _put_in_force(course, release)
     if old and old.test_checksum != release.test_checksum:
         message = "The test data has changed. Hand-ins that are already stored will be held."
         problems.append(Problem("warning", message, "Give the teams the new handout."))
@@ -67,7 +71,7 @@ def release_challenge(
 
 
 def _freeze(course: Course, draft: Draft, origin: str, draw: int) -> Release:
-    """The release exists from the moment that `current` names its folder."""
+    """The folder appears whole, and does not count until `current` names it."""
     challenge = draft.challenge
     files = {f"handout/{name}": content for name, content in draft.files.items()} | _private_files(draft)
     with blame(challenge, "the bound"):
@@ -87,10 +91,14 @@ def _freeze(course: Course, draft: Draft, origin: str, draw: int) -> Release:
         )
     )
     home, version = course.private / "releases" / challenge.name, storage.checksum(record)[:12]
-    for name, content in (files | {RECORD: record}).items():
-        storage.write(home / version / name, content)
-    storage.write(home / "current", version + "\n")
-    return Release.open(course, challenge.name)
+    files[RECORD] = record
+    with Staging(home) as staged:
+        for name, content in files.items():
+            staged.add(f"{version}/{name}", content, last=True, durable=True)
+        for name in [f"{version}/{name}" for name in files] if (home / version).exists() else [version]:
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            staged.put(name)
+    return Release(home / version, storage.from_json(Record, home / version / RECORD))
 
 
 def _private_files(draft: Draft) -> dict[str, bytes]:
@@ -120,22 +128,56 @@ def _private_files(draft: Draft) -> dict[str, bytes]:
     return files
 
 
-def _write_handout(course: Course, release: Release, old: Release | None = None) -> None:
-    folder, packed = course.handout(release.name), io.BytesIO()
-    wanted = {name: release.read(name) for name in release.record.files if name.startswith("handout/")}
-    files = {}
+def _put_in_force(course: Course, release: Release) -> None:
+    """Name the release in `current`, and write its handout.
+
+    The zip and the manifest are away while anything else changes: where they exist, they are current.
+    """
+    name, files = release.name, _handout_files(release)
+    seals, notice = (f"{name}/{MANIFEST}", f"{name}.zip"), f"{name}/{NOTICE}"
+    with Staging(course.handout(name).parent) as handouts, Staging(release.folder.parent) as home:
+        home.add("current", release.folder.name + "\n", last=True, durable=True)
+        for path in *seals, *_outdated(handouts.folder, release):
+            handouts.remove(path)
+        for path, content in files.items():
+            if path in seals or _checksum(handouts.folder / path) != storage.checksum(content):
+                handouts.add(path, content, last=path in seals, durable=True)
+        with ExitStack() as undo:
+            handouts.move_in(undo, notice, f"grade release {name}")
+            try:
+                home.put("current")
+            finally:
+                if not home.is_waiting("current"):
+                    undo.pop_all()
+        for path in seals:
+            handouts.put(path)
+        (handouts.folder / notice).unlink()
+
+
+def _handout_files(release: Release) -> dict[str, bytes]:
+    """By their paths in `handouts/`."""
+    stored = sorted(name for name in release.record.files if name.startswith("handout/"))
+    files = {release.name + name.removeprefix("handout"): release.read(name) for name in stored}
+    packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for stored, content in sorted(wanted.items()):
-            name = stored.removeprefix("handout/")
+        for path, content in files.items():
             # A bare ZipInfo has a fixed date, so the same release gives the same zip.
-            entry = zipfile.ZipInfo(f"{release.name}/{name}")
+            entry = zipfile.ZipInfo(path)
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=3)
-            files[folder / name] = content
-    files[folder.with_name(f"{release.name}.zip")] = packed.getvalue()
-    for path, content in files.items():
-        if not path.is_file() or path.read_bytes() != content:
-            storage.write(path, content)
-    for name in old.handout.manifest.files if old else ():
-        if folder / name not in files:
-            (folder / name).unlink(missing_ok=True)
+    return files | {f"{release.name}.zip": packed.getvalue()}
+
+
+def _outdated(handouts: Path, release: Release) -> Iterator[str]:
+    """The files that only other releases have, unless the instructor has changed them."""
+    for other in release.folder.parent.glob("*/handout"):
+        for file in other.rglob("*"):
+            name = file.relative_to(other).as_posix()
+            if file.is_file() and f"handout/{name}" not in release.record.files:
+                path = f"{release.name}/{name}"
+                if _checksum(handouts / path) == _checksum(file):
+                    yield path
+
+
+def _checksum(path: Path) -> str | None:
+    return storage.checksum(path.read_bytes()) if path.is_file() else None

@@ -41,10 +41,14 @@ def adapter(kind: Any) -> Any:
 
 
 def to_json(value: Any) -> bytes:
-    """A dataclass as JSON."""
+    """A dataclass as JSON. Half a surrogate pair, which UTF-8 cannot hold, becomes a question mark."""
     import pydantic_core
 
-    return pydantic_core.to_json(value, indent=1, inf_nan_mode="null") + b"\n"
+    try:
+        return pydantic_core.to_json(value, indent=1, inf_nan_mode="null") + b"\n"
+    except pydantic_core.PydanticSerializationError:
+        text = json.dumps(pydantic_core.to_jsonable_python(value), ensure_ascii=False)
+        return to_json(json.loads(text.encode(errors="replace")))
 
 
 def from_json(kind: type[T], path: Path) -> T:

@@ -36,14 +36,14 @@ def is_one_hand_in(files: Sequence[File], handout: Handout, *, packed: bool) -> 
         if any(may_be_predictions(file, handout) or is_archive(file.name) for file in group)
     ]
     usual = [file for file in files if USUAL.fullmatch(file.name)]
-    usual_on_top = {stem(file.name).lower() for file in usual if file in top}
+    usual_on_top = {stem(file.name).lower() for file in usual if "/" not in file.path}
     if len(with_work) <= 1:
         if packed:
             return True
         has_code = any(file.suffix in CODE for file in top)
         loose_work = all(child.endswith(".*") for child in with_work)
         return loose_work and len(children(top)) > 1 and (bool(usual_on_top) or has_code)
-    others = [file for file in usual if file not in top and not file.name.lower().startswith("predictions")]
+    others = [file for file in usual if "/" in file.path and not file.name.lower().startswith("predictions")]
     if packed and usual_on_top and not others:
         return True
     # In a folder, loose tables beside the usual names may be other teams.

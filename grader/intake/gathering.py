@@ -11,9 +11,10 @@ from ..files import File
 from ..hooks import Delivery, HandIn, Source
 from ..problems import GraderError, Problem, Refusal
 from ..registry import describe
-from .attempt import FOLDER, Attempt, State
+from .archives import list_archive
+from .attempt import FOLDER, Attempt, Content, State
 from .folders import child_name, children, is_one_hand_in
-from .listing import enclosing_folder, is_archive, is_junk, list_archive, list_folder, stem, tidy
+from .listing import enclosing_folder, is_archive, is_junk, list_folder, stem, tidy
 from .store import Store
 from .unpacking import MAX_BYTES, MAX_ENTRIES, reading
 
@@ -67,14 +68,19 @@ class Intake:
                 )
         self._beside = [File.on_disk(path) for path in paths if path.is_file()]
         seen: set[tuple[str | None, str | None]] = set()
+        kept: list[tuple[Arrival, Content]] = []
         for path in paths:
             with ExitStack() as stack:
                 arrivals = [
                     a for a in self._arrivals(path, stack) if not a.child or (a.place, a.child) not in seen
                 ]
                 seen.update((arrival.place, arrival.child) for arrival in arrivals)
-                self._store(arrivals, path.name)
-            if path.is_dir():
+                kept += self._keep(arrivals)
+        # All or none: the rest of an interrupted run would otherwise count as having arrived later.
+        with self.store.transaction():
+            for arrival, content in kept:
+                self._add(arrival, content)
+            for path in filter(Path.is_dir, paths):
                 self._withdraw_removed(self._place(path), seen)
         return self.changes
 
@@ -174,17 +180,18 @@ class Intake:
             files = [file for file in files if file not in used]
         return arrivals, files
 
-    def _store(self, arrivals: list[Arrival], label: str) -> None:
+    def _keep(self, arrivals: list[Arrival]) -> list[tuple[Arrival, Content]]:
         pending: Iterator[Arrival] = iter(self.progress(arrivals, len(arrivals), "Storing hand-ins"))
+        kept = []
         # In batches, so that a running server is never kept waiting for long.
         for _ in range(0, len(arrivals) + 1, BATCH):
             with self.store.transaction():
                 for _, arrival in zip(range(BATCH), pending, strict=False):
-                    self._store_one(arrival)
+                    origin = {"place": arrival.place, "child": arrival.child, "found_in": arrival.found_in}
+                    kept.append((arrival, self.store.keep(arrival.hand_in, arrival.source, **origin)))
+        return kept
 
-    def _store_one(self, arrival: Arrival) -> None:
-        origin = {"place": arrival.place, "child": arrival.child, "found_in": arrival.found_in}
-        content = self.store.keep(arrival.hand_in, arrival.source, **origin)
+    def _add(self, arrival: Arrival, content: Content) -> None:
         attempt_id, new = self.store.add(content, arrival.hand_in.order)
         self.changes.added += new
         self.changes.unchanged += not new
@@ -195,11 +202,10 @@ class Intake:
                 self._move(earlier, "active", "is back as it was before, and counts again")
 
     def _withdraw_removed(self, place: str, seen: set[tuple[str | None, str | None]]) -> None:
-        with self.store.transaction():
-            for child, attempts in self._mirrored.get(place, {}).items():
-                for attempt in attempts:
-                    if attempt.state == "active" and (place, child) not in seen:
-                        self._move(attempt, "removed", "is no longer in the folder, and is withdrawn")
+        for child, attempts in self._mirrored.get(place, {}).items():
+            for attempt in attempts:
+                if attempt.state == "active" and (place, child) not in seen:
+                    self._move(attempt, "removed", "is no longer in the folder, and is withdrawn")
 
     def _move(self, attempt: Attempt, state: State, why: str) -> None:
         self.store.set_state(attempt.id, state)

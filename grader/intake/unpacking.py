@@ -2,27 +2,30 @@
 
 import errno
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from ..files import File
 from ..problems import Refusal
-from .listing import DAMAGE, is_archive, list_archive, stem, too_large, without_junk
+from .archives import DAMAGE, list_archive, too_large
+from .listing import MAX_PATH, is_archive, stem, without_junk
 
 MAX_BYTES = 2_000_000_000
 MAX_ENTRIES = 50_000
 MAX_DEPTH = 3
-MAX_PATH = 1000
+OUR_FAULTS = errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM
 
 
 @contextmanager
 def reading(file: File) -> Iterator[None]:
     """Lays a fault in reading at the file's door. A full disk is ours."""
+    tempfile.gettempdir()  # On a full disk this finds no folder, and says so with another error.
     try:
         yield
     except DAMAGE as error:
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG):
+        if getattr(error, "errno", None) in OUR_FAULTS:
             raise
         if isinstance(error, OSError) and error.strerror and error.errno != errno.EINVAL:
             raise Refusal(f"The file cannot be read: {error.strerror}.", None, file.path) from error

@@ -1,0 +1,124 @@
+"""Changing many files of a folder, so that a fault changes none and a killed run leaves no hidden mixture."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from . import storage
+
+STAGING = ".staging"
+NOTICE = "INCOMPLETE.txt"
+
+
+class Staging:
+    """New files are written inside the folder first, so that what remains needs no room on the disk.
+
+    The caller holds the course's lock. What a killed run left behind is cleared on entering.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = self._home = folder.resolve()
+        self._aside = self.folder.with_name(f".{self.folder.name}.aside")
+        self._added: list[str] = []
+        self._removed: list[str] = []
+
+    def __enter__(self) -> Staging:
+        self._clear()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._clear()
+        with suppress(OSError):
+            self.folder.rmdir()
+
+    def add(self, name: str, content: str | bytes, *, last: bool = False, durable: bool = False) -> None:
+        """A file that comes `last` waits for `put`."""
+        path = self._new(name)
+        for folder in path.parent, self._old(name).parent:
+            folder.mkdir(parents=True, exist_ok=True)
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        if durable:
+            storage.write(path, data)
+        else:
+            path.write_bytes(data)
+        if not last:
+            self._added.append(name)
+
+    def remove(self, name: str) -> None:
+        self._old(name).parent.mkdir(parents=True, exist_ok=True)
+        self._removed.append(name)
+
+    def move_in(self, undo: ExitStack, notice: str, command: str) -> None:
+        """The file `notice` goes in first, and warns of the mixture until the caller deletes it."""
+        self.add(notice, f"A run was interrupted while it changed this folder. Run `{command}`.\n", last=True)
+        for parent in {(self.folder / name).parent for name in (notice, *self._added)}:
+            parent.mkdir(parents=True, exist_ok=True)
+        if not (self.folder / notice).exists():
+            _move(self._new(notice), self.folder / notice, undo)
+        # Removals go first: where letter case is ignored, an old name may be a new one too.
+        for name in self._removed:
+            _move(self.folder / name, self._old(name), undo)
+        for name in self._added:
+            _move(self.folder / name, self._old(name), undo)
+            _move(self._new(name), self.folder / name, undo)
+
+    def put(self, name: str) -> None:
+        """In one step, which cannot be undone."""
+        self._new(name).replace(self.folder / name)
+
+    def is_waiting(self, name: str) -> bool:
+        return self._new(name).exists()
+
+    @contextmanager
+    def out_of_sight(self) -> Iterator[None]:
+        """Where folders can be swapped, a copy stands in meanwhile, and all changes appear in one step.
+
+        The folder itself comes back, since a terminal or a web server may have it open.
+        """
+        with suppress(OSError):
+            if sys.platform in ("linux", "darwin"):
+                skip = shutil.ignore_patterns(STAGING)
+                shutil.copytree(self._home, self._aside, symlinks=True, ignore=skip, copy_function=os.link)
+                _swap(self._home, self._aside)
+                self.folder = self._aside
+        try:
+            yield
+        finally:
+            if self.folder != self._home:
+                self.folder = self._home
+                _swap(self._home, self._aside)
+
+    def _new(self, name: str) -> Path:
+        return self.folder / STAGING / "new" / name
+
+    def _old(self, name: str) -> Path:
+        return self.folder / STAGING / "old" / name
+
+    def _clear(self) -> None:
+        for leftover in self._home / STAGING, self._aside:
+            shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _move(source: Path, target: Path, undo: ExitStack) -> None:
+    if source.exists():
+        undo.callback(lambda: not source.exists() and target.replace(source))
+        source.replace(target)
+
+
+def _swap(one: Path, other: Path) -> None:
+    """Linux and macOS can do this in one step, and `os` has no name for it."""
+    import ctypes
+
+    system, working_folder, exchange = ctypes.CDLL(None), -100, 2
+    if hasattr(system, "renameat2"):
+        failed = system.renameat2(working_folder, bytes(one), working_folder, bytes(other), exchange)
+    else:
+        failed = not hasattr(system, "renamex_np") or system.renamex_np(bytes(one), bytes(other), exchange)
+    if failed:
+        raise OSError(f"{one} and {other} cannot be swapped")
