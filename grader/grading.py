@@ -62,10 +62,9 @@ def grade(
     progress: Progress = _quietly,
 ) -> Grading:
     registry = Registry(course.root)
-    release = Release.open(course, name)
     _check_challenge_names(course, registry)
     roster, rules = course.roster(), course.rules(name)
-    with course.lock(), Store.open(course, release.handout) as store:
+    with course.lock(), Store.open(course, (release := Release.open(course, name)).handout) as store:
         changes = (
             Intake(course, store, registry.sources().values(), progress).take(paths) if paths else Changes()
         )

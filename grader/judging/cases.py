@@ -1,11 +1,12 @@
 """A case: one team with all that is known of it before anything is scored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from ..entry import Entry
 from ..files import File
+from ..intake.attempt import Attempt
 from ..intake.gathering import Progress
 from ..intake.store import Store
 from ..people import Student, TeamDetails
@@ -43,15 +44,27 @@ class Case:
 def build_cases(
     store: Store, release: Release, rules: Rules, roster: Sequence[Student], progress: Progress
 ) -> tuple[list[Case], list[Problem]]:
+    def read(attempt: Attempt) -> Reading:
+        return read_hand_in(store.files(attempt.content), store.handout, attempt.content.problems)
+
+    return cases_of(store.attempts(), read, release, rules, roster, progress)
+
+
+def cases_of(
+    attempts: Sequence[Attempt],
+    read: Callable[[Attempt], Reading],
+    release: Release,
+    rules: Rules,
+    roster: Sequence[Student],
+    progress: Progress,
+) -> tuple[list[Case], list[Problem]]:
     """The cases, and what the instructor should know about the settings."""
     directory, names = Directory(roster), Names()
-    teams = [
-        t for t in form_teams(store.attempts(), directory) if any(a.state == "active" for a in t.attempts)
-    ]
+    teams = [t for t in form_teams(attempts, directory) if any(a.state == "active" for a in t.attempts)]
     cases = {team.key: Case(team, rules.deadline) for team in teams}
     readings: dict[str, Reading] = {}
     for team in progress(teams, len(teams), "Reading hand-ins"):
-        names.add(team, _read(cases[team.key], store, readings))
+        names.add(team, _read(cases[team.key], read, readings))
     for reference, until in rules.extensions.items():
         for case in _meant(reference, names, cases):
             case.deadline = max(until, case.deadline) if case.extended and case.deadline else until
@@ -62,6 +75,7 @@ def build_cases(
             case.team.attempts, readings, case.deadline, extended=case.extended, by_code=by_code
         )
     lineups = line_up(teams, {key: _claims(case, readings) for key, case in cases.items()}, directory)
+    names = Names()  # From here on, only what counts of a team's claims.
     for key, case in cases.items():
         case.lineup = lineups[key]
         names.add(case.team, [TeamDetails(case.lineup.name, case.lineup.members)])
@@ -73,14 +87,14 @@ def build_cases(
     return list(cases.values()), _apply_instructors_word(rules, names, cases)
 
 
-def _read(case: Case, store: Store, readings: dict[str, Reading]) -> list[TeamDetails]:
+def _read(case: Case, read: Callable[[Attempt], Reading], readings: dict[str, Reading]) -> list[TeamDetails]:
     """Returns all that the team ever said of itself."""
     said: list[TeamDetails] = []
     for attempt in case.team.attempts:
         if attempt.state != "active":
             continue
         try:
-            reading = read_hand_in(store.files(attempt.content), store.handout, attempt.content.problems)
+            reading = read(attempt)
         except Exception as error:
             reading, case.failure = Reading(), f"Reading attempt {attempt.id[:8]} failed: {describe(error)}"
         readings[attempt.id] = reading
@@ -148,12 +162,18 @@ def _apply_instructors_word(rules: Rules, names: Names, cases: dict[str, Case]) 
     winners = [
         (prize, team) for prize, to in rules.prizes.items() for team in ([to] if isinstance(to, str) else to)
     ]
-    for reference, until in rules.extensions.items():
-        for case in _meant(reference, names, cases):
-            if not case.counted:
-                case.deadline = until
-            elif not case.extended:
-                case.holds.append(Problem("error", "An extension may be meant for this team."))
+    granted = {
+        case.team.key: until
+        for name, until in rules.extensions.items()
+        for case in _meant(name, names, cases)
+    }
+    for key, case in cases.items():
+        if not case.counted:
+            case.deadline = granted.get(key, case.deadline)
+        elif case.extended != (key in granted):
+            # The extension had to be given out before it was known which claims count.
+            case.holds.append(Problem("error", "It is unclear whether an extension is meant for this team."))
+            case.attention.append(Problem("error", "Its extension is in doubt.", f"Its key is '{key}'."))
     for reference, ruling in rules.overrides.items():
         for case in _meant(reference, names, cases):
             if case.ruling:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ..people import Member, TeamDetails, fold, id_key, name_key
 from ..seeds import Seeds
-from .teams import Team
+from .directory import has_official_name
+from .teams import Team, by_mail
 
 
 class Names:
@@ -16,10 +18,17 @@ class Names:
         self._claimed: dict[str, set[str]] = {}
 
     def add(self, team: Team, claims: Iterable[TeamDetails] = ()) -> None:
-        names = [team.key, team.name, *(attempt.content.name for attempt in team.attempts)]
-        for word in (*map(fold, names), *_words(team.members)):
+        names = [
+            team.key,
+            team.group or "",
+            *(a.content.name for a in team.attempts if not by_mail(a.content)),
+        ]
+        signed = [TeamDetails(a.content.name, a.content.members) for a in team.attempts if by_mail(a.content)]
+        members = [m if m.id or has_official_name(m) else replace(m, name=None) for m in team.members]
+        members += [student.member for student in team.students]
+        for word in (*map(fold, names), *_words(members)):
             self._vouched.setdefault(word, set()).add(team.key)
-        for details in claims:
+        for details in (*claims, *signed):
             for word in (fold(details.name or ""), *_words(details.members)):
                 self._claimed.setdefault(word, set()).add(team.key)
 

@@ -74,10 +74,16 @@ def form_teams(attempts: Sequence[Attempt], directory: Directory) -> list[Team]:
     return with_keys(teams)
 
 
+def by_mail(content: Content) -> bool:
+    """Then its name is whatever the sender likes to be called."""
+    return any(identity.startswith("mail") for identity in content.identities)
+
+
 def _students(content: Content, directory: Directory) -> list[Student]:
     found = [directory.find(member, by_name=has_official_name(member)) for member in content.members]
-    by_mail = any(identity.startswith("mail") for identity in content.identities)
-    if not any(found) and (label := content.group or (not content.members and not by_mail and content.name)):
+    if not any(found) and (
+        label := content.group or (not content.members and not by_mail(content) and content.name)
+    ):
         found.append(directory.called(label))
     return [student for student in found if student]
 
@@ -94,8 +100,13 @@ def fingerprint(content: Content) -> str:
 
 
 def with_keys(teams: Sequence[Team], taken: Sequence[str] = ()) -> list[Team]:
+    """A plain key goes to a name that is vouched for and unique; any other gets a tag."""
     slugs = [_slug(team.name) for team in teams]
-    in_play = [not team.attempts or any(a.state == "active" for a in team.attempts) for team in teams]
+    in_play = [
+        not team.attempts
+        or any(a.state == "active" and (team.group or not by_mail(a.content)) for a in team.attempts)
+        for team in teams
+    ]
     uses = Counter([*taken, *(slug for slug, playing in zip(slugs, in_play, strict=True) if playing)])
     keyed = []
     for team, slug, playing in zip(teams, slugs, in_play, strict=True):

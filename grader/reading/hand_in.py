@@ -17,7 +17,7 @@ from ..problems import Problem, Refusal, errors
 from ..quiz import Answers, read_answers
 from .predictions import SUFFIXES, read_predictions
 from .team import read_team
-from .text import decode
+from .text import clean, decode
 
 T = TypeVar("T")
 CODE = (".py", ".ipynb")
@@ -195,7 +195,7 @@ def _quiz(files: Sequence[File], handout: Handout) -> Part[Answers]:
             return False
         if file.name.lower().startswith("answers"):
             return True
-        return file.size < 50_000 and bool(re.search(r"(?im)^\s*sheet\s*[:=]\s*\d", _text(file)))
+        return file.size < 50_000 and bool(re.search(r"(?im)^[^\S\n]*sheet\s*[:=]\s*\d", _text(file)))
 
     def read(file: File) -> Part[Answers]:
         answers = read_answers(file, handout.quiz)
@@ -240,7 +240,7 @@ def _release_of(copies: Sequence[File], handout: Handout) -> str | None:
         try:
             theirs = json.loads(file.read()) if file.name == MANIFEST else None
             if theirs and theirs["files"].get(test) != handout.manifest.files[test]:
-                return f"{theirs['challenge']:.60} ({theirs['release']:.20})"
+                return clean(f"{theirs['challenge']:.60} ({theirs['release']:.20})")
         except (Refusal, ValueError, KeyError, TypeError, AttributeError, RecursionError):
             continue
     return None

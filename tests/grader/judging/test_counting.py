@@ -13,7 +13,7 @@ LONG_TEXT = "We fitted a line to the two readings that mattered, " * 3
 def send(classroom):
     classroom.configure("deadline = 2020-04-16T18:00:00")
 
-    def send(seconds, files, sender="a@example.org", source="mail", **details):
+    def send(seconds, files, sender="a@example.org", source="post", **details):
         hand_in = HandIn(
             sender.partition("@")[0],
             [File.of(name, text.encode()) for name, text in files.items()],
@@ -85,7 +85,7 @@ def test_a_name_on_a_mail_replaces_nobody(classroom, send):
     send(-20, {"p.csv": classroom.predictions()})
     forged = (Member("Al A", email="herons@example.net", accounts=("mail:herons@example.net",)),)
     files = {"p.csv": classroom.predictions(200), "team.toml": classroom.team("Herons", "1")}
-    send(-10, files, "herons@example.net", members=forged)
+    send(-10, files, "herons@example.net", "mail", members=forged)
     assert [(team.status, team.score) for team in classroom.grade().values()] == [
         ("passed", 1),
         ("held", 0.5),
@@ -117,3 +117,25 @@ def test_an_older_download_given_last_does_not_displace_a_newer_one(classroom, s
     send(None, {"p.csv": classroom.predictions(4)}, source="canvas", order=9)
     send(None, {"p.csv": classroom.predictions(8)}, source="canvas", order=3)
     assert classroom.grade()["a"].score == 0.99
+
+
+@pytest.mark.parametrize("roster", ["", "name,id,team\nAl A,1,Herons\nBo B,2,Owls\n"])
+def test_nobody_gains_an_extension_by_taking_a_name(classroom, send, roster):
+    if roster:
+        classroom.roster(roster)
+    send(-10, {"team.toml": classroom.team("Herons", "2")}, "b@example.org", "mail")
+    send(
+        60,
+        {"p.csv": classroom.predictions(), "team.toml": classroom.team("Owls", "2")},
+        "b@example.org",
+        "mail",
+    )
+    classroom.configure('deadline = 2020-04-16T18:00:00\nextensions = { "Herons" = 2020-04-17T18:00:00 }')
+    assert {team.team: team.status for team in classroom.grade().values()}["Owls"] == "held"
+
+
+def test_signing_a_mail_with_a_teams_name_does_not_take_its_override(classroom, send):
+    send(-10, {"p.csv": classroom.predictions(200)}, "herons@example.net", "mail")
+    classroom.write({"x/p.csv": classroom.predictions(200), "x/team.toml": classroom.team("Herons", "1")})
+    classroom.configure('overrides.Herons = { status = "passed", reason = "Agreed." }')
+    assert {team.status for team in classroom.grade().values()} == {"held"}

@@ -1,0 +1,94 @@
+"""Times the grader beside ramp-workflow and nbgrader, on the same class, and prints the table of the docs.
+
+Usage: python benchmarks/speed [--repeats 5] [--peers DIR] [--only peers|scale|start]
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from ours import OurCourse
+from peers import Nbgrader, Ramp
+from timing import call, median_seconds
+
+Row = tuple[str, float, str, float, str, bool]
+BARE_SCRIPT = """
+import glob, sys, numpy as np
+truth = np.load(sys.argv[1])
+print([np.mean(np.loadtxt(path) == truth) for path in glob.glob("submissions/*/predictions.csv")])
+"""
+
+
+def faster(work: str, ours: float, peer: str, theirs: float, target: float) -> Row:
+    ratio = theirs / ours
+    return work, ours, peer, theirs, f"{ratio:.1f} times as fast (at least {target:g})", ratio >= target
+
+
+def within(work: str, ours: float, peer: str, theirs: float, target: float) -> Row:
+    ratio = ours / theirs
+    return work, ours, peer, theirs, f"{ratio:.2f} times as long (at most {target:g})", ratio <= target
+
+
+def beside_peers(scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
+    course = OurCourse(scratch / "peers", "challenge1")
+    serial = course.train_one_by_one(20)
+    ramp, nbgrader = Ramp(scratch, environments, course), Nbgrader(scratch, environments, course)
+    work, files = "20 prediction files, all pages", course.first_grading(repeats)
+    yield faster(work, files, "RAMP", ramp.grade(code=False, repeats=repeats), 3)
+    yield faster(work, files, "nbgrader", nbgrader.grade(code=False), 20)
+    yield within(work, files, "`import pandas`", import_pandas(repeats), 2.5)
+    work, scripts = "20 scripts in the sandbox", course.first_grading(repeats, run=True)
+    yield faster(work, scripts, "RAMP", ramp.grade(code=True, repeats=repeats), 1)
+    yield faster(work, scripts, "Fresh interpreters", serial, 6)
+    again, plain = (median_seconds(lambda run=run: course.grade(run), repeats) for run in (True, False))
+    yield within("`--run` with nothing changed", again, "No `--run`", plain, 1.3)
+    course.switch_to_notebooks()
+    notebooks = course.first_grading(repeats, run=True)
+    yield faster("20 notebooks in the sandbox", notebooks, "nbgrader", nbgrader.grade(code=True), 10)
+
+
+def at_scale(scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
+    course = OurCourse(scratch / "scale", "challenge3")
+    course.simulate(200)
+    bare_script = [sys.executable, "-c", BARE_SCRIPT, course.release.folder / "truth.npy"]
+    bare, few = median_seconds(lambda: call(bare_script, course.root), repeats), course.first_grading(repeats)
+    yield within("challenge3, 200 teams", few, "A bare NumPy script", bare, 5)
+    course.simulate(2000)
+    many, megabytes = course.first_grading(min(repeats, 3)), course.peak_megabytes
+    *row, met = within(
+        f"challenge3, 2000 teams, in {megabytes:.0f} MB (under 1000)", many, "200 teams", few, 11
+    )
+    yield *row, met and megabytes < 1000
+
+
+def start_up(scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
+    course, pandas = OurCourse(scratch / "start", "challenge3"), import_pandas(repeats)
+    folder = course.working_folder()
+    for command, target in ("--help", 1), ("validate", 1.5):
+        seconds = median_seconds(lambda command=command: course.command(command, folder=folder), repeats)
+        yield within(f"`grade {command}`", seconds, "`import pandas`", pandas, target)
+
+
+def import_pandas(repeats: int) -> float:
+    return median_seconds(lambda: call([sys.executable, "-c", "import pandas"], Path.cwd()), repeats)
+
+
+def main() -> None:
+    parts = {"peers": beside_peers, "scale": at_scale, "start": start_up}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--peers", type=Path, help="keep the peers' environments here")
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    print("| Work | Seconds | Beside | Seconds | Ratio (target) | Met |\n|---|---:|---|---:|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in [options.only] if options.only else parts:
+            rows = parts[name](Path(folder), (options.peers or Path(folder)).resolve(), options.repeats)
+            for work, ours, peer, theirs, ratio, met in rows:
+                verdict = "yes" if met else "**no**"
+                print(f"| {work} | {ours:.2f} | {peer} | {theirs:.2f} | {ratio} | {verdict} |", flush=True)
+
+
+main()

@@ -1,0 +1,129 @@
+"""The same class in ramp-workflow and nbgrader. Neither reads a bare prediction file, so a stub loads it."""
+
+import shutil
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import nbformat
+import numpy as np
+from ours import SCRIPT, OurCourse, strength
+from timing import call, median_seconds, require
+
+RAMP_PROBLEM = """\
+import numpy as np
+import pandas as pd
+import rampwf as rw
+
+problem_title = "challenge1"
+Predictions = rw.prediction_types.make_multiclass(label_names=[0, 1])
+workflow = rw.workflows.Classifier()
+score_types = [rw.score_types.Accuracy(name="acc", precision=4)]
+
+def get_cv(X, y):
+    return [(np.arange(len(y)), np.arange(10))]  # One fit per team, as in the others.
+
+def get_train_data(path="."):
+    table = pd.read_csv("data_train_db.csv")
+    return table.drop(columns="Running").to_numpy(), table["Running"].to_numpy()
+
+def get_test_data(path="."):
+    return pd.read_csv("data_test_db.csv").drop(columns="Running").to_numpy(), np.load("truth.npy")
+"""
+RAMP_MODEL = """\
+from sklearn.linear_model import LogisticRegression
+
+def Classifier():
+    return LogisticRegression(C={strength}, max_iter=200)
+"""
+RAMP_STUB = """\
+import numpy as np
+
+class Classifier:
+    def fit(self, X, y):
+        return self
+
+    def predict_proba(self, X):
+        return np.eye(2)[np.loadtxt({path!r}).astype(int)][: len(X)]
+"""
+NBGRADER_TEST = """\
+import numpy as np
+assert np.mean(np.loadtxt("predictions.csv") == np.load("truth.npy")) > 0.5
+"""
+
+
+def install(environments: Path, package: str, release: str) -> Path:
+    """With our own versions of the libraries that the teams use. Returns the folder of its commands."""
+    folder = environments / package
+    if not (folder / "installed").exists():
+        call([sys.executable, "-m", "venv", "--clear", folder], Path.cwd())
+        shared = [f"{name}=={version(name)}" for name in ("numpy", "pandas", "scikit-learn")]
+        call([folder / "bin/pip", "install", f"{package}=={release}", *shared], folder)
+        (folder / "installed").touch()
+    return folder / "bin"
+
+
+def copy_data(course: OurCourse, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    for name in "data_train_db.csv", "data_test_db.csv":
+        shutil.copy(course.release.handout.folder / name, folder)
+    np.save(folder / "truth.npy", course.release.truth)
+
+
+class Ramp:
+    def __init__(self, scratch: Path, environments: Path, course: OurCourse) -> None:
+        self.bin, self.kit, self.course = (
+            install(environments, "ramp-workflow", "0.7.0"),
+            scratch / "kit",
+            course,
+        )
+        copy_data(course, self.kit)
+        (self.kit / "problem.py").write_text(RAMP_PROBLEM, encoding="utf-8")
+
+    def grade(self, *, code: bool, repeats: int) -> float:
+        shutil.rmtree(self.kit / "submissions", ignore_errors=True)
+        for number, team in enumerate(self.course.teams):
+            (folder := self.kit / "submissions" / team.name).mkdir(parents=True)
+            source = RAMP_MODEL if code else RAMP_STUB
+            text = source.format(strength=strength(number), path=str(team / "predictions.csv"))
+            (folder / "classifier.py").write_text(text, encoding="utf-8")
+        command = [self.bin / "ramp-test", "--submission", "ALL"]
+        require(call(command, self.kit)[0].count("Bagged scores") == len(self.course.teams), "RAMP")
+        return median_seconds(lambda: call(command, self.kit), repeats)
+
+
+class Nbgrader:
+    """Only `autograde` is timed; its feedback pages would take longer still."""
+
+    def __init__(self, scratch: Path, environments: Path, course: OurCourse) -> None:
+        self.command = install(environments, "nbgrader", "0.9.6") / "nbgrader"
+        self.root, self.course = scratch / "nbgrader-course", course
+        copy_data(course, self.root / "source/task")
+        self._write(self.root / "source/task", "pass")
+        call([self.command, "generate_assignment", "task", "--CourseDirectory.course_id=ml"], self.root)
+
+    def _write(self, folder: Path, solution: str) -> None:
+        def cell(source: str, name: str, is_test: bool) -> nbformat.NotebookNode:
+            marks = {"grade": is_test, "locked": is_test, "solution": not is_test, "task": False}
+            marks |= {"grade_id": name, "schema_version": 3} | ({"points": 1} if is_test else {})
+            return nbformat.v4.new_code_cell(source, metadata={"nbgrader": marks})
+
+        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        cells = [cell(solution, "work", False), cell(NBGRADER_TEST, "score", True)]
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / "task.ipynb"
+        )
+
+    def grade(self, *, code: bool) -> float:
+        shutil.rmtree(self.root / "submitted", ignore_errors=True)
+        for number, team in enumerate(self.course.teams):
+            (folder := self.root / "submitted" / team.name / "task").mkdir(parents=True)
+            self._write(folder, SCRIPT.format(strength=strength(number)) if code else "pass")
+            if not code:
+                shutil.copy(team / "predictions.csv", folder)
+        autograde = [self.command, "autograde", "task", "--force", "--CourseDirectory.course_id=ml"]
+        seconds = median_seconds(lambda: call(autograde, self.root), 1)
+        graded = [nbformat.read(path, 4) for path in self.root.glob("autograded/*/task/task.ipynb")]
+        passed = [book for book in graded if book.cells[1].execution_count and not book.cells[1].outputs]
+        require(len(passed) == len(self.course.teams), "nbgrader")
+        return seconds

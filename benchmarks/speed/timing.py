@@ -1,0 +1,43 @@
+"""Everyone is timed alike: whole commands, cached bytecode, one BLAS thread."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+VARIABLES = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+VARIABLES |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def call(command: Sequence[str | Path], folder: Path) -> tuple[str, float]:
+    """The output, and the peak memory in MB."""
+    path = f"{Path(command[0]).parent}{os.pathsep}{VARIABLES['PATH']}"
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as log:
+        process = subprocess.Popen(
+            command, cwd=folder, env=VARIABLES | {"PATH": path}, stdout=log, stderr=log
+        )
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        log.seek(0)
+        output = log.read()
+    if process.returncode:
+        sys.exit(f"{output[-3000:]}\n{command[0]} failed.")
+    return output, usage.ru_maxrss / 1000
+
+
+def median_seconds(work: Callable[[], object], repeats: int, before: Callable[[], object] = dict) -> float:
+    times = []
+    for _ in range(repeats):
+        before()
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def require(condition: bool, who: str) -> None:
+    if not condition:
+        sys.exit(f"{who} did not grade the class as expected, so its time means nothing.")
