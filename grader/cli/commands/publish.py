@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ...problems import Problem, count
+from ..common import pass_course, say, show_problems
+
+if TYPE_CHECKING:
+    from ...course import Course
+
+
+@click.command("publish")
+@click.argument("name")
+@click.option("--undo", is_flag=True, help="Hide the reports and the final board again.")
+@pass_course
+def command(course: Course, name: str, undo: bool) -> None:
+    """Show teams their reports and the final board on the server, as they are graded now."""
+    from ...reports.grades import UNDECIDED
+    from ...web.publishing import publish, unpublish
+
+    if undo:
+        say(
+            f"The results of {name} are hidden again."
+            if unpublish(course, name)
+            else f"{name} is not published."
+        )
+        return
+    results = publish(course, name)
+    say(f"Published {name}: {count(len(results.teams), 'report')} and the final board.", "green")
+    say("Uploads are closed. A later grading shows only once you publish again; --undo hides the results.")
+    if waiting := [team.team for team in results.teams if team.status in UNDECIDED]:
+        message = f"Not graded yet, as their pages say: {', '.join(waiting)}."
+        show_problems([Problem("warning", message, "Decide, grade and publish again.")])

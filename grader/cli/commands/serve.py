@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ...problems import GraderError, Problem
+from ..common import pass_course, say, show_problems
+
+if TYPE_CHECKING:
+    from ...course import Course
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks one.")
+@click.option("--proxy", metavar="ADDRESS", help="The IP address of the HTTPS proxy in front of the server.")
+@click.option("--max-upload", default=50, show_default=True, type=click.IntRange(1, 400), help="In MB.")
+@pass_course
+def command(course: Course, host: str, port: int, proxy: str | None, max_upload: int) -> None:
+    """Take uploads, and show a live leaderboard."""
+    import logging
+    import sys
+
+    from ...pages import moment
+    from ...web.client import is_unencrypted
+    from ...web.tokens import read_tokens
+
+    try:
+        from ...web.app import create_app
+        from ...web.server import listen
+    except ModuleNotFoundError as error:
+        raise GraderError(
+            f"The server needs {error.name}. Install this package again with its extra: "
+            'pip install "challenge-grader[serve] @ PATH_OR_URL".'
+        ) from error
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    app, tokens = create_app(course.root, max_upload * 10**6), read_tokens(course)
+    server, address = listen(app, host, port, proxy)
+    for name in course.released():
+        deadline = course.rules(name).deadline
+        until = f"deadline {moment(deadline.astimezone(course.zone))}" if deadline else "no deadline"
+        board = "live board" if app.extensions["grader"].site.desk(name).board else "no live board"
+        say(f"{name}: {until}, {board}.")
+    notices = [
+        (not course.released(), "No challenge is released yet.", "Run `grade release NAME`."),
+        (not tokens, "Nobody can sign in yet.", "Run `grade tokens`."),
+        (is_unencrypted(address) and not proxy, "Tokens travel unencrypted.", "Put an HTTPS proxy in front."),
+    ]
+    show_problems(Problem("warning", message, hint) for applies, message, hint in notices if applies)
+    say(f"Serving {course.title} at {address} (Ctrl+C stops it).", "green")
+    # Each query hands the interpreter to a thread that is judging, and would wait 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
+    server.run()

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import click
+
+from ...problems import GraderError, Problem, count, errors
+from ..common import handout_option, printable, say, show_problems
+
+
+@click.command("submit")
+@click.argument("path", default=".", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--server", envvar="GRADE_SERVER", show_envvar=True, required=True, help="The server's address."
+)
+@click.option(
+    "--token", envvar="GRADE_TOKEN", show_envvar=True, help="Your team's token. Else it is asked for."
+)
+@click.option("--challenge", metavar="NAME", help="For a single file, if you have no handout at hand.")
+@handout_option
+@click.pass_context
+def command(
+    context: click.Context,
+    path: Path,
+    server: str,
+    token: str | None,
+    challenge: str | None,
+    handout: Path | None,
+) -> None:
+    """For teams: upload a folder, an archive or a file to the course's server."""
+    from ...handout import Handout
+    from ...web.client import Server, is_unencrypted, problems_in, server_address
+
+    address = server_address(server)
+    found = None if challenge and path.is_file() and not handout else Handout.find(path, handout)
+    if is_unencrypted(address):
+        show_problems([Problem("warning", f"Your token travels to {address} unencrypted.")])
+    token = token or click.prompt(f"Token for {printable(address)}", hide_input=True)
+    name = challenge or (found.manifest.challenge if found else "")
+    try:
+        receipt = Server(address, token).submit(name, path, found)
+    except GraderError as error:
+        raise GraderError(printable(error)) from error  # It may quote the server.
+    say(f"Received for {name} from {receipt['team']}: attempt {receipt['attempt']}, at {receipt['arrived']}.")
+    say(f"SHA-256 {receipt['checksum']}")
+    show_problems(problems := problems_in(receipt))
+    if parts := receipt["counts_for"]:
+        say(f"It counts for: {', '.join(parts)}.", None if errors(problems) else "green")
+    else:
+        say("Nothing in it counts.", "red")
+    if receipt["board"]:
+        say(receipt["board"])
+    say(f"Your team has {count(receipt['quota_left'], 'upload')} left today.")
+    if errors(problems):
+        context.exit(1)

@@ -1,0 +1,80 @@
+"""Signing in, by cookie for the pages and by header for `grade submit`."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+
+from flask import Blueprint, g, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from ..problems import Problem
+from .context import page, service
+from .receiving import Declined
+from .tokens import Token, id_of
+
+MAX_FAILURES, WINDOW = 10, 60
+routes = Blueprint("access", __name__)
+
+
+class Gate:
+    """Failures count per address and token tried, so that a class behind one address cannot be locked out."""
+
+    def __init__(self) -> None:
+        self._failures: deque[tuple[float, tuple[str | None, str | None]]] = deque(maxlen=10_000)
+        self._lock = threading.Lock()
+
+    def admit(self, typed: str, address: str | None, tokens: dict[str, Token]) -> Token:
+        token = tokens.get(id_of(typed))
+        key, now = (address, token.id if token else None), time.monotonic()
+        with self._lock:
+            while self._failures and self._failures[0][0] < now - WINDOW:
+                self._failures.popleft()
+            if sum(other == key for _, other in self._failures) >= MAX_FAILURES:
+                raise Declined.because(
+                    429, "Too many wrong tokens were tried.", "Check yours, and wait a minute."
+                )
+            if token and token.accepts(typed):
+                return token
+            self._failures.append((now, key))
+        raise Declined.because(
+            401, "This token is not valid.", "Check it, or ask your instructor for a new one."
+        )
+
+
+def identify() -> ResponseReturnValue | None:
+    """Runs before every request, so that a route is closed unless it is named here."""
+    tokens = service().site.tokens
+    if request.blueprint == "api":
+        typed = request.authorization.token if request.authorization else None
+        g.holder = service().gate.admit(typed or "", request.remote_addr, tokens).holder
+    elif token := tokens.get(session.get("token", "")):
+        g.holder = token.holder
+    elif request.endpoint and request.endpoint != "access.sign_in":
+        if request.method != "POST" or request.endpoint == "access.sign_out":
+            return redirect(url_for("access.sign_in"))
+        lost = Problem("error", "You are signed out, so nothing was stored.", "Sign in and send it again.")
+        return page("sign_in", problems=[lost]), 401
+    return None
+
+
+@routes.route("/sign-in", methods=["GET", "POST"])
+def sign_in() -> ResponseReturnValue:
+    if request.method != "POST":
+        return page("sign_in", problems=[])
+    try:
+        token = service().gate.admit(
+            request.form.get("token", ""), request.remote_addr, service().site.tokens
+        )
+    except Declined as declined:
+        return page("sign_in", problems=declined.problems), declined.status
+    session.clear()
+    session["token"] = token.id
+    return redirect(url_for("pages.home"), 303)
+
+
+@routes.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for("access.sign_in"), 303)

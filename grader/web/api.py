@@ -1,0 +1,45 @@
+"""The two calls of `grade submit`."""
+
+from typing import Any
+
+from flask import Blueprint, request
+
+from ..files import File
+from ..intake.listing import tidy
+from ..pages import moment
+from .acknowledging import acknowledge
+from .client import FORMAT
+from .context import Visit, service
+from .receiving import Declined
+
+routes = Blueprint("api", __name__, url_prefix="/api/challenges")
+
+
+@routes.get("/<name>")
+def terms(name: str) -> dict[str, Any]:
+    test_checksum = Visit(name).desk.release.test_checksum
+    return {"format": FORMAT, "max_upload": service().max_upload, "test_checksum": test_checksum}
+
+
+@routes.post("/<name>/uploads")
+def upload(name: str) -> tuple[dict[str, Any], int]:
+    """The body is one file, and `?file=` its name."""
+    if not (file_name := tidy(request.args.get("file", "")).rpartition("/")[2]):
+        raise Declined.because(400, "The upload has no name.", "Add ?file=predictions.csv to the address.")
+    attempt_id = Visit(name).receive([File.of(file_name, request.get_data())])
+    visit = Visit(name)
+    told = acknowledge(visit, visit.standing, attempt_id)
+    assert told and told.upload and told.receipt.arrived
+    return {
+        "format": FORMAT,
+        "team": visit.standing.name,
+        "attempt": attempt_id,
+        "arrived": moment(told.receipt.arrived.astimezone(visit.course.zone)),
+        "checksum": told.upload.checksum,
+        "kind": told.upload.kind,
+        "late": bool(told.receipt.late),
+        "counts_for": told.receipt.counts_for,
+        "problems": [*told.problems, *told.remaining],
+        "board": told.board,
+        "quota_left": visit.quota_left,
+    }, 201

@@ -1,0 +1,94 @@
+"""The Flask application."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from flask import Flask, Response, request
+from flask.sessions import SecureCookieSessionInterface
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError, CSRFProtect
+from werkzeug.exceptions import HTTPException
+
+from ..problems import Problem
+from . import access, api, instructor, quiz_form, views
+from .client import FORMAT
+from .context import Service, now, page, service
+from .receiving import Declined
+from .site import Site
+
+HEADERS = {
+    # No page has a script, so none can be slipped in.
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data: https:; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Sessions(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+
+def create_app(
+    root: Path, max_upload: int = 50_000_000, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+) -> Flask:
+    """Raises GraderError if the course cannot be read."""
+    site = Site(root)
+    seeds = site.course.seeds
+    app = Flask(__name__, static_folder=None)
+    app.extensions["grader"] = Service(site, access.Gate(), max_upload, clock)
+    app.session_interface = Sessions()
+    app.config.update(
+        SECRET_KEY=seeds.child("cookies").secret,
+        # Browsers share cookies between the ports of a host, and so between its courses.
+        SESSION_COOKIE_NAME=f"grader-{seeds.child('cookie name').secret.hex()[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=max_upload,
+        WTF_CSRF_TIME_LIMIT=None,  # A quiz stays open for hours.
+    )
+    app.before_request(_note_arrival)
+    app.before_request(access.identify)
+    CSRFProtect(app).exempt(api.routes)  # It takes no cookie.
+    for module in access, views, quiz_form, instructor, api:
+        app.register_blueprint(module.routes)
+    app.register_error_handler(Declined, _declined)
+    app.register_error_handler(HTTPException, _failed)
+    app.after_request(_with_headers)
+    return app
+
+
+def _note_arrival() -> None:
+    now()
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    return response
+
+
+def _declined(declined: Declined) -> ResponseReturnValue:
+    if request.path.startswith("/api/"):
+        return {"format": FORMAT, "problems": declined.problems}, declined.status
+    return page("error", status=declined.status, problems=declined.problems), declined.status
+
+
+def _failed(error: HTTPException) -> ResponseReturnValue:
+    """The cause of a fault goes to the log alone, since it may name private files or quote labels."""
+    message, hint = error.description or error.name, None
+    if isinstance(error, CSRFError):
+        message, hint = (
+            "The form has expired, so nothing was stored.",
+            "Load the page again, and allow cookies.",
+        )
+    elif error.code == 413:
+        message = f"The upload is larger than {service().max_upload / 1e6:g} MB, so nothing was stored."
+        hint = "Leave out data, models and environments."
+    elif error.code == 500:
+        message = "The server ran into a fault."
+        hint = "An upload is safe if it is listed among your attempts. Tell your instructor."
+    return _declined(Declined(error.code or 500, Problem("error", message, hint)))

@@ -1,0 +1,60 @@
+"""The rows of the live board's page."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from ..judging.cases import Case
+from .board import Board, Step
+from .desk import Situation
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    score: float
+    rank: int | None = None
+    """None for the published solution."""
+    steps: Sequence[Step] = ()
+    own: bool = False
+    path: str = ""
+    """The score over time, for an SVG of 100 by 100 in which better is higher."""
+    baseline: float | None = None
+    """The height of the published solution in that picture."""
+
+
+def rows(board: Board, situation: Situation, own: Case | None, now: datetime) -> list[Row]:
+    sign = board.ladder.scorer.metric.sign
+    climbs = [(case, steps) for case in situation.cases if (steps := board.steps(case))]
+    climbs.sort(key=lambda climb: (-sign * climb[1][-1].score, climb[1][-1].time))
+    all_steps = [step for _, steps in climbs for step in steps]
+    start = min((step.time for step in all_steps), default=now).timestamp()
+    # The picture ends with the challenge, and a little later so that the last step shows.
+    deadlines = [case.deadline or now for case, _ in climbs]
+    end = max([min(now, max(deadlines, default=now)), *(step.time for step in all_steps)]).timestamp()
+    known = [] if board.baseline is None else [sign * board.baseline]
+    merits = sorted([*known, *(sign * step.score for step in all_steps)]) or [0]
+    # A few wild first tries must not flatten everyone's progress.
+    worst, best = min([merits[len(merits) // 10], *known]), merits[-1]
+
+    def x(step: Step) -> float:
+        return round(94 * (step.time.timestamp() - start) / (end - start or 1), 1)
+
+    def y(score: float) -> float:
+        return round(min(100, 10 + 80 * (best - sign * score) / (best - worst or 1)), 1)
+
+    ranks: dict[float, int] = {}
+    table = []
+    for place, (case, steps) in enumerate(climbs, 1):
+        first, score = steps[0], steps[-1].score
+        path = f"M{x(first)} {y(first.score)}{''.join(f'H{x(s)}V{y(s.score)}' for s in steps[1:])}H100"
+        level = None if board.baseline is None else y(board.baseline)
+        name = situation.public_name(case)
+        table.append(Row(name, score, ranks.setdefault(score, place), steps, case is own, path, level))
+    if board.baseline is not None:
+        # A tie does not beat it.
+        ahead = sum(sign * row.score > sign * board.baseline for row in table)
+        table.insert(ahead, Row("Published solution", board.baseline))
+    return table

@@ -1,0 +1,115 @@
+"""What teams see of their results: a frozen copy, which a later grading does not change."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from .. import storage
+from ..course import SETTINGS, Course
+from ..intake.store import Store
+from ..judging.directory import marks
+from ..judging.teams import Team
+from ..pages import moment
+from ..people import Member
+from ..problems import GraderError
+from ..release import Release
+from ..results import Results
+
+
+@dataclass(frozen=True)
+class Report:
+    identities: tuple[str, ...]
+    members: tuple[Member, ...]
+    page: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Publication:
+    format: Literal[1] = 1
+    time: datetime
+    board: str
+    reports: tuple[Report, ...]
+
+    def report_of(self, team: Team) -> str | None:
+        """A hand-in that nothing vouched for, such as a folder, is the team's if it names them all."""
+        found = [report for report in self.reports if set(report.identities) & set(team.identities)]
+        if not found and team.students:
+            found = [r for r in self.reports if all(_among(s.member, r.members) for s in team.students)]
+        # After a change to the roster, several may fit. The token's own uploads then decide.
+        tokens = {identity for identity in team.identities if identity.startswith("token:")}
+        found = [report for report in found if tokens & set(report.identities)] or found
+        return found[0].page if len(found) == 1 else None
+
+
+def _among(member: Member, members: tuple[Member, ...]) -> bool:
+    return any(member == other or set(marks(member)) & set(marks(other)) for other in members)
+
+
+def path_of(course: Course, name: str) -> Path:
+    return course.private / "published" / f"{name}.json"
+
+
+def read(course: Course, name: str) -> Publication:
+    return storage.from_json(Publication, path_of(course, name))
+
+
+def publish(course: Course, name: str, now: datetime | None = None) -> Results:
+    now, release = now or datetime.now(UTC), Release.open(course, name)
+    if until := course.rules(name).open_until(now):
+        raise GraderError(
+            f"{name} is open until {moment(until.astimezone(course.zone))}, by its deadline or an extension, "
+            "and the reports hold the quiz's solutions. Grade and publish after that."
+        )
+    with course.lock(), Store.open(course, release.handout) as store:
+        results = course.results(name)
+        if change := _change_since(results, course, release, store):
+            raise GraderError(f"The results are out of date: {change}. Run `grade {name}`, then publish.")
+        reports = tuple(
+            Report(
+                team.identities,
+                team.members,
+                _page(course.reports(name) / "teams" / f"{team.key}.html", name),
+            )
+            for team in results.teams
+        )
+        board = _page(course.public(name) / "index.html", name)
+        storage.write(
+            path_of(course, name), storage.to_json(Publication(time=now, board=board, reports=reports))
+        )
+    return results
+
+
+def unpublish(course: Course, name: str) -> bool:
+    """Whether there was anything to take back."""
+    path = path_of(course, Release.open(course, name).name)
+    existed = path.exists()
+    path.unlink(missing_ok=True)
+    return existed
+
+
+def _change_since(results: Results, course: Course, release: Release, store: Store) -> str | None:
+    if results.release != release.id:
+        return "they are of an earlier release"
+    if results.open_until:
+        return "they were made while hand-ins were still open"
+    graded = {r.id for team in results.teams for r in team.attempts if r.state == "active"}
+    if graded != {attempt.id[:8] for attempt in store.attempts() if attempt.state == "active"}:
+        return "attempts have arrived or been withdrawn since"
+    written = (course.reports(release.name) / "results.json").stat().st_mtime
+    for path in course.root.iterdir():
+        # A file dated in the future would block publishing for good.
+        is_input = path.name.lower() in (SETTINGS, "roster.csv", "roster.xlsx")
+        if is_input and written < path.stat().st_mtime <= time.time():
+            return f"{path.name} has changed since"
+    return None
+
+
+def _page(path: Path, name: str) -> str:
+    try:
+        return path.read_text(encoding="utf-8")
+    except FileNotFoundError:
+        raise GraderError(f"{path} is missing. Run `grade {name}`, then publish.") from None

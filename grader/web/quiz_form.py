@@ -1,0 +1,68 @@
+"""The quiz as a form. Saving it hands in an `answers.txt`, like any other upload."""
+
+from collections.abc import Mapping, Sequence
+
+from flask import Blueprint, abort, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from ..files import File
+from ..problems import Problem
+from ..quiz import answers_text, question_names, questions
+from ..quiz.typed import MAX_LENGTH
+from .context import Visit
+from .receiving import Declined
+
+routes = Blueprint("quiz", __name__)
+
+
+@routes.route("/c/<name>/quiz", methods=["GET", "POST"])
+def quiz(name: str) -> ResponseReturnValue:
+    visit = Visit(name)
+    public = visit.handout.quiz or abort(404, "This challenge has no quiz.")
+    sheets, answers = visit.standing.sheets, visit.standing.answers
+    sheet, saved = next(iter(sheets), None), {}
+    if answers and answers.sheet in sheets:
+        sheet, saved = answers.sheet, dict(answers.given)
+    if request.method != "POST":
+        return _form(visit, sheet, saved, saved)
+    if sheet is None or request.form.get("sheet") != f"{visit.manifest.release}:{sheet}":
+        message = "Your team's sheet has changed since this form was opened."
+        return _form(
+            visit, sheet, saved, saved, [Problem("error", message, "Answer the questions below.")]
+        ), 409
+    given = saved | _changes(question_names(public))
+    try:
+        if not any(given.values()):
+            raise Declined.because(400, "No answer is filled in.")
+        attempt = visit.receive([File.of("answers.txt", answers_text(sheet, public, given).encode())])
+    except Declined as declined:
+        return _form(visit, sheet, saved, given, declined.problems), declined.status
+    return redirect(url_for("pages.receipt", name=name, attempt=attempt), 303)
+
+
+def _changes(names: Sequence[str]) -> dict[str, str]:
+    """Only what was edited, so that team-mates who share out the questions do not undo each other."""
+    typed = {name: " ".join(request.form.get(name, "").split())[: MAX_LENGTH + 1] for name in names}
+    return {name: text for name, text in typed.items() if text != request.form.get(f"was-{name}", "")}
+
+
+def _form(
+    visit: Visit,
+    sheet: int | None,
+    saved: Mapping[str, str],
+    given: Mapping[str, str],
+    declined: Sequence[Problem] = (),
+) -> str:
+    answers = visit.standing.answers
+    return visit.page(
+        "quiz",
+        standing=visit.standing,
+        sheet=sheet,
+        questions=questions(sheet, visit.handout.quiz) if sheet else [],
+        saved=saved,
+        given=given,
+        unreadable=answers.unreadable if answers and saved else (),
+        declined=declined,
+        closed=visit.closed,
+        max_length=MAX_LENGTH,
+    )

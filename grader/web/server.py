@@ -1,0 +1,84 @@
+"""Running the application under waitress."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from datetime import UTC, datetime
+from typing import Any
+
+from flask import Flask
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.server import BaseWSGIServer, create_server
+from waitress.task import WSGITask
+
+from ..course import Course
+from ..judging.directory import Directory
+from ..problems import GraderError
+from .context import ARRIVED, Service
+from .desk import Desk
+
+
+class Parser(HTTPRequestParser):
+    """Notes when a request is complete. Waiting for a free thread must not make an upload late."""
+
+    def received(self, data: bytes) -> int:
+        self.arrived = datetime.now(UTC)
+        return super().received(data)
+
+
+class Task(WSGITask):
+    def get_environment(self) -> dict[str, Any]:
+        environment = super().get_environment()
+        environment[ARRIVED] = self.request.arrived
+        return environment
+
+
+class Channel(HTTPChannel):
+    parser_class, task_class = Parser, Task
+
+
+def listen(app: Flask, host: str, port: int, proxy: str | None = None) -> tuple[Any, str]:
+    """The server, which `run()` starts, and its address. Only the `proxy` is believed about a client."""
+    service: Service = app.extensions["grader"]
+    site = service.site
+    # What is broken shows at the start.
+    course, directory = site.course, site.directory
+    desks = [site.desk(name) for name in course.released()]
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    forwarded = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    sockets: dict[int, Any] = {}
+    try:
+        server = create_server(
+            app,
+            sockets,
+            host=host,
+            port=port,
+            threads=16,
+            connection_limit=500,
+            channel_timeout=60,
+            asyncore_use_poll=True,
+            # Up to here the application explains the limit; beyond, the body is not even taken.
+            max_request_body_size=2 * service.max_upload,
+            ident="grade",
+            **(forwarded if proxy else {}),
+        )
+    except (OSError, ValueError) as error:
+        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
+        raise GraderError(
+            f"Cannot listen on {host}, port {port}: {cause}. Try another --host or --port."
+        ) from error
+    listeners = [listener for listener in sockets.values() if isinstance(listener, BaseWSGIServer)]
+    for listener in listeners:
+        listener.channel_class = Channel
+    # Beside the server, so that uploads are taken at once after a restart, however many are stored.
+    threading.Thread(target=_read_ahead, args=(desks, course, directory), daemon=True).start()
+    return server, f"http://{f'[{host}]' if ':' in host else host}:{listeners[0].effective_port}"
+
+
+def _read_ahead(desks: list[Desk], course: Course, directory: Directory) -> None:
+    for desk in desks:
+        for case in desk.situation(course, directory).cases:
+            if desk.board:
+                desk.board.steps(case)

@@ -1,0 +1,101 @@
+"""Where one team stands in one challenge. It holds nothing that the team may not see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from ..intake.attempt import Attempt, Content
+from ..judging.cases import Case
+from ..judging.directory import Directory
+from ..judging.teams import Team, form_teams
+from ..people import Member
+from ..problems import Problem
+from ..quiz import Answers, sheet_of
+from ..reading.hand_in import Reading
+from ..results import Receipt
+from ..settings import is_late
+from .board import Step
+from .desk import Desk, Situation
+from .ledger import SOURCE
+from .tokens import Holder
+
+FAULT = Problem("error", "The grader could not read an attempt.", "It is kept. Tell your instructor.")
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    members: tuple[Member, ...]
+    deadline: datetime | None
+    extended: bool
+    receipts: tuple[Receipt, ...]
+    """Earliest first."""
+    problems: tuple[Problem, ...] = ()
+    """Of the hand-in as a whole, put together from the attempts that count."""
+    answers: Answers | None = None
+    sheets: tuple[int, ...] = ()
+    steps: tuple[Step, ...] = ()
+    public_name: str | None = None
+
+    def is_late(self, now: datetime) -> bool:
+        return bool(self.deadline and is_late(now, self.deadline))
+
+    def counting(self, part: str) -> Receipt | None:
+        return next((receipt for receipt in self.receipts if part in receipt.counts_for), None)
+
+
+def team_of(holder: Holder, directory: Directory) -> Team:
+    """As grading would form it from one upload."""
+    return form_teams([_blank_attempt(holder)], directory)[0]
+
+
+def case_of(team: Team, situation: Situation) -> Case | None:
+    return next((situation.handed_in[key] for key in team.identities if key in situation.handed_in), None)
+
+
+def standing_of(holder: Holder, desk: Desk, situation: Situation) -> Standing:
+    team = team_of(holder, situation.directory)
+    if case := case_of(team, situation):
+        return standing_in(case, desk, situation)
+    # With no attempt, the deadline is the one that a first upload would meet.
+    blank, rules = _blank_attempt(holder), situation.course.rules(desk.release.name)
+    desk.remember(blank.id, Reading())
+    if rules.extensions:
+        cases, _ = desk.judge([*situation.attempts, blank], rules, situation.directory.students)
+    else:
+        set_aside = [a for a in situation.attempts if holder.identity in a.content.identities]
+        cases, _ = desk.judge([*set_aside, blank], rules, team.students)
+    standing = standing_in(next(c for c in cases if blank in c.team.attempts), desk, situation)
+    receipts = tuple(receipt for receipt in standing.receipts if receipt.id != blank.id)
+    return replace(standing, receipts=receipts, problems=(), public_name=None)
+
+
+def standing_in(case: Case, desk: Desk, situation: Situation) -> Standing:
+    assert case.counted
+    quiz, reading = desk.release.handout.quiz, case.counted.reading
+    problems = [*([FAULT] if case.failure else []), *([] if case.ruling else case.holds), *case.problems]
+    if situation.course.rules(desk.release.name).score_from == "code":
+        problems = [problem for problem in problems if problem not in reading.predictions.problems]
+        if case.counted.main and reading.code.value is None:
+            problems.insert(0, Problem("error", "This challenge is scored by running your code.", "Add it."))
+    # The roster's ids come first: naming another student in team.toml must not open that one's sheet.
+    ids = [m.id for m in case.team.members if m.id] or [m.id for m in case.lineup.members if m.id]
+    return Standing(
+        case.team.name,
+        case.lineup.members,
+        case.deadline,
+        case.extended,
+        case.counted.receipts,
+        tuple(dict.fromkeys(problems)),
+        reading.quiz.value,
+        tuple(sheet_of(student_id, quiz) for student_id in ids) if quiz else (),
+        desk.board.steps(case) if desk.board else (),
+        situation.public_name(case),
+    )
+
+
+def _blank_attempt(holder: Holder) -> Attempt:
+    hand_in = holder.hand_in()
+    content = Content(SOURCE, hand_in.name, (), hand_in.identities, hand_in.members, hand_in.group)
+    return Attempt("blank", content, 0, datetime.fromtimestamp(0, UTC), "", "active")

@@ -1,0 +1,115 @@
+"""The pages about a challenge. No address names a team or a file: the token alone says whose they are."""
+
+import zipfile
+from collections.abc import Sequence
+
+from flask import Blueprint, abort, g, redirect, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from ..files import File
+from ..intake.listing import tidy
+from ..problems import Problem
+from . import ledger
+from .acknowledging import acknowledge
+from .context import Visit, now, page, service
+from .leaderboard import rows
+from .receiving import Declined
+from .standing import case_of
+from .tokens import INSTRUCTOR
+
+routes = Blueprint("pages", __name__)
+
+
+@routes.get("/")
+def home() -> str:
+    site = service().site
+    entries = [
+        {
+            "name": visit.name,
+            "manifest": visit.manifest,
+            "published": bool(visit.publication),
+            "deadline": visit.rules.deadline if g.holder == INSTRUCTOR else visit.standing.deadline,
+            "standing": None if g.holder == INSTRUCTOR else visit.standing,
+        }
+        for visit in map(Visit, site.course.released())
+    ]
+    return page("home", entries=entries, faults=site.faults() if g.holder == INSTRUCTOR else [])
+
+
+@routes.get("/c/<name>/")
+def overview(name: str) -> ResponseReturnValue:
+    if g.holder == INSTRUCTOR:
+        return redirect(url_for("instructor.teams", name=name))
+    return _overview(Visit(name))
+
+
+@routes.post("/c/<name>/")
+def upload(name: str) -> ResponseReturnValue:
+    visit = Visit(name)
+    try:
+        attempt = visit.receive(_chosen_files())
+    except Declined as declined:
+        return _overview(visit, declined.problems), declined.status
+    return redirect(url_for(".receipt", name=name, attempt=attempt), 303)
+
+
+def _chosen_files() -> list[File]:
+    files = [
+        File.of(tidy(part.filename).rpartition("/")[2], part.read())
+        for part in request.files.getlist("files")
+        if part.filename
+    ]
+    if not files:
+        raise Declined.because(400, "No file was chosen.")
+    if len({file.path for file in files}) < len(files):
+        raise Declined.because(400, "Two of the files have the same name.", "Send the one that counts.")
+    return files
+
+
+def _overview(visit: Visit, declined: Sequence[Problem] = ()) -> str:
+    return visit.page(
+        "overview",
+        standing=visit.standing,
+        declined=declined,
+        closed=visit.closed,
+        quota=visit.rules.daily_quota,
+        quota_left=visit.quota_left,
+        next_day=ledger.next_day(now(), visit.course.zone),
+        max_upload=service().max_upload,
+    )
+
+
+@routes.get("/c/<name>/attempts/<attempt>")
+def receipt(name: str, attempt: str) -> str:
+    visit = Visit(name)
+    told = acknowledge(visit, visit.standing, attempt) or abort(404, "Your team has no such attempt.")
+    return visit.page("receipt", told=told, standing=visit.standing)
+
+
+@routes.get("/c/<name>/task")
+def task(name: str) -> bytes:
+    with zipfile.ZipFile(Visit(name).course.handout(name).with_name(f"{name}.zip")) as archive:
+        return archive.read(f"{name}/README.html")
+
+
+@routes.get("/c/<name>/handout.zip")
+def handout(name: str) -> ResponseReturnValue:
+    return send_file(Visit(name).course.handout(name).with_name(f"{name}.zip"), as_attachment=True)
+
+
+@routes.get("/c/<name>/board")
+def board(name: str) -> str:
+    visit = Visit(name)
+    if visit.publication:
+        return visit.publication.board
+    live = visit.desk.board or abort(404, "This challenge has no live leaderboard.")
+    own = case_of(visit.team, visit.situation)
+    return visit.page("board", rows=rows(live, visit.situation, own, now()), public_rows=live.rows)
+
+
+@routes.get("/c/<name>/report")
+def report(name: str) -> str:
+    visit = Visit(name)
+    if not visit.publication:
+        abort(404, "The results have not been published yet.")
+    return visit.publication.report_of(visit.team) or abort(404, "There is no report for your team.")
