@@ -37,7 +37,7 @@ def acknowledge(visit: Visit, standing: Standing, attempt_id: str) -> Acknowledg
     receipt = next((receipt for receipt in standing.receipts if receipt.id == attempt_id), None)
     if not receipt:
         return None
-    attempt = next(attempt for attempt in visit.situation.attempts if attempt.id.startswith(attempt_id))
+    attempt = next(attempt for attempt in visit.desk.attempts() if attempt.id.startswith(attempt_id))
     with visit.desk.store() as store:
         upload = ledger.find(store, attempt.id)
     problems = [LATE] if receipt.late else []

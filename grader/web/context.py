@@ -86,7 +86,7 @@ class Visit:
     def standing(self) -> Standing:
         if self.holder == INSTRUCTOR:
             abort(403, "This is for teams. To try it, give yourself a team's token.")
-        return standing_of(self.holder, self.desk, self.situation)
+        return standing_of(self.holder, self.desk, self.rules, self.directory)
 
     @property
     def closed(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -17,13 +18,14 @@ from ..intake.store import Store
 from ..judging.cases import Case, cases_of
 from ..judging.directory import Directory
 from ..judging.naming import PublicNames
-from ..people import Student
+from ..people import Student, TeamDetails
 from ..problems import Problem
 from ..reading.hand_in import Reading, read_hand_in
 from ..release import Release
 from ..settings import Rules
 from . import ledger
 from .board import Board
+from .circles import Circles
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Situation:
 
     course: Course
     directory: Directory
-    version: tuple[int, int]
+    began: float
     attempts: list[Attempt]
     cases: list[Case]
     notices: list[Problem]
@@ -57,7 +59,10 @@ class Desk:
         self.board = Board(course, release, self.read) if release.handout.manifest.live else None
         self.writing = threading.Lock()
         """SQLite would make waiting writers sleep, and serve them in no order."""
-        self._judging = threading.Lock()
+        self._judging, self._listing, self._circling = threading.Lock(), threading.Lock(), threading.Lock()
+        self._attempts: list[Attempt] = []
+        self._version: tuple[int | None, int] | None = None
+        self._circles: Circles | None = None
         self._readings: dict[str, Reading] = {}
         self._last: Situation | None = None
         with self.store() as store:
@@ -66,19 +71,45 @@ class Desk:
     def store(self) -> AbstractContextManager[Store]:
         return Store.open(self.course, self.release.handout)
 
+    def attempts(self) -> list[Attempt]:
+        """The same list for as long as the store stays the same."""
+        query = "SELECT (SELECT max(rowid) FROM attempts), (SELECT count(*) FROM events)"
+        with self._listing, self.store() as store:
+            if (version := store.database.execute(query).fetchone()) != self._version:
+                self._attempts, self._version = store.attempts(), version
+            return self._attempts
+
     def situation(self, course: Course, directory: Directory) -> Situation:
         """No older than this call. Requests that wait together share one judging."""
-        wanted = self._version()
+        asked = time.perf_counter()
         with self._judging:
-            last = self._last
-            same_rules = last and last.course is course and last.directory is directory
-            if not (last and same_rules and last.version >= wanted):
-                version = self._version()
-                with self.store() as store:
-                    attempts = store.attempts()
+            last, began = self._last, time.perf_counter()
+            attempts = last.attempts if last and last.began > asked else self.attempts()
+            if not (
+                last and last.course is course and last.directory is directory and last.attempts is attempts
+            ):
+                attempts = self.attempts()
                 judged = self.judge(attempts, course.rules(self.release.name), directory.students)
-                self._last = last = Situation(course, directory, version, attempts, *judged)
+                self._last = last = Situation(course, directory, began, attempts, *judged)
             return last
+
+    def circle(self, own: Attempt, rules: Rules, directory: Directory) -> tuple[list[Attempt], list[Student]]:
+        attempts = self.attempts()
+        with self._circling:
+            if not self._circles or self._circles.directory is not directory:
+                self._circles = Circles(directory, self._claims)
+            return self._circles.around(own, attempts, rules)
+
+    def _claims(self, attempt: Attempt) -> TeamDetails | None:
+        """From the few files that can hold them, so that a restart need not parse all predictions first."""
+        files = [
+            f for f in attempt.content.files if f.path.lower().endswith((".toml", "team.txt", ".toml.txt"))
+        ]
+        try:
+            content = replace(attempt.content, files=tuple(files))
+            return self.read(replace(attempt, content=content)).team.value if files else None
+        except Exception:  # Judging reports it, to that team alone.
+            return None
 
     def judge(
         self, attempts: Sequence[Attempt], rules: Rules, roster: Sequence[Student]
@@ -103,9 +134,3 @@ class Desk:
             )  # -0.0 + 0 is 0.0.
             reading = replace(reading, predictions=replace(reading.predictions, value=digest))
         self._readings[attempt_id] = reading
-
-    def _version(self) -> tuple[int, int]:
-        """The store only grows."""
-        query = "SELECT coalesce((SELECT max(rowid) FROM attempts), 0), (SELECT count(*) FROM events)"
-        with self.store() as store:
-            return store.database.execute(query).fetchone()

@@ -31,8 +31,9 @@ def teams(name: str) -> str:
     return visit.page(
         "teams",
         deadline=visit.rules.deadline,
-        present=[(case, standing_in(case, visit.desk, situation)) for case in cases if case.counted],
+        present=[(case, standing_in(case, visit.desk, visit.rules)) for case in cases if case.counted],
         absent=[(team, not team.students or identity_of(team.students[0]) in reachable) for team in absent],
+        public_name=situation.public_name,
         set_aside=[attempt for attempt in situation.attempts if attempt.id not in listed],
         notices=[*site.faults(), *situation.notices],
     )
@@ -43,6 +44,6 @@ def receipt(name: str, attempt: str) -> str:
     visit = Visit(name)
     for case in visit.situation.cases:
         if case.counted and any(receipt.id == attempt for receipt in case.counted.receipts):
-            standing = standing_in(case, visit.desk, visit.situation)
+            standing = standing_in(case, visit.desk, visit.rules)
             return visit.page("receipt", told=acknowledge(visit, standing, attempt), standing=standing)
     abort(404, "There is no such attempt.")

@@ -14,7 +14,7 @@ from ..problems import Problem
 from ..quiz import Answers, sheet_of
 from ..reading.hand_in import Reading
 from ..results import Receipt
-from ..settings import is_late
+from ..settings import Rules, is_late
 from .board import Step
 from .desk import Desk, Situation
 from .ledger import SOURCE
@@ -36,7 +36,6 @@ class Standing:
     answers: Answers | None = None
     sheets: tuple[int, ...] = ()
     steps: tuple[Step, ...] = ()
-    public_name: str | None = None
 
     def is_late(self, now: datetime) -> bool:
         return bool(self.deadline and is_late(now, self.deadline))
@@ -54,28 +53,25 @@ def case_of(team: Team, situation: Situation) -> Case | None:
     return next((situation.handed_in[key] for key in team.identities if key in situation.handed_in), None)
 
 
-def standing_of(holder: Holder, desk: Desk, situation: Situation) -> Standing:
-    team = team_of(holder, situation.directory)
-    if case := case_of(team, situation):
-        return standing_in(case, desk, situation)
+def standing_of(holder: Holder, desk: Desk, rules: Rules, directory: Directory) -> Standing:
+    blank, identities = _blank_attempt(holder), set(team_of(holder, directory).identities)
+    attempts, roster = desk.circle(blank, rules, directory)
+    for case in desk.judge(attempts, rules, roster)[0]:
+        if case.counted and identities & set(case.team.identities):
+            return standing_in(case, desk, rules)
     # With no attempt, the deadline is the one that a first upload would meet.
-    blank, rules = _blank_attempt(holder), situation.course.rules(desk.release.name)
     desk.remember(blank.id, Reading())
-    if rules.extensions:
-        cases, _ = desk.judge([*situation.attempts, blank], rules, situation.directory.students)
-    else:
-        set_aside = [a for a in situation.attempts if holder.identity in a.content.identities]
-        cases, _ = desk.judge([*set_aside, blank], rules, team.students)
-    standing = standing_in(next(c for c in cases if blank in c.team.attempts), desk, situation)
+    cases, _ = desk.judge([*attempts, blank], rules, roster)
+    standing = standing_in(next(case for case in cases if blank in case.team.attempts), desk, rules)
     receipts = tuple(receipt for receipt in standing.receipts if receipt.id != blank.id)
-    return replace(standing, receipts=receipts, problems=(), public_name=None)
+    return replace(standing, receipts=receipts, problems=())
 
 
-def standing_in(case: Case, desk: Desk, situation: Situation) -> Standing:
+def standing_in(case: Case, desk: Desk, rules: Rules) -> Standing:
     assert case.counted
     quiz, reading = desk.release.handout.quiz, case.counted.reading
     problems = [*([FAULT] if case.failure else []), *([] if case.ruling else case.holds), *case.problems]
-    if situation.course.rules(desk.release.name).score_from == "code":
+    if rules.score_from == "code":
         problems = [problem for problem in problems if problem not in reading.predictions.problems]
         if case.counted.main and reading.code.value is None:
             problems.insert(0, Problem("error", "This challenge is scored by running your code.", "Add it."))
@@ -91,7 +87,6 @@ def standing_in(case: Case, desk: Desk, situation: Situation) -> Standing:
         reading.quiz.value,
         tuple(sheet_of(student_id, quiz) for student_id in ids) if quiz else (),
         desk.board.steps(case) if desk.board else (),
-        situation.public_name(case),
     )
 
 
