@@ -1,0 +1,97 @@
+"""The demo, and every command that the manual shows. The authors' page has a test of its own."""
+
+import json
+import re
+import shlex
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from grader import hooks, metrics
+from grader.cli import command_names
+from grader.settings import Rules, Settings
+
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    path.stem: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+IN_A_GRADED_COURSE = "README", "instructors", "reruns", "flags", "quiz", "challenges"
+
+
+def blocks(page, language):
+    return re.findall(rf"^ *```{language}\n(.*?)^ *```", PAGES[page], re.DOTALL | re.MULTILINE)
+
+
+def commands(page):
+    return re.findall(r"^ *\$ grade (.*)", PAGES[page], re.MULTILINE)
+
+
+def follow(grade, lines):
+    for line in lines:
+        result = grade(*shlex.split(line))
+        assert result.exit_code == 0, f"grade {line}\n{result.output}"
+
+
+def test_the_demo_and_the_instructors_and_teams_commands(
+    grade, tmp_path, monkeypatch, downloads, needs_sandbox
+):
+    monkeypatch.chdir(tmp_path)
+    follow(grade, ["demo"])
+    monkeypatch.chdir(demo := tmp_path / "demo")
+    first = (results := demo / "reports/challenge3/results.json").read_bytes()
+    teams = json.loads(first)["teams"]
+    assert {team["status"] for team in teams} == {"passed", "failed", "invalid", "held", "missing"}
+    assert len({team["quiz"]["points"] for team in teams if team["quiz"]}) > 1
+    follow(grade, ["challenge3 submissions/"])
+    assert results.read_bytes() == first
+
+    for block in blocks("reference", "python"):
+        exec(block, {})
+    # One team is enough to re-run.
+    for hand_in in (demo / "submissions").iterdir():
+        if hand_in.name != "herons":
+            hand_in.rename(tmp_path / hand_in.name)
+    (demo / "course.toml").write_text("".join(blocks("instructors", "toml")), encoding="utf-8")
+    assert "Herons" in grade("challenge3", "submissions").output
+    (demo / "course.toml").write_text("", encoding="utf-8")
+    for page in IN_A_GRADED_COURSE:
+        follow(grade, commands(page))
+
+    predictions = (demo / "submissions/herons/predictions.csv").read_bytes()
+    downloads.mail("inbox.mbox", "a@example.org", datetime(2021, 1, 1, tzinfo=UTC), {"p.csv": predictions})
+    downloads.zip("download.zip", {"Dario Lange_41_assignsubmission_file/p.csv": predictions})
+    downloads.worksheet(demo / "Grades.csv", [(41, "Dario Lange", "", "Submitted for grading")])
+    downloads.zip("submissions.zip", {"marinoudo_4711_90001_p.csv": predictions})
+    gradebook = 'Student,ID,Section,Challenge 3 (8123)\nPoints Possible,,,20\n"Marino, Udo",4711,A,\n'
+    (demo / "gradebook.csv").write_text(gradebook, encoding="utf-8")
+    follow(grade, re.findall(r"\| `grade (.*?)`", PAGES["lms"]))
+    assert "14.00" in (demo / "reports/challenge3/exports/gradebook-filled.csv").read_text(encoding="utf-8")
+
+    monkeypatch.chdir(shutil.copytree(demo / "handouts/challenge3", tmp_path / "team"))
+    shutil.copytree(demo / "submissions/herons", ".", dirs_exist_ok=True, ignore=lambda *_: ["answers.txt"])
+    follow(grade, commands("teams"))
+    assert Path("hand-in.zip").is_file()
+
+
+def test_the_servers_commands(grade, course):
+    follow(grade, commands("server"))
+
+
+def test_no_page_shows_a_command_that_is_not_run():
+    assert {page for page in PAGES if commands(page)} <= {*IN_A_GRADED_COURSE, "teams", "server", "authors"}
+
+
+def test_the_reference_is_complete():
+    names = [f"grade {name}" for name in command_names()]
+    names += [*Settings.model_fields, *Rules.model_fields, *metrics.BUILT_IN]
+    names += [name for name in vars(hooks) if name.startswith("grader_")]
+    assert [name for name in names if f"`{name}`" not in PAGES["reference"]] == []
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for file, heading in re.findall(r"\]\((?!http)([\w/.-]*)#?([\w-]*)\)", text):
+            target = (ROOT if page == "README" else ROOT / "docs") / (file or f"{page}.md")
+            assert target.exists(), f"{page}: {file}"
+            titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M) if heading else [""]
+            assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
