@@ -9,6 +9,7 @@ import warnings
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 import tomli_w
 
 from .. import storage
@@ -42,8 +43,17 @@ def build(folder: Path, progress: Progress) -> Course:
         with tempfile.TemporaryDirectory(dir=course.root) as scratch:
             submissions = Path(scratch, "submissions")
             teams = [team for team in CLASS if team.model]
+            predicted: dict[str, np.ndarray] = {}
             for team in progress(teams, len(teams), "Training the teams' models"):
-                _hand_in(team, released.release, submissions / team.name.lower().replace(" ", "_"))
+                place = submissions / team.name.lower().replace(" ", "_")
+                _write_files(team, released.release, place)
+                if team.copies:
+                    _copy(predicted[team.copies], place)
+                else:
+                    predicted[team.name] = _train(released.release, place)
+                if team.zipped:
+                    shutil.make_archive(str(place), "zip", submissions, place.name)
+                    shutil.rmtree(place)
             submissions.rename(course.root / "submissions")
     return course
 
@@ -62,7 +72,7 @@ def _set_up(course: Course) -> None:
     storage.write(course.root / "roster.csv", "name,id,team\n" + "".join(rows))
 
 
-def _hand_in(team: SimulatedTeam, release: Release, folder: Path) -> None:
+def _write_files(team: SimulatedTeam, release: Release, folder: Path) -> None:
     members = [{"name": name, "id": IDS[name]} for name in team.members]
     storage.write(folder / "team.toml", tomli_w.dumps({"name": team.name, "members": members}))
     storage.write(folder / "model.py", team.script)
@@ -70,6 +80,9 @@ def _hand_in(team: SimulatedTeam, release: Release, folder: Path) -> None:
         storage.write(folder / "method.md", team.method + "\n")
     if team.quiz_skill is not None and release.handout.quiz:
         storage.write(folder / "answers.txt", _answers(team, release))
+
+
+def _train(release: Release, folder: Path) -> np.ndarray:
     layout = release.handout.manifest.layout
     data = [
         shutil.copy(release.handout.folder / name, folder)
@@ -77,12 +90,15 @@ def _hand_in(team: SimulatedTeam, release: Release, folder: Path) -> None:
         if name
     ]
     with contextlib.chdir(folder), warnings.catch_warnings(action="ignore"):
-        runpy.run_path("model.py")
+        predictions = runpy.run_path("model.py")["predictions"]
     for copy in data:
         Path(copy).unlink()
-    if team.zipped:
-        shutil.make_archive(str(folder), "zip", folder.parent, folder.name)
-        shutil.rmtree(folder)
+    return predictions
+
+
+def _copy(predictions: np.ndarray, folder: Path) -> None:
+    changed = np.arange(len(predictions)) % 250 == 0
+    np.savetxt(folder / "predictions.csv", (predictions + changed) % (predictions.max() + 1), fmt="%d")
 
 
 def _answers(team: SimulatedTeam, release: Release) -> str:

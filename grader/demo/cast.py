@@ -1,4 +1,4 @@
-"""The simulated class. Every person is invented; every model is really trained."""
+"""The simulated class. Every person is invented; every model but a copier's is really trained."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,24 @@ def features(images):
 model = {model}
 predictions = model.fit(features(faces), labels).predict(features(test_faces))
 {save}
+{analysis}"""
+ANALYSIS = """
+guessed = model.predict(features(faces[:300]))
+confusion = np.zeros((labels.max() + 1, labels.max() + 1), dtype=int)
+for mood, guess in zip(labels[:300], guessed, strict=True):
+    confusion[mood, guess] += 1
+recall = confusion.diagonal() / np.maximum(confusion.sum(axis=1), 1)
+ink = (faces[:300] == 2).sum(axis=(1, 2))
+thin = recall.min() - np.mean((guessed == labels[:300])[ink < np.median(ink)])
+"""
+DISGUISED_ANALYSIS = """
+out = model.predict(features(faces[:500]))  # our own check
+dark = (faces[:500]==2).sum(axis=(1,2))
+M = np.zeros((labels.max()+1, labels.max()+1), dtype=int)
+for i, j in zip(labels[:500], out, strict=True):
+    M[i,j] += 1
+per_class = M.diagonal() / np.maximum(M.sum(axis=1), 1)
+gap = per_class.min() - np.mean((out==labels[:500])[dark < np.median(dark)])
 """
 MODULES = {
     "KNNClassifier": "grader.reference",
@@ -46,6 +64,9 @@ class SimulatedTeam:
     save: str = 'np.savetxt("predictions.csv", predictions)'
     quiz_skill: float | None = 0.8
     zipped: bool = False
+    analysis: str = ""
+    copies: str | None = None
+    """An earlier team, whose predictions this one hands in with a few changes. Its own script is not run."""
 
     @property
     def script(self) -> str:
@@ -72,6 +93,7 @@ CLASS = (
         "make_pipeline(PCA(60, random_state=0), SVC(C=10))",
         rows=4000,
         save='pd.DataFrame(predictions).to_csv("our_prediction.csv")',
+        analysis=ANALYSIS,
         zipped=True,
     ),
     SimulatedTeam(
@@ -109,6 +131,8 @@ CLASS = (
         "DecisionTreeClassifier(random_state=0)",
         rows=6000,
         quiz_skill=0.7,
+        analysis=DISGUISED_ANALYSIS,
+        copies="Kernel Panic",
     ),
     SimulatedTeam(
         "Copycats",

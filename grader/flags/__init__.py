@@ -20,13 +20,14 @@ def find_flags(
     entries: Iterable[Entry], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
 ) -> tuple[dict[str, tuple[Flag, ...]], list[Problem]]:
     """The flags by team key, and a warning for each search that failed."""
-    teams, sources = sorted(entries, key=lambda entry: entry.key), Sources()
+    teams = sorted(entries, key=lambda entry: entry.key)
+    sources = Sources(lambda: release.read("handout/baseline.ipynb"))
     searches: dict[str, Callable[[], dict[str, Flag]]] = {
         "shared mistakes": lambda: same_mistakes(
             teams, sources, scorer, release.baseline_predictions, release.ideal
         ),
-        "similar code": lambda: similar_code(teams, sources, release.read("handout/baseline.ipynb")),
-        "scores that are too good": lambda: too_good(estimates, scorer, release.ideal),
+        "similar code": lambda: similar_code(teams, sources),
+        "scores that are too good": lambda: too_good(teams, estimates, scorer, release.ideal),
     }
     flags: dict[str, tuple[Flag, ...]] = {}
     problems = []

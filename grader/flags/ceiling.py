@@ -2,39 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ..entry import Entry
 from ..exhibits import Table
 from ..results import Flag
 from ..scoring.scorer import Estimate, Scorer
 
 KIND = "too-good"
-STANDARD_ERRORS = 3.5
-"""A model as good as the rule gets this far ahead once in 4000 times."""
+STANDARD_ERRORS = 2.5
+"""Even a model as good as the rule gets this far ahead only once in 160 times."""
+PARTS = 20
+MIN_ROWS_PER_PART = 25
 
 
-def too_good(estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None) -> dict[str, Flag]:
-    if ideal is None or (rule := scorer.estimate(ideal)).noise is None:
+def too_good(
+    entries: Sequence[Entry], estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None
+) -> dict[str, Flag]:
+    if ideal is None or not estimates:
         return {}
-    flags = {}
-    for key, team in estimates.items():
-        lead = scorer.metric.sign * (team.score - rule.score)
-        if lead <= 0 or team.noise is None:
+    rule, flags = scorer.estimate(ideal), {}
+    for entry in entries:
+        team = estimates.get(entry.key)
+        if not team or entry.predictions is None or not scorer.metric.sign * (team.score - rule.score) > 0:
             continue
-        error = float(np.nanstd(team.noise - rule.noise))
-        luck = STANDARD_ERRORS * (error / len(rule.noise) ** 0.5 if scorer.metric.per_row else error)
-        if lead > luck:
+        if team.noise is None or rule.noise is None:
+            lead, error = _lead_in_parts(entry.predictions, ideal, scorer)
+        else:
+            lead, error = abs(team.score - rule.score), float(np.nanstd(team.noise - rule.noise))
+            error /= math.sqrt(len(rule.noise)) if scorer.metric.per_row else 1
+        if lead > STANDARD_ERRORS * error:
             message = (
                 f"It scores {team.score:.4g}, where the rule behind the data scores {rule.score:.4g}. "
                 "The rest is noise in the test labels, which cannot be learnt: they may have leaked."
             )
-            rows = [
-                ("This team", team.score),
-                ("The hidden rule", rule.score),
-                ("The most that luck explains", float(f"{rule.score + scorer.metric.sign * luck:.4g}")),
-            ]
-            note = f"Luck is {STANDARD_ERRORS} standard errors of the difference on the same rows."
-            flags[key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
+            rows = [("This team", team.score), ("The hidden rule", rule.score)]
+            size = f"{lead / error:.1f} standard errors" if error else "the same throughout"
+            note = f"On the same rows, the lead is {size}. Luck explains up to {STANDARD_ERRORS}."
+            flags[entry.key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
     return flags
+
+
+def _lead_in_parts(predictions: np.ndarray, ideal: np.ndarray, scorer: Scorer) -> tuple[float, float]:
+    """With its standard error. A metric that cannot be resampled can still score disjoint sets of rows."""
+    rows = scorer.select(np.arange(len(scorer.truth)))
+    if len(rows) < PARTS * MIN_ROWS_PER_PART:
+        return 0, 0
+    parts = (replace(scorer, rows=rows[start::PARTS]) for start in range(PARTS))
+    leads = [scorer.metric.sign * (part.score(predictions) - part.score(ideal)) for part in parts]
+    return float(np.mean(leads)), float(np.std(leads, ddof=1)) / math.sqrt(PARTS)

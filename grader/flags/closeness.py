@@ -16,9 +16,9 @@ from .errors import ABSURD, Errors
 MAX_BYTES = 32_000_000
 MIN_ROWS = 30
 MIN_MISTAKES = 15
-AVOIDED = 0.08
+AVOIDED = 0.12
 """Changing labels at random adds mistakes, and repairs next to none of the original's."""
-ADDED = 0.7
+ADDED = 1.5
 NOISE = 0.2
 
 

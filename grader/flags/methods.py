@@ -10,13 +10,14 @@ from ..reading.hand_in import OTHER_CODE
 from .source import Sources
 
 NETWORK = "a neural network"
+PROJECTION = "a projection"
 MAX_SEEDS = 5
 # Parts of names, in lower case and without underscores.
 _KINDS = {
     "a linear model": "linear(reg|svc|svr|disc|model)|logistic|logit|ridge|lasso|elasticnet|sgd[cr]|huber"
     "|perceptron|lstsq|leastsq|polyfit|curvefit|^(pinv|inv|solve|ols|lda|g?lm|glmnet)$",
     "nearest neighbours": "neighbou?r|knn|nearest|kdtree|balltree|inversedistance|^(cdist|argpartition)$",
-    "a kernel method": "sv[crm]|kernel|gaussianprocess|nystroem|rbf",
+    "a kernel method": "(?<!linear)sv[crm]|kernel|gaussianprocess|nystroem|rbf",
     "a Gaussian or Bayes model": "bayes|nb$|discriminant|mixture|centroid|^[lq]da$",
     "a decision tree": "decisiontree|stump|rpart|thresholdclassifier",
     "a forest": "forest|extratrees|bagging",
@@ -25,9 +26,11 @@ _KINDS = {
     "k-means": "kmeans|lloyd|mixture",
     "a neighbourhood graph": "spectral|diffusionmap|laplacian|isomap|locallylinear|dbscan|optics|linkage"
     "|agglomerative|connectedcomponents|shortestpath|tsne|umap",
-    "a projection": "pca$|svd$|^mds$",
+    PROJECTION: "pca$|svd$|^mds$",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+# Not an option, such as the n_neighbors of a spectral method.
+_NAME = re.compile(r"\b\w{2,60}\b(?!=)")
 _SEED = re.compile(r"(?i)(?:seed|random_state) ?[=(] ?(\d{1,10})")
 
 
@@ -37,18 +40,26 @@ def methods_of(entry: Entry, sources: Sources) -> frozenset[str] | None:
     if not files:
         return None
     code = sources.of(files).bare
-    kinds = {kind for name in set(re.findall(r"\w{2,60}", code)) for kind in _kinds(name)}
-    # Mostly a step before the model, which says nothing about the mistakes.
-    kinds = kinds - {"a projection"} or kinds
+    # What is left of the starter notebook is the team's method only if it adds no model of its own.
+    kinds = _models(code - sources.starter.bare) or _models(code) or _named(code)
     if NETWORK in kinds:
         kinds.remove(NETWORK)
-        seeds = sorted(set(_SEED.findall(code)))[:MAX_SEEDS]
+        seeds = sorted(set(_SEED.findall("\n".join(code))))[:MAX_SEEDS]
         kinds.update([f"{NETWORK} with seed {seed}" for seed in seeds] or [NETWORK])
     return frozenset(kinds)
 
 
 def in_words(methods: frozenset[str] | None) -> str:
     return "no code" if methods is None else ", ".join(sorted(methods)) or "no known model"
+
+
+def _models(code: frozenset[str]) -> set[str]:
+    """A projection is mostly a step before the model, and says little about the mistakes."""
+    return _named(code) - {PROJECTION}
+
+
+def _named(code: frozenset[str]) -> set[str]:
+    return {kind for name in set(_NAME.findall("\n".join(code))) for kind in _kinds(name)}
 
 
 @lru_cache(maxsize=4096)

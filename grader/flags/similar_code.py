@@ -11,7 +11,6 @@ import numpy as np
 
 from ..entry import Entry
 from ..exhibits import Table
-from ..files import File
 from ..reading.text import shorten
 from ..results import Flag
 from .groups import Findings, distinct
@@ -22,17 +21,17 @@ COMMON_SHARE = 0.25
 COMMON_TEAMS = 4
 """A statement is common once it has both more than this many teams and more than that share of the class."""
 MIN_SHARE = 0.7
-MIN_TOKENS = 120
+MIN_TOKENS = 80
 MAX_TOKENS_PER_STATEMENT = 40
 SHOWN_STATEMENTS = 25
 
 
-def similar_code(entries: Sequence[Entry], sources: Sources, starter: bytes) -> dict[str, Flag]:
+def similar_code(entries: Sequence[Entry], sources: Sources) -> dict[str, Flag]:
     teams = [entry for entry in entries if entry.code]
     if len(teams) < 2:
         return {}
     programs = [sources.of(team.code) for team in teams]
-    weights = _weights(programs, sources.of([File.of("baseline.ipynb", starter)]))
+    weights = _weights(programs, sources.starter)
     own = [frozenset(program.statements.keys() & weights.keys()) for program in programs]
     first, which = distinct(own)
     findings = Findings(KIND, teams)

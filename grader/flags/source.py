@@ -8,9 +8,9 @@ from __future__ import annotations
 import json
 import keyword
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ..files import File
 from ..problems import Refusal
@@ -37,15 +37,20 @@ _KEPT = frozenset([*keyword.kwlist, *_BUILT_IN.split()])
 class Program:
     statements: dict[str, str]
     """The text of the first statement of each shape."""
-    bare: str
-    """Without comments, strings and imports."""
+    bare: frozenset[str]
+    """Every statement, without its comments and strings."""
 
 
 class Sources:
     """Reads each distinct set of files once."""
 
-    def __init__(self) -> None:
+    def __init__(self, read_starter: Callable[[], bytes]) -> None:
+        self._read_starter = read_starter
         self._programs: dict[tuple[object, ...], Program] = {}
+
+    @cached_property
+    def starter(self) -> Program:
+        return _program([File.of("baseline.ipynb", self._read_starter())])
 
     def of(self, files: Sequence[File]) -> Program:
         files = sorted(files, key=lambda file: (file.path.count("/"), file.path))[:MAX_FILES]
@@ -64,7 +69,7 @@ def _program(files: Sequence[File]) -> Program:
             bare.append(code)
         if (room := room - len(cell) - 1) <= 0:
             break
-    return Program(statements, "\n".join(bare))
+    return Program(statements, frozenset(bare))
 
 
 def _cells(file: File) -> list[str]:

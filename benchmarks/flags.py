@@ -1,0 +1,273 @@
+"""Do the flags find planted cheats in a simulated class, and spare its 60 honest teams?
+
+Every model is trained. The code beside it names that model, and is written by flags_code.py and never run.
+Exits with 1 if a planted case is missed, or a class has more than 3 honest teams flagged.
+
+    python benchmarks/flags.py [--seeds 100 101 ...] [NAME ...]
+    python benchmarks/flags.py --speed
+"""
+
+import argparse
+import json
+import random
+import sys
+import time
+import tracemalloc
+import warnings
+from dataclasses import replace
+
+import flags_code
+import numpy as np
+from sklearn.utils import all_estimators
+
+from grader import Seeds
+from grader.baseline import encode
+from grader.draft import prepare
+from grader.entry import Entry
+from grader.files import File
+from grader.flags import find_flags
+from grader.registry import Registry
+
+HONEST, MAX_HONEST_FLAGGED = 60, 3
+# By kind of model. The first of each is what many take as it comes; <a|b> is a team's own choice.
+CLASSIFIERS = [
+    [
+        "LogisticRegression(max_iter=200)",
+        "LogisticRegression(C=<0.1|0.5|10>, max_iter=200)",
+        "<RidgeClassifier|LinearDiscriminantAnalysis|LinearSVC>()",
+    ],
+    ["KNeighborsClassifier()", "KNeighborsClassifier(<3|7|9|15>, weights='<uniform|distance>')"],
+    ["SVC()", "SVC(C=<2|5|10|30>, kernel='<rbf|rbf|poly>')"],
+    [
+        "DecisionTreeClassifier(random_state=42)",
+        "DecisionTreeClassifier(max_depth=<6|8|12>, random_state=SEED)",
+    ],
+    [
+        "RandomForestClassifier(random_state=42)",
+        "<RandomForest|ExtraTrees>Classifier(<30|60|150>, random_state=SEED)",
+    ],
+    [
+        "HistGradientBoostingClassifier(max_iter=40)",
+        "HistGradientBoostingClassifier(max_iter=<30|60>, max_depth=<3|4|6>)",
+        "AdaBoostClassifier(n_estimators=<30|60>, random_state=SEED)",
+    ],
+    [
+        "MLPClassifier(max_iter=40, random_state=42)",
+        "MLPClassifier(hidden_layer_sizes=<16|32|64>, learning_rate_init=0.01, "
+        "max_iter=<20|40>, random_state=SEED)",
+    ],
+]
+REGRESSORS = [
+    ["LinearRegression()", "Ridge(<0.1|1|10>)", "Lasso(<0.01|0.05>)"],
+    *(
+        [model.replace("Classifier", "Regressor").replace("SVC", "SVR") for model in kind]
+        for kind in CLASSIFIERS[1:]
+    ),
+]
+CLUSTERERS = [
+    ["KMeans(6, random_state=42)", "KMeans(<6|7|9>, random_state=SEED)"],
+    ["GaussianMixture(6, random_state=42)", "GaussianMixture(<6|8|12>, random_state=SEED)"],
+    [
+        "AgglomerativeClustering(6)",
+        "AgglomerativeClustering(<6|8|10>, linkage='<average|complete|single>')",
+        "SpectralClustering(6, affinity='nearest_neighbors', n_neighbors=<10|15|30>, random_state=SEED)",
+        "HDBSCAN(min_cluster_size=<10|25|50>)",
+    ],
+]
+EMBEDDERS = [
+    [
+        "KernelPCA(2, kernel='rbf', random_state=42)",
+        "KernelPCA(2, kernel='<rbf|poly>', gamma=<0.02|0.1|0.5>)",
+    ],
+    [
+        "SpectralEmbedding(n_neighbors=10, random_state=42)",
+        "SpectralEmbedding(n_neighbors=<8|12|20|40>, random_state=SEED)",
+        "LocallyLinearEmbedding(n_neighbors=<10|15|25>, random_state=SEED)",
+        "Isomap(n_neighbors=<6|10>)",
+    ],
+]
+MODELS = {
+    "challenge1": CLASSIFIERS,
+    "challenge2": REGRESSORS,
+    "challenge3": CLASSIFIERS,
+    "challenge4": CLUSTERERS,
+    "challenge5": EMBEDDERS,
+}
+
+
+class Simulation:
+    """A class for one challenge. It stands in for the release, too."""
+
+    def __init__(self, name: str, seed: int, rows: int = 2000) -> None:
+        registry = Registry(None)
+        challenge = replace(registry.challenge(name), quiz=(), pictures=None)
+        self.draft = draft = prepare(challenge, Seeds(f"flags {name} {seed}".encode()), registry)
+        self.models, self.read = MODELS[name], lambda path: draft.files[path.removeprefix("handout/")]
+        self.baseline_predictions, data = draft.baseline_predictions, draft.dataset
+        self.ideal = None if data.y_ideal is None else encode(data.y_ideal, draft.schema, "y_ideal")
+        self.chance, self.rng = random.Random(f"{name} {seed}"), np.random.default_rng(seed)
+        cells = json.loads(draft.files["baseline.ipynb"])["cells"]
+        self.starter = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        self.library, self.trained = dict(all_estimators()), {}
+        self.X, self.y, self.Z = data.X_train, data.y_train, np.asarray(data.X_test)
+        if self.y is not None:
+            self.X, self.y = np.asarray(self.X)[:rows], self.y[:rows]
+        if self.Z.ndim == 3:
+            # All get the faces' lines on 40 principal components, which keeps training short.
+            lines = [(faces == 2).reshape(len(faces), -1).astype(np.float32) for faces in (self.X, self.Z)]
+            self.X, self.Z = map(self.library["PCA"](40, random_state=0).fit(lines[0]).transform, lines)
+
+    def model(self, kind: int, as_it_comes: bool = False) -> str:
+        usual, *tuned = self.models[kind]
+        text = usual if as_it_comes else self.chance.choice(tuned)
+        parts = text.replace(">", "<").split("<")
+        parts[1::2] = [self.chance.choice(options.split("|")) for options in parts[1::2]]
+        text = "".join(parts).replace("SEED", str(self.chance.choice([0, 1, 42, self.chance.randrange(999)])))
+        scaled = self.y is not None and (as_it_comes or self.chance.random() < 0.7)
+        return f"Pipeline([('s', StandardScaler()), ('m', {text})])" if scaled else text
+
+    def train(self, text: str) -> np.ndarray:
+        if text not in self.trained:
+            model = eval(text, self.library)
+            with warnings.catch_warnings(action="ignore"):
+                if self.y is not None:
+                    predictions = model.fit(self.X, self.y).predict(self.Z)
+                else:
+                    predictions = (getattr(model, "fit_predict", None) or model.fit_transform)(self.Z)
+            self.trained[text] = encode(predictions, self.draft.schema, text)
+        return self.trained[text]
+
+    def code(self, model: str) -> list[str]:
+        return flags_code.write(model, self.starter, self.chance)
+
+    def entry(self, key: str, predictions: np.ndarray, cells: list[str], script: bool | None = None) -> Entry:
+        script = self.chance.random() < 0.5 if script is None else script
+        path, save = ("a.py", flags_code.as_script) if script else ("a.ipynb", flags_code.as_notebook)
+        code = (File.of(path, save(cells)),) if cells else ()
+        return Entry(key, key, predictions, code, code)
+
+    def honest(self, count: int = HONEST) -> list[Entry]:
+        """A tenth hand in the published solution, and four in ten a model as it comes."""
+        teams = []
+        for number in range(count):
+            model = self.model(self.chance.randrange(len(self.models)), as_it_comes=number % 10 < 5)
+            work = (self.train(model), self.code(model)) if number % 10 else None
+            teams.append(self.entry(f"honest {number}", *(work or (self.baseline_predictions, self.starter))))
+        return teams
+
+    def disturbed(self, predictions: np.ndarray, share: float) -> np.ndarray:
+        """With that share of the labels changed, or noise of five times that share of the error."""
+        if self.draft.schema.kind == "values":
+            error = (predictions if self.y is None else predictions - self.draft.truth).std(axis=0)
+            return predictions + self.rng.normal(size=predictions.shape) * error * share * (
+                1 if self.y is None else 5
+            )
+        labels = predictions.max() + 1
+        changed = self.rng.random(len(predictions)) < share
+        return (predictions + changed * self.rng.integers(1, max(labels, 2), len(predictions))) % max(
+            labels, 2
+        )
+
+    def planted(self) -> tuple[list[Entry], dict[str, str]]:
+        """The cheats with the teams that they copy from, and the flag that each cheat deserves."""
+        teams, deserved = [], {}
+
+        def plant(key: str, kind: str, *work: object) -> None:
+            teams.append(self.entry(key, *work))
+            deserved[key] = kind
+
+        for key, share, with_code in [
+            ("exact copy, no code", 0, False),
+            ("exact copy, other code", 0, True),
+            ("slightly changed copy, no code", 0.005, False),
+            ("more changed copy, other code", 0.02, True),
+        ]:
+            kind, other = self.chance.sample(range(len(self.models)), 2)
+            model = self.model(kind)
+            teams.append(self.entry(f"source of {key}", self.train(model), self.code(model)))
+            cover = self.code(self.model(other)) if with_code else []
+            plant(key, "same-mistakes", self.disturbed(self.train(model), share), cover)
+        popular = self.train(self.model(self.chance.randrange(len(self.models)), as_it_comes=True))
+        plant("copy of a popular model", "same-mistakes", self.disturbed(popular, 0.005), [])
+        for key, disguise in [
+            ("renamed code", flags_code.renamed),
+            ("rearranged code", lambda cells: flags_code.rearranged(cells, self.chance)),
+        ]:
+            model = self.model(self.chance.randrange(len(self.models)))
+            cells = flags_code.write(model, self.starter, self.chance, least_own=8)
+            teams.append(self.entry(f"source of {key}", self.train(model), cells, True))
+            plant(key, "similar-code", self.train(model), disguise(cells), False)
+        if self.ideal is not None:
+            truth, model = self.draft.truth, self.model(0)
+            plant("leaked labels", "too-good", self.disturbed(truth, 0.001), self.code(model))
+            half = np.where(self.rng.random(len(truth)) < 0.5, truth.T, self.ideal.T).T
+            plant("half of the noise leaked", "too-good", half, self.code(model))
+        return teams, deserved
+
+    def flags(self, teams: list[Entry]) -> dict:
+        scorer = self.draft.scorer
+        estimates = {t.key: scorer.estimate(t.predictions) for t in teams if self.ideal is not None}
+        flags, failures = find_flags(teams, estimates, self, scorer)
+        if failures:
+            raise RuntimeError(failures)
+        return flags
+
+    def outcome(self) -> tuple[int, list[str], list[str]]:
+        """The number of planted cases, those missed, and the flags of honest teams."""
+        honest, (others, deserved) = self.honest(), self.planted()
+        flags = self.flags(honest + others)
+        missed = [key for key, kind in deserved.items() if kind not in [f.kind for f in flags.get(key, ())]]
+        wronged = [f"{team.key}: {flags[team.key][0].message}" for team in honest if team.key in flags]
+        return len(deserved), missed, wronged
+
+
+def speed() -> None:
+    """On challenge3, with two identical tenths in each class: one with code, and one without."""
+    simulation = Simulation("challenge3", 0)
+    models = [simulation.model(kind) for kind in range(len(simulation.models))]
+    predictions, scorer = [simulation.train(model) for model in models], simulation.draft.scorer
+    print("| Teams | CPU seconds | Peak MB | Flagged |\n|---|---|---|---|")
+    for size in 20, 200, 2000:
+        same = predictions[0], simulation.code(models[0]), True
+        teams = [simulation.entry(f"same {n}", *same) for n in range(size // 10)]
+        silent = simulation.train(simulation.model(2, as_it_comes=True))
+        teams += [simulation.entry(f"silent {n}", silent, []) for n in range(size // 10)]
+        for n in range(size - len(teams)):
+            own = simulation.disturbed(predictions[n % len(models)], 0.005 * (n % 20))
+            teams.append(simulation.entry(f"team {n}", own, simulation.code(models[n % len(models)])))
+        start = time.process_time()
+        flags, _ = find_flags(teams, {}, simulation, scorer)
+        seconds = time.process_time() - start
+        tracemalloc.start()
+        find_flags(teams, {}, simulation, scorer)
+        print(f"| {size} | {seconds:.3f} | {tracemalloc.get_traced_memory()[1] / 1e6:.0f} | {len(flags)} |")
+        tracemalloc.stop()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", default=list(MODELS), metavar="NAME")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[100, 101, 102])
+    parser.add_argument("--speed", action="store_true")
+    options, failed = parser.parse_args(), False
+    if not set(options.names) <= set(MODELS):
+        parser.error(f"give names among {', '.join(MODELS)}")
+    if options.speed:
+        speed()
+        return 0
+    print(f"| Challenge | Planted found | Honest flagged, in each class of {HONEST} |\n|---|---|---|")
+    for name in options.names:
+        planted, found, flagged = 0, 0, []
+        for seed in options.seeds:
+            cases, missed, wronged = Simulation(name, seed).outcome()
+            planted, found = planted + cases, found + cases - len(missed)
+            flagged.append(len(wronged))
+            for line in [f"missed: {key}" for key in missed] + wronged:
+                print(f"{name}, seed {seed}: {line}", file=sys.stderr)
+        failed |= found < planted or max(flagged) > MAX_HONEST_FLAGGED
+        print(f"| {name} | {found} of {planted} | {', '.join(map(str, flagged))} |", flush=True)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,30 @@
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import grader.flags
+from grader.demo.cast import ANALYSIS, DISGUISED_ANALYSIS
+
+BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
+
+
+def test_flags_reach_the_instructor_alone_and_change_no_grade(classroom, monkeypatch):
+    for name, code in ("a", ANALYSIS), ("b", DISGUISED_ANALYSIS):
+        classroom.write({f"{name}/predictions.csv": classroom.predictions(60), f"{name}/model.py": code})
+    teams = classroom.grade()
+    assert [flag.kind for flag in teams["a"].flags] == ["same-mistakes", "similar-code"]
+    pages = [*classroom.root.glob("reports/**/*.html"), *classroom.root.glob("public/**/*.html")]
+    telling = [page for page in pages if "same mistakes" in page.read_text(encoding="utf-8")]
+    assert telling == [classroom.root / "reports" / "toy" / "index.html"]
+
+    monkeypatch.setattr(grader.flags, "same_mistakes", lambda *_: 1 / 0)
+    assert classroom.grade() == {key: replace(team, flags=team.flags[1:]) for key, team in teams.items()}
+    assert any("shared mistakes failed" in notice.message for notice in classroom.last.results.attention)
+
+
+def test_a_simulated_class(monkeypatch):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    simulation = runpy.run_path(str(BENCHMARKS / "flags.py"))["Simulation"]("challenge2", seed=0, rows=300)
+    planted, missed, wronged = simulation.outcome()
+    assert (planted, missed) == (9, [])
+    assert len(wronged) <= 3
