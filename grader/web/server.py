@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import threading
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,11 +12,8 @@ from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import WSGITask
 
-from ..course import Course
-from ..judging.directory import Directory
 from ..problems import GraderError
 from .context import ARRIVED, Service
-from .desk import Desk
 
 
 class Parser(HTTPRequestParser):
@@ -42,10 +38,7 @@ class Channel(HTTPChannel):
 def listen(app: Flask, host: str, port: int, proxy: str | None = None) -> tuple[Any, str]:
     """The server, which `run()` starts, and its address. Only the `proxy` is believed about a client."""
     service: Service = app.extensions["grader"]
-    site = service.site
-    # What is broken shows at the start.
-    course, directory = site.course, site.directory
-    desks = [site.desk(name) for name in course.released()]
+    service.site.load()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     forwarded = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     sockets: dict[int, Any] = {}
@@ -72,13 +65,4 @@ def listen(app: Flask, host: str, port: int, proxy: str | None = None) -> tuple[
     listeners = [listener for listener in sockets.values() if isinstance(listener, BaseWSGIServer)]
     for listener in listeners:
         listener.channel_class = Channel
-    # Beside the server, so that uploads are taken at once after a restart, however many are stored.
-    threading.Thread(target=_read_ahead, args=(desks, course, directory), daemon=True).start()
     return server, f"http://{f'[{host}]' if ':' in host else host}:{listeners[0].effective_port}"
-
-
-def _read_ahead(desks: list[Desk], course: Course, directory: Directory) -> None:
-    for desk in desks:
-        for case in desk.situation(course, directory).cases:
-            if desk.board:
-                desk.board.steps(case)

@@ -71,6 +71,10 @@ class Site:
         stamp = status.st_mtime_ns, status.st_ino, status.st_size
         return self._current(f"publication {name}", stamp, lambda: publishing.read(course, name))
 
+    def load(self) -> None:
+        """So that what is broken shows at the start."""
+        _ = self.directory, self.tokens, [self.desk(name) for name in self.course.released()]
+
     def faults(self) -> list[Problem]:
         """For the instructor."""
         hint = "The server goes on with the last version that it could read."

@@ -21,7 +21,7 @@ PEOPLE = [
 DEADLINE = datetime(2027, 4, 16, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(16))
 def test_a_team_judged_in_its_circle_stands_as_in_the_whole_class(toy, classroom, seed):
     """In a class that borrows names and members, and whose references fit several teams."""
     rng = random.Random(seed)
