@@ -1,7 +1,7 @@
 """A case: one team with all that is known of it before anything is scored."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from ..entry import Entry
@@ -11,7 +11,7 @@ from ..intake.gathering import Progress
 from ..intake.store import Store
 from ..people import Student, TeamDetails
 from ..problems import Problem, did_you_mean
-from ..reading.completeness import review
+from ..reading.completeness import review, sheet_named, with_sheet_corrected
 from ..reading.hand_in import CODE, Reading, read_hand_in
 from ..registry import describe
 from ..release import Release
@@ -20,6 +20,7 @@ from .counting import Counted, count_attempts
 from .directory import Directory
 from .membership import Lineup, line_up, missing_teams
 from .naming import Names
+from .sheets import authors, hold_borrowed_sheets
 from .teams import Team, form_teams
 
 
@@ -74,7 +75,7 @@ def cases_of(
         case.counted = count_attempts(
             case.team.attempts, readings, case.deadline, extended=case.extended, by_code=by_code
         )
-    lineups = line_up(teams, {key: _claims(case, readings) for key, case in cases.items()}, directory)
+    lineups = _line_up(cases, readings, directory, release)
     names = Names()  # From here on, only what counts of a team's claims.
     for key, case in cases.items():
         case.lineup = lineups[key]
@@ -102,6 +103,30 @@ def _read(case: Case, read: Callable[[Attempt], Reading], readings: dict[str, Re
     return said
 
 
+def _line_up(
+    cases: dict[str, Case], readings: dict[str, Reading], directory: Directory, release: Release
+) -> dict[str, Lineup]:
+    teams = [case.team for case in cases.values()]
+    claims = {key: _claims(case, readings) for key, case in cases.items()}
+    lineups, sheets = line_up(teams, claims, directory), {}
+    for key, case in cases.items():
+        assert case.counted
+        people = *lineups[key].members, *lineups[key].aliases
+        reading = with_sheet_corrected(case.counted.reading, people, release.handout)
+        case.counted = replace(case.counted, reading=reading)
+        if (sheet := sheet_named(reading)) is not None:
+            sheets[key] = sheet
+    absent = [student for team in missing_teams(lineups, directory) for student in team.students]
+    if found := authors(sheets, lineups, absent, release.handout):
+        claims |= {key: replace(claims[key], members=(author,)) for key, author in found.items()}
+        lineups = line_up(teams, claims, directory)
+    for key, author in found.items():
+        message = f"It names nobody, and was taken for the work of {author.label}, whose quiz sheet it has."
+        lineups[key].attention.append(Problem("warning", message, "Check who else is in the team."))
+    hold_borrowed_sheets(sheets, lineups, release.handout)
+    return lineups
+
+
 def _claims(case: Case, readings: dict[str, Reading]) -> TeamDetails:
     """A team that is late altogether is still somebody."""
     assert case.counted
@@ -119,8 +144,9 @@ def _review(case: Case, release: Release, rules: Rules, readings: dict[str, Read
     if not counted.main:
         case.problems.append(Problem("error", "Nothing arrived before the deadline."))
         return
+    members, aliases = case.lineup.members, case.lineup.aliases
     problems, holds = review(
-        counted.reading, case.lineup.members, release.handout, rules.require, rules.max_team_size
+        counted.reading, members, release.handout, rules.require, rules.max_team_size, aliases
     )
     if any(problem.severity == "error" for problem in counted.main.content.problems):
         # Nothing could be unpacked, so nobody knows what else is absent.
@@ -179,6 +205,9 @@ def _apply_instructors_word(rules: Rules, names: Names, cases: dict[str, Case]) 
             if case.ruling:
                 case.failure = f"course.toml has two overrides for this team; one is '{reference}'. Keep one."
             case.ruling = ruling
+            if case.counted and not case.counted.main and ruling.points is None and ruling.status != "late":
+                message = "An override does not get late work scored, nor its quiz marked."
+                case.attention.append(Problem("warning", message, "An extension does."))
     for reference, comment in rules.comments.items():
         for case in _meant(reference, names, cases):
             case.comment = "\n\n".join(filter(None, [case.comment, comment]))

@@ -7,10 +7,12 @@ from datetime import datetime
 import numpy as np
 
 from ..intake.attempt import Attempt
+from ..people import fold
 from ..problems import Problem
 from ..reading.hand_in import Part, Reading, shortened
 from ..results import FileReceipt, Receipt
 from ..settings import is_late
+from .directory import resembles, same_person
 from .teams import fingerprint
 
 MIN_METHOD_WORDS = 20
@@ -68,7 +70,7 @@ def count_attempts(
     problems, holds = [], []
     if main:
         problems += _passed_over(main, active, readings, late)
-        holds += _doubts(main, eligible, readings)
+        holds += _doubts(main, eligible, readings) + _unvouched(eligible, attempts)
     receipts = tuple(
         _receipt(attempt, readings.get(attempt.id), late[attempt.id], chosen) for attempt in attempts
     )
@@ -84,8 +86,8 @@ def _without_blind_copies(attempts: list[Attempt]) -> list[Attempt]:
     def informed(attempt: Attempt) -> bool:
         return attempt.content.late is not None or bool(attempt.content.arrived) or attempt.content.draft
 
-    known = {(a.content.source, fingerprint(a.content)) for a in attempts if informed(a)}
-    return [a for a in attempts if informed(a) or (a.content.source, fingerprint(a.content)) not in known]
+    known = {_files_of(a) for a in attempts if informed(a)}
+    return [a for a in attempts if informed(a) or _files_of(a) not in known]
 
 
 def _part(attempt: Attempt, reading: Reading, name: str) -> Part:
@@ -162,22 +164,46 @@ def _doubts(main: Attempt, eligible: list[Attempt], readings: Mapping[str, Readi
     holds = []
     if main.content.draft:
         holds.append(Problem("error", "The hand-in is a draft that was never submitted."))
-    archives = {attempt.content.found_in for attempt in eligible}
-    if len(archives) > 1 and len({fingerprint(attempt.content) for attempt in eligible}) > 1:
-        archive = min(filter(None, archives))
-        message = f"One attempt lay in {archive} among the plain hand-ins, where anyone could have put it."
-        holds.append(
-            Problem("error", message, "If that archive is a download of yours, give it as its own path.")
-        )
     counted = readings[main.id].predictions.value
     for other in eligible:
         theirs = readings[other.id].predictions.value
         differ = counted is not None and theirs is not None and not np.array_equal(counted, theirs)
-        if differ and not _surely_before(other, main):
-            pair = f"{other.id[:8]} ({other.content.name}) and {main.id[:8]} ({main.content.name})"
+        pair = f"{other.id[:8]} ({other.content.name}) and {main.id[:8]} ({main.content.name})"
+        if differ and _by_two_teams(other, main, readings):
+            message = f"The attempts {pair} are by teams with no member in common, and count as one team's."
+            hint = "The instructor checks the roster's teams, or moves one team's files into a folder."
+            holds.append(Problem("error", message, hint))
+        elif differ and not _surely_before(other, main):
             message = f"The attempts {pair} differ, and nothing tells which came last."
             holds.append(Problem("error", message, "The instructor sets one aside with `grade withdraw`."))
     return holds
+
+
+def _by_two_teams(one: Attempt, other: Attempt, readings: Mapping[str, Reading]) -> bool:
+    """As when a roster's groups are exercise classes. Team-mates who each name only themselves are not."""
+    ours, theirs = (_part(attempt, readings[attempt.id], "team").value for attempt in (one, other))
+    if not (ours and theirs and ours.members and theirs.members):
+        return False
+    if any(same_person(a, b) or resembles(a, b) for a in ours.members for b in theirs.members):
+        return False
+    if ours.name and theirs.name:
+        return fold(ours.name) != fold(theirs.name)
+    return min(len(ours.members), len(theirs.members)) > 1
+
+
+def _unvouched(eligible: list[Attempt], attempts: list[Attempt]) -> list[Problem]:
+    """An archive among the plain hand-ins may be a team's, until the instructor gives it as its own path."""
+    given = {_files_of(a) for a in attempts if a.state == "active" and not a.content.found_in}
+    archives = {None if _files_of(attempt) in given else attempt.content.found_in for attempt in eligible}
+    if len(archives) < 2 or len({fingerprint(attempt.content) for attempt in eligible}) < 2:
+        return []
+    archive = min(filter(None, archives))
+    message = f"One attempt lay in {archive} among the plain hand-ins, where anyone could have put it."
+    return [Problem("error", message, "If that archive is a download of yours, give it as its own path.")]
+
+
+def _files_of(attempt: Attempt) -> tuple[str, str]:
+    return attempt.content.source, fingerprint(attempt.content)
 
 
 def _surely_before(one: Attempt, other: Attempt) -> bool:

@@ -1,6 +1,9 @@
 """Looking people and teams up in the roster."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from ..people import Member, Student, fold, id_key, name_key
 
@@ -28,16 +31,36 @@ def same_person(one: Member, other: Member) -> bool:
     return bool(one.name and other.name and name_key(one.name) == name_key(other.name))
 
 
+def resembles(one: Member, other: Member) -> bool:
+    """Whether one name is the other with fewer words, initials or plainer letters."""
+
+    def within(short: frozenset[str], full: frozenset[str]) -> bool:
+        return bool(short & full) and short <= full | {word[0] for word in full if word.isalpha()}
+
+    ours, theirs = plain_words(one.name or ""), plain_words(other.name or "")
+    return within(ours, theirs) or within(theirs, ours)
+
+
+@lru_cache(1 << 16)
+def plain_words(name: str) -> frozenset[str]:
+    """The same for Jürgen, Juergen and Jurgen."""
+    letters = unicodedata.normalize("NFKD", name_key(name)).translate(str.maketrans("øłıđ", "olid"))
+    plain = re.sub(r"(?<=[aou])e", "", re.sub("[\u0300-\u036f]", "", letters))
+    return frozenset(re.findall(r"[^\s.-]+", plain))
+
+
+def joined(first: Member, second: Member) -> Member:
+    accounts = tuple(sorted({*first.accounts, *second.accounts}))
+    return Member(first.name or second.name, first.id or second.id, first.email or second.email, accounts)
+
+
 def merged(members: Iterable[Member]) -> tuple[Member, ...]:
     """One entry per person, in which the first mention has the say."""
     people: list[Member] = []
     for member in members:
         for place, known in enumerate(people):
             if same_person(known, member):
-                accounts = tuple(sorted({*known.accounts, *member.accounts}))
-                people[place] = Member(
-                    known.name or member.name, known.id or member.id, known.email or member.email, accounts
-                )
+                people[place] = joined(known, member)
                 break
         else:
             people.append(member)
@@ -50,7 +73,9 @@ class Directory:
         self.teams: dict[str, list[Student]] = {}
         self._by_mark: dict[str, list[Student]] = {}
         self._by_letters: dict[str, set[Student]] = {}
+        self._by_words: dict[frozenset[str], list[Student]] = {}
         for student in roster:
+            self._by_words.setdefault(plain_words(student.member.name or ""), []).append(student)
             self._by_letters.setdefault(_letters(student.team or ""), set()).add(student)
             if student.team:
                 self.teams.setdefault(fold(student.team), []).append(student)
@@ -66,6 +91,13 @@ class Directory:
                 return found[0]
         found = self._by_mark.get(f"name:{name_key(member.name)}", []) if by_name and member.name else []
         return found[0] if len(found) == 1 and same_person(found[0].member, member) else None
+
+    def named(self, member: Member) -> Student | None:
+        """The only student of that name, whatever the id."""
+        words = plain_words(member.name or "")
+        alike = self._by_words.get(words, []) if words else []
+        found = self._by_mark.get(f"name:{name_key(member.name or '')}") or alike
+        return found[0] if len(found) == 1 else None
 
     def called(self, label: str) -> Student | None:
         """A student of the one team that a folder's or an account's name can mean, as "lindqvistmara"."""

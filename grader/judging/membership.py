@@ -1,11 +1,12 @@
 """Who is in each team, once its own claims are heard, and who is in none."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..people import Member, Student, TeamDetails, fold, name_key
+from ..people import Member, Student, TeamDetails, fold, id_key, name_key
 from ..problems import Problem
-from .directory import Directory, has_official_name, identity_of, marks, merged, same_person
+from .directory import Directory, has_official_name, identity_of, joined, marks, plain_words
+from .recognising import everyone, student_meant, without_shared_addresses
 from .teams import Team, with_keys
 
 
@@ -18,12 +19,19 @@ class Lineup:
     attention: list[Problem] = field(default_factory=list)
     holds: list[Problem] = field(default_factory=list)
     """What the team is told. It names no other team."""
+    aliases: tuple[Member, ...] = ()
+    """Members under a second id, such as a mistyped one. Their quiz sheet may follow from it."""
 
 
 def line_up(
     teams: Sequence[Team], claims: Mapping[str, TeamDetails], directory: Directory
 ) -> dict[str, Lineup]:
-    lineups = {team.key: _lineup(team, claims.get(team.key) or TeamDetails(), directory) for team in teams}
+    said = {team.key: claims.get(team.key) or TeamDetails() for team in teams}
+    surely_in = {team.key: _surely_in(team, said[team.key], directory) for team in teams}
+    placed = set().union(*surely_in.values())
+    lineups = {
+        team.key: _lineup(team, said[team.key], directory, placed - surely_in[team.key]) for team in teams
+    }
     vouched = {team.key: _vouched_marks(team) for team in teams}
     # A name stands in for a missing id, so that leaving the id out hides nobody.
     nameless = {
@@ -31,7 +39,7 @@ def line_up(
     }
     places: dict[str, dict[str, Member]] = {}
     for key, lineup in lineups.items():
-        for member in lineup.members:
+        for member in *lineup.members, *lineup.aliases:
             by_name = {f"name:{name_key(member.name)}"} & nameless if member.name else set()
             for mark in {*_marks(member), *by_name}:
                 places.setdefault(mark, {})[key] = member
@@ -61,22 +69,38 @@ def _marks(member: Member) -> list[str]:
     return list(marks(member)) or ([f"name:{name_key(member.label)}"] if full_name else [])
 
 
-def _lineup(team: Team, claims: TeamDetails, directory: Directory) -> Lineup:
-    claimed = [directory.completed(member, by_name=True) for member in claims.members]
+def _surely_in(team: Team, claims: TeamDetails, directory: Directory) -> set[Student]:
+    marked = (directory.find(member, by_name=False) for member in claims.members)
+    return {*team.students, *filter(None, marked)}
+
+
+def _lineup(team: Team, claims: TeamDetails, directory: Directory, elsewhere: Collection[Student]) -> Lineup:
+    def as_listed(member: Member) -> Member:
+        student = student_meant(member, directory, elsewhere)
+        return joined(student.member, member) if student else member
+
+    written = without_shared_addresses(claims.members)
+    claimed = list(map(as_listed, written))
+    known = [as_listed(member) if has_official_name(member) else member for member in team.members]
     students = team.students or _adopted(claimed, claims.name, directory)
-    # A sender's private address is not one more member, if the team says who it is.
-    known = [
-        member
-        for member in team.members
-        if not claimed
-        or has_official_name(member)
-        or member.id
-        or any(same_person(member, other) for other in claimed)
-    ]
-    members = merged([*(student.member for student in students), *known, *claimed])
+    members = everyone([*(student.member for student in students), *known], claimed, directory)
+    ids = {id_key(member.id) for member in members if member.id}
+    renumbered = [m for m in (*team.members, *written) if m.id and id_key(m.id) not in ids]
+    aliases = tuple(
+        Member(m.name, m.id) for m in renumbered if not directory.find(Member(id=m.id), by_name=False)
+    )
     roster_team = next((student.team for student in students if student.team), None)
     name = roster_team or claims.name or team.group
-    lineup = Lineup(name or team.name, members, bool(name))
+    lineup = Lineup(name or team.name, members, bool(name), aliases=aliases)
+    for member in written:
+        if member in renumbered:
+            message = f"The id {member.id} is not the one on record for {member.label}; the name decided."
+            lineup.attention.append(Problem("warning", message, "Check who is meant."))
+    if directory.students and not members:
+        hint = "Name its folder after a student, or add its address or name to the roster."
+        lineup.attention.append(
+            Problem("warning", "It names no members, so no student gets its grade.", hint)
+        )
     for member in members if directory.students else ():
         student = directory.find(member, by_name=True)
         if not student:
@@ -86,10 +110,8 @@ def _lineup(team: Team, claims: TeamDetails, directory: Directory) -> Lineup:
         elif student.team and student.team != roster_team:
             lineup.attention.append(Problem("warning", f"The roster has {member.label} in {student.team}."))
             lineup.holds.append(Problem("error", f"{member.label} is in another team on the roster."))
-    for said in claims.members:
-        student = directory.find(said, by_name=False)
-        listed = student and student.member.name
-        if listed and said.name and not set(name_key(said.name).split()) & set(name_key(listed).split()):
+    for said, listed in zip(written, (member.name for member in claimed), strict=True):
+        if listed and said.name and not plain_words(said.name) & plain_words(listed):
             message = f"The id given for {said.name} is that of {listed} on the roster."
             lineup.attention.append(Problem("warning", message, "Check who is meant."))
     return lineup

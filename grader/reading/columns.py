@@ -4,7 +4,7 @@ from .class_columns import class_columns, class_named
 from .frames import Column, Frame, counted, titles
 from .numbers import is_number, parse_number
 from .text import quote
-from .words import Vocabulary, is_missing
+from .words import Vocabulary, is_missing, names_index
 
 
 def answer_columns(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
@@ -81,8 +81,13 @@ def _choose(frame: Frame, columns: list[Column], words: Vocabulary) -> Column:
     could_be_split = frame.delimiter == "," and all(
         cell.lstrip("-").isdecimal() for column in columns[-2:] for cell in column.sample
     )
-    if could_be_split and frame.columns[0].name is None:
-        named = []  # A header that is one name short fits as well if the last number has a decimal comma.
+    # Whatever the header says, two whole numbers may be one number with a decimal comma.
+    unnumbered = words.names_id(first := columns[0].name or "") or names_index(first)
+    has_fractions = words.schema.kind in ("values", "probabilities")
+    if could_be_split and (
+        frame.columns[0].name is None or (len(columns) == 2 and (unnumbered or has_fractions))
+    ):
+        named = []
     if words.schema.kind == "probabilities" and all(len(set(column.sample)) <= 2 for column in named):
         named = []  # The name may stand above labels, with the probabilities beside them.
     fitting = [column for column in named or columns if _could_answer(column, words)]

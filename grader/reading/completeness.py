@@ -1,11 +1,12 @@
 """What a hand-in lacks or breaks as a whole. Each `hold` needs the instructor's decision."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ..handout import Handout
 from ..people import Member
 from ..problems import Problem
-from ..quiz import sheet_of
+from ..quiz import Answers, sheet_of
 from .hand_in import Reading
 
 ABSENT = {
@@ -25,6 +26,7 @@ def review(
     handout: Handout,
     require: Collection[str],
     max_team_size: int | None,
+    aliases: Sequence[Member] = (),
 ) -> tuple[list[Problem], list[Problem]]:
     """The problems, and the holds."""
     parts = reading.predictions, reading.team, reading.code, reading.method, reading.quiz
@@ -46,13 +48,44 @@ def review(
     if reading.release:
         message = f"This work was done in the handout of {reading.release}, which has other test data."
         holds.append(Problem("error", message, "Use the current handout."))
-    answers = reading.quiz.value
-    if answers and answers.sheet is not None:
-        own = {sheet_of(member.id, handout.quiz) for member in members if member.id}
-        if answers.sheet not in own:
-            whose = "is not the sheet of any member" if own else "cannot be checked without a student id"
-            hint = "Put your student ids into team.toml, and answer the sheet that `grade quiz` then writes."
-            holds.append(
-                Problem("error", f"Quiz sheet {answers.sheet} {whose}.", hint, reading.quiz.files[0].path)
-            )
+    sheet = sheet_named(reading)
+    if sheet is not None and sheet not in sheets_of([*members, *aliases], handout):
+        hint = "Put your student ids into team.toml, and answer the sheet that `grade quiz` then writes."
+        place = reading.quiz.files[0].path
+        if members and all(member.id for member in members):
+            holds.append(Problem("error", f"Quiz sheet {sheet} is not the sheet of any member.", hint, place))
+        else:
+            message = f"Quiz sheet {sheet} cannot be checked without every member's student id."
+            problems.append(Problem("warning", message, hint, place))
     return problems, holds
+
+
+def sheet_named(reading: Reading) -> int | None:
+    return reading.quiz.value.sheet if reading.quiz.value else None
+
+
+def sheets_of(members: Sequence[Member], handout: Handout) -> set[int]:
+    return {sheet_of(member.id, handout.quiz) for member in members if member.id and handout.quiz}
+
+
+def with_sheet_corrected(reading: Reading, members: Sequence[Member], handout: Handout) -> Reading:
+    """Marked on a mistyped sheet, right answers would be wrong."""
+    quiz, typed = reading.quiz, sheet_named(reading)
+    if not quiz.value or typed is None or typed in (own := sheets_of(members, handout)):
+        return reading
+    meant = [sheet for sheet in own if _is_slip(str(typed), str(sheet))]
+    if len(meant) != 1:
+        return reading
+    message = f"Quiz sheet {typed} was taken for a slip, and read as your sheet {meant[0]}."
+    told = Problem("warning", message, "Copy the number from the top of quiz.html.", quiz.files[0].path)
+    answers = Answers(meant[0], quiz.value.given)
+    return replace(reading, quiz=replace(quiz, value=answers, problems=(told,)))
+
+
+def _is_slip(typed: str, right: str) -> bool:
+    """One digit is wrong, lost or out of place, in a number too long for that to be chance."""
+
+    def shortened(number: str) -> set[str]:
+        return {number, *(number[:i] + number[i + 1 :] for i in range(len(number)))}
+
+    return len(right) >= 5 and not shortened(typed).isdisjoint(shortened(right))

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..files import File
 from ..handout import MANIFEST, Handout
+from ..intake.listing import is_archive
 from ..people import TeamDetails
 from ..problems import Problem, Refusal, errors
 from ..quiz import Answers, read_answers
@@ -26,6 +27,7 @@ PROSE = (".md", ".txt", ".pdf", ".docx", ".odt", ".rtf", ".tex")
 NEVER_PREDICTIONS = re.compile(r"(answers|method|requirements|readme|license|team\.toml).*\.txt|team\.txt")
 SOUNDS_LIKE_PREDICTIONS = re.compile(r"pred|submi|result|solution|vorhersage|abgabe")
 MAX_METHOD = 20_000
+MAX_RIVALS = 5
 SAMPLE = "sample_predictions.csv"
 
 
@@ -47,7 +49,7 @@ class Reading:
     quiz: Part[Answers] = field(default_factory=Part)
     files: tuple[File, ...] = ()
     passed_over: tuple[File, ...] = ()
-    """Unchanged copies of the handout's files."""
+    """Unchanged copies of the handout's files, and an archive's earlier versions of the work."""
     release: str | None = None
     """Of a manifest that came along."""
 
@@ -63,20 +65,25 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
         return Reading(Part(problems=tuple(problems)), files=tuple(files))
     released = handout.manifest.files
     copies = [f for f in files if f.checksum == released.get(f.name, "") or f.name in (MANIFEST, "quiz.html")]
-    own = _without(files, copies)
+    outdated = _outdated(_without(files, copies), handout)
+    own = _without(files, [*copies, *outdated])
     quiz = _quiz(own, handout)
     team = _team(own)
     predictions = _predictions(_without(own, quiz.files), handout)
     code = [file for file in own if file.suffix in CODE + OTHER_CODE]
     code = code or [file for file in copies if file.suffix in CODE]
     return Reading(
-        Part(predictions.value, predictions.files, (*problems, *predictions.problems)),
+        Part(
+            predictions.value,
+            predictions.files,
+            (*problems, *_told_outdated(outdated), *predictions.problems),
+        ),
         team,
         Part(True, tuple(code)) if code else Part(),
         _method(_without(own, [*quiz.files, *team.files, *predictions.files])),
         quiz,
         tuple(files),
-        tuple(copies),
+        (*copies, *outdated),
         _release_of(copies, handout),
     )
 
@@ -102,6 +109,23 @@ def _listed(files: Sequence[File]) -> str:
     return ", ".join(file.path for file in files[:6]) + (
         f" and {len(files) - 6} more" if len(files) > 6 else ""
     )
+
+
+def _outdated(files: Sequence[File], handout: Handout) -> list[File]:
+    """A working folder collects zips of itself. What lies beside such a zip is the newer."""
+    packed = [file for file in files if any(map(is_archive, file.path.split("/")[:-1]))]
+    loose = _without(files, packed)
+    names = {file.name for file in loose}
+    twice = {file for file in packed if file.name in names}
+    tables = {f for f in packed if may_be_predictions(f, handout) and (f in twice or _sounds_right(f))}
+    if not (twice and tables) or _predictions(loose, handout).value is None:
+        return []
+    return [file for file in packed if file in twice or file in tables]
+
+
+def _told_outdated(files: Sequence[File]) -> list[Problem]:
+    message = f"Passed over in favour of the files beside the archive: {_listed(files)}."
+    return [Problem("note", message)] if files else []
 
 
 def _predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
@@ -131,15 +155,26 @@ def _predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
         (part,) = fitting.values()
         if len(tables) == 1:
             return part
-        others = _listed(_without(tables, part.files))
-        note = Problem(
-            "note", f"This file was taken for the predictions, and not {others}.", None, fits[0].path
-        )
+        others = _without(tables, part.files)
+        message = f"This file was taken for the predictions, and not {_listed(others)}."
+        note = Problem("note", message, None, fits[0].path)
+        # The published solution writes predictions.csv, and a team's own model may write another file.
+        if usual and (rivals := _rivals(_without(for_testing, usual), part, handout)):
+            hint = f"If you mean {_listed(rivals)}, save that as predictions.csv."
+            note = Problem("warning", message, hint, fits[0].path)
         return Part(part.value, part.files, (note, *part.problems))
     likely = meant or [file for file in refused if file.suffix != ".txt"] or list(refused)
     if likely:
         return Part(None, tuple(likely[:3]), tuple(refused[file] for file in likely[:3]))
     return Part(problems=(_no_predictions(files),))
+
+
+def _rivals(tables: Sequence[File], taken: Part[np.ndarray], handout: Handout) -> list[File]:
+    """Of the first few tables that lie as high up, those with other predictions."""
+    depth = taken.files[0].path.count("/")
+    beside = [file for file in tables if file.path.count("/") <= depth and file.name != SAMPLE]
+    read = {file: _predictions([file], handout).value for file in beside[:MAX_RIVALS]}
+    return [file for file, values in read.items() if values is not None and (values != taken.value).any()]
 
 
 def _sounds_right(file: File) -> bool:
@@ -210,7 +245,9 @@ def _quiz(files: Sequence[File], handout: Handout) -> Part[Answers]:
 
 def _method(files: Sequence[File]) -> Part[str]:
     prose = [
-        file for file in files if file.suffix in PROSE and not file.name.lower().startswith("requirements")
+        file
+        for file in files
+        if file.suffix in PROSE and not file.name.lower().startswith(("requirements", "answers"))
     ]
     named = [file for file in prose if file.name.lower().startswith("method")]
     for file in sorted(named or prose, key=lambda file: (file.path.count("/"), PROSE.index(file.suffix))):
@@ -236,9 +273,11 @@ def _text(file: File) -> str:
 def _release_of(copies: Sequence[File], handout: Handout) -> str | None:
     """Only where the test data differs: predictions for it are in another order, or for other rows."""
     test = handout.manifest.layout.test
-    for file in copies:
+    manifests = [file for file in copies if file.name == MANIFEST]
+    room = 2 * (handout.folder / MANIFEST).stat().st_size + 1_000_000 if manifests else 0
+    for file in manifests:
         try:
-            theirs = json.loads(file.read()) if file.name == MANIFEST else None
+            theirs = json.loads(file.read()) if file.size <= room else None
             if theirs and theirs["files"].get(test) != handout.manifest.files[test]:
                 return clean(f"{theirs['challenge']:.60} ({theirs['release']:.20})")
         except (Refusal, ValueError, KeyError, TypeError, AttributeError, RecursionError):

@@ -20,6 +20,8 @@ from .words import Vocabulary, counts_columns, heading_key, is_missing
 
 MAX_TITLE_LINES = 30
 _TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|summe|gesamt\w*|mean|average|mittelwert|count|anzahl):?")
+# A number with a slip in it is faulty data, and no heading.
+_GARBLED = re.compile(r"[+-]?\d{1,30}[a-zA-Z]?[.,]{1,2}[a-zA-Z]?\d{1,30}\S{0,2}")
 _CONFLICT = ("<<<<<<<", "=======", ">>>>>>>")
 
 
@@ -109,7 +111,7 @@ def _count_headings(grid: Grid, words: Vocabulary) -> int:
 def _is_strange(grid: Grid, index: int, position: int, words: Vocabulary) -> bool:
     """A word that is unlike the cells below it."""
     cell = grid.rows[index][position]
-    if is_missing(cell) or words.is_value(cell):
+    if is_missing(cell) or words.is_value(cell) or (_GARBLED.fullmatch(cell) and cell != words.schema.target):
         return False
     column = [row[position] for row in grid.rows[index + 1 :] if position < len(row)]
     is_usual = words.is_heading(cell)

@@ -14,8 +14,7 @@ from .names import Entry, read_entries, readings, without_repeat_mark
 
 def find(delivery: Delivery) -> Found:
     is_sheet = cache(is_gradebook)
-    # Teams' own files have such names too often for a warning about each.
-    files, _ = claim(delivery, _is_entry, is_sheet, "a Canvas download")
+    files, problems = claim(delivery, _is_entry, is_sheet, "a Canvas download", _is_of_several)
     folders = defaultdict(list)
     for file in files:
         folders[file.path.rpartition("/")[0]].append(file)
@@ -36,11 +35,17 @@ def find(delivery: Delivery) -> Found:
         for entry in entries:
             owners[entry.user].append(entry)
         hand_ins += [_hand_in(own, students.get(f"canvas:{user}")) for user, own in owners.items()]
-    return Found(hand_ins, [*files, *(sheet for sheet in sheets if sheet in delivery.files)])
+    return Found(hand_ins, [*files, *(sheet for sheet in sheets if sheet in delivery.files)], problems)
 
 
 def _is_entry(file: File) -> bool:
     return bool(readings(file)) and "_assignsubmission_" not in file.path[: -len(file.name)]
+
+
+def _is_of_several(files: list[File]) -> bool:
+    """Teams' own files have such names too often for a warning about each."""
+    entries = read_entries(files)
+    return len({entry.name for entry in entries}) > 1 and _is_download(entries)
 
 
 def _is_download(entries: list[Entry]) -> bool:

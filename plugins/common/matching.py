@@ -51,7 +51,9 @@ def match(rows: Mapping[int, Member], results: Results) -> Matches:
         for member in team.members:
             if matched := index.of_member(member):
                 own |= matched
-                ids_fit = ids_fit or bool(member.id and index.find([("id", id_key(member.id))]))
+                # An id that came with an account may be the site's own, and unlike those that teams write.
+                from_site = any(not account.startswith("mail:") for account in member.accounts)
+                ids_fit |= bool(member.id and not from_site and index.find([("id", id_key(member.id))]))
             else:
                 left.append((team, member))
         if not own and not team.members:

@@ -29,13 +29,16 @@ def claim(
     is_entry: Callable[[File], bool],
     is_companion: Callable[[File], bool],
     what: str,
+    is_notable: Callable[[list[File]], bool] = bool,
 ) -> tuple[list[File], list[Problem]]:
     """A source's entries: the loose ones, and those in folders that hold nothing else but companions."""
     folders = by_folder(delivery)
     entries = {file for files in folders.values() for file in files if is_entry(file)}
     if not entries:
         return [], []
-    one_team = _is_a_hand_in([file for file in folders.get("", ()) if file not in entries])
+    # A stray predictions.csv beside a whole class's entries does not make them one team's.
+    own_work = _work_of_one_team([file for file in folders.get("", ()) if file not in entries])
+    one_team = len(entries) <= 2 * len(own_work)
     claimed, problems = [], []
     for folder, files in folders.items():
         if not (own := [file for file in files if file in entries]):
@@ -43,17 +46,20 @@ def claim(
         if not one_team and (not folder or all(file in entries or is_companion(file) for file in files)):
             claimed += own
             continue
-        message = f"Taken as part of a team's hand-in, not as {what}: {listing(file.name for file in own)}."
-        hint = "If it is not a team's own, move it into a folder by itself."
-        problems.append(Problem("warning", message, hint, folder or delivery.name))
+        if is_notable(own):
+            names = listing(file.name for file in own)
+            hint = "If it is not a team's own, move it into a folder by itself."
+            message = f"Taken as part of a team's hand-in, not as {what}: {names}."
+            problems.append(Problem("warning", message, hint, folder or delivery.name))
     return sorted(claimed, key=lambda file: file.path), problems
 
 
-def _is_a_hand_in(loose: list[File]) -> bool:
+def _work_of_one_team(loose: list[File]) -> list[File]:
     """A class's loose files go by the teams' names, and a team's by what they are."""
-    data = {stem(file) for file in loose if file.suffix in (".csv", ".txt", ".npy")}
-    code = {stem(file) for file in loose if file.suffix in (".py", ".ipynb")}
-    return bool(data and code and data.isdisjoint(code)) or any(_USUAL.fullmatch(file.name) for file in loose)
+    data = [file for file in loose if file.suffix in (".csv", ".txt", ".npy")]
+    code = [file for file in loose if file.suffix in (".py", ".ipynb")]
+    apart = data and code and set(map(stem, data)).isdisjoint(map(stem, code))
+    return [file for file in loose if _USUAL.fullmatch(file.name) or (apart and file in code)]
 
 
 def stem(file: File) -> str:

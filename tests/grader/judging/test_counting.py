@@ -1,3 +1,5 @@
+import zipfile
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -139,3 +141,55 @@ def test_signing_a_mail_with_a_teams_name_does_not_take_its_override(classroom, 
     classroom.write({"x/p.csv": classroom.predictions(200), "x/team.toml": classroom.team("Herons", "1")})
     classroom.configure('overrides.Herons = { status = "passed", reason = "Agreed." }')
     assert {team.status for team in classroom.grade().values()} == {"held"}
+
+
+@pytest.mark.parametrize(("second", "status"), [("Owls", "held"), ("Herons", "passed")])
+def test_two_teams_in_one_roster_group_do_not_replace_each_other(classroom, send, second, status):
+    classroom.roster("name,id,email,group\nStudent 1,1,a@x.org,Monday\nStudent 2,2,b@x.org,Monday\n")
+    send(-20, {"p.csv": classroom.predictions(), "team.toml": classroom.team("Herons", "1")}, "a@x.org")
+    send(-10, {"p.csv": classroom.predictions(4), "team.toml": classroom.team(second, "2")}, "b@x.org")
+    assert classroom.grade()["monday"].status == status
+
+
+def test_dropped_downloads_are_vouched_for_once_given_as_paths(classroom):
+    paths = [classroom.submissions / name for name in ("ML.zip", "ML (1).zip")]
+    for day, path in enumerate(paths, 1):
+        with zipfile.ZipFile(path, "w") as archive:
+            entry = zipfile.ZipInfo("Herons_5_assignsubmission_file/p.csv", (2020, 4, day, 0, 0, 0))
+            archive.writestr(entry, classroom.predictions(4 * day))
+    assert classroom.grade()["herons"].status == "held"
+    team = classroom.grade(*paths)["herons"]
+    assert (team.status, team.score) == ("passed", 0.98)
+
+
+def test_an_override_for_late_work_points_to_an_extension(classroom, send):
+    send(60, {"p.csv": classroom.predictions()})
+    classroom.configure('deadline = 2020-04-16T18:00:00\noverrides.a = { accept = true, reason = "Ill." }')
+    team = classroom.grade()["a"]
+    assert (team.status, team.attention[0].hint) == ("late", "An extension does.")
+
+
+@pytest.mark.parametrize(
+    ("site", "written", "expected"),
+    [
+        (Member("Mara Sophie Lindqvist"), "Mara Lindqvist", [("Mara Sophie Lindqvist", "1234567")]),
+        (Member("Jürgen Groß"), "Juergen Gross", [("Jürgen Groß", "1234567")]),
+        (Member("José Núñez"), "J. Nunez", [("José Núñez", "1234567")]),
+        (Member("Wei, Li", "U77"), "Li Wei", [("Wei, Li", "1234567")]),
+        (Member("Li Wei", "1234576"), "Li Wei", [("Li Wei", "1234576")]),
+        (Member("Tom Berg"), "I. Berg", [("Tom Berg", None), ("I. Berg", "1234567")]),
+    ],
+)
+def test_the_site_and_the_team_may_spell_a_member_differently(classroom, send, site, written, expected):
+    files = {"p.csv": classroom.predictions(), "answers.txt": classroom.answers("1234567")}
+    claims = TeamDetails("A", (Member(written, "1234567"),))
+    send(-10, files, members=(replace(site, accounts=("canvas:1",)),), claims=claims)
+    team = classroom.grade()["a"]
+    assert ([(member.name, member.id) for member in team.members], team.points) == (expected, 100)
+
+
+def test_the_name_on_a_mail_gives_way_to_the_teams_spelling(classroom, send):
+    sender = Member("xXmaraXx", email="a@x.org", accounts=("mail:a@x.org",))
+    claims = TeamDetails("A", (Member("Mara Lindqvist", "1", "a@x.org"),))
+    send(-10, {"p.csv": classroom.predictions()}, members=(sender,), claims=claims)
+    assert classroom.grade()["a"].members == (Member("Mara Lindqvist", "1", "a@x.org", ("mail:a@x.org",)),)

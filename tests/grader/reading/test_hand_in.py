@@ -30,6 +30,35 @@ def test_which_file_is_the_predictions(classroom, files, score, said):
     assert sorted(file.path for file in team.attempts[0].files) == sorted(files)
 
 
+@pytest.mark.parametrize(("other", "severity"), [(8, "warning"), (4, "note")])
+def test_other_predictions_beside_the_usual_file_are_a_warning(classroom, other, severity):
+    classroom.write(
+        {"a/predictions.csv": classroom.predictions(4), "a/final.csv": classroom.predictions(other)}
+    )
+    team = classroom.grade()["a"]
+    assert (team.score, team.problems[0].severity) == (0.99, severity)
+
+
+@pytest.mark.parametrize("old", ["predictions.csv", "final.csv"])
+@pytest.mark.parametrize(("new", "score"), [("final.csv", 0.99), ("figures.txt", 0.98)])
+def test_an_old_zip_in_the_working_folder_gives_way(classroom, old, new, score):
+    classroom.write({"a/team.toml": classroom.team("New", "1")})
+    classroom.write({f"a/{new}": classroom.predictions(4) if new == "final.csv" else "1 2 3"})
+    with zipfile.ZipFile(classroom.submissions / "a/backup.zip", "w") as archive:
+        archive.writestr(old, classroom.predictions(8))
+        archive.writestr("team.toml", classroom.team("Old", "1"))
+        archive.writestr("answers.txt", classroom.answers("1"))
+    team = classroom.grade()["a"]
+    assert (team.team, team.score, team.points) == ("New", score, 100)
+
+
+def test_a_huge_manifest_is_not_parsed(classroom):
+    manifest = (classroom.root / "handouts/toy/manifest.json").read_text(encoding="utf-8")
+    other = manifest.replace(classroom.release.test_checksum, "0" * 64) + " " * 1_100_000
+    classroom.write({"a/predictions.csv": classroom.predictions(), "a/manifest.json": other})
+    assert classroom.grade()["a"].status == "passed"
+
+
 def test_copies_of_the_handout_are_passed_over(classroom):
     shutil.copytree(classroom.root / "handouts/toy", classroom.submissions / "a")
     assert classroom.grade()["a"].status == "invalid"

@@ -70,6 +70,14 @@ def test_teams_own_files_are_left_alone(samples, names):
     assert owners(samples, *names) == {}
 
 
+def test_a_stray_file_does_not_hide_a_download(samples):
+    names = [f"{name}_471{i}_9000{i}_p.csv" for i, name in enumerate(["weili", "belljo", "bergida"])]
+    assert len(owners(samples, "predictions.csv", *names)) == 3
+    inside = dict.fromkeys([f"canvas/{name}" for name in (*names, "notes.txt")], "1")
+    found = find(samples.delivery(inside))
+    assert (list(found.hand_ins), "not as a Canvas download" in samples.told(found)) == ([], True)
+
+
 def test_text_entries_links_and_a_gradebook_beside(samples):
     files = {
         "submissions/lindqvistmara_4711_text.html": "<p>We used k-NN.</p>",

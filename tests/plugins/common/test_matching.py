@@ -51,6 +51,12 @@ def test_a_namesake_with_another_id_is_not_matched(samples):
     assert placed(match({1: MARA, 2: OMAR}, results)) == {1: "A"}
 
 
+def test_the_sites_own_ids_do_not_rule_out_a_name(samples):
+    uploader = Member(MARA.name, "U1", accounts=("canvas:1",))
+    results = samples.results(samples.team("A", uploader, OMAR))
+    assert placed(match({1: uploader, 2: Member(OMAR.name, "U2")}, results)) == {1: "A", 2: "A"}
+
+
 def test_a_held_students_row_goes_to_no_namesake(samples):
     results = samples.results(samples.team("A", MARA, status="held"), samples.team("B", Member(MARA.name)))
     matches = match({1: MARA}, results)
