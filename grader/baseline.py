@@ -19,12 +19,22 @@ def inputs(rows: Rows, dataset: Dataset) -> Rows:
     return rows.drop(columns=dataset.id_column) if rows is not None and dataset.id_column else deepcopy(rows)
 
 
+def seeded_reference(challenge: Challenge) -> Any:
+    """Unseeded, an estimator would score differently on every run, and could pass unchanged by luck."""
+    if challenge.notebook is not None or not hasattr(challenge.reference, "get_params"):
+        return challenge.reference
+    settings = challenge.reference.get_params()
+    unseeded = [name for name in settings if name.endswith("random_state") and settings[name] is None]
+    seeds = dict.fromkeys(unseeded, 0)
+    return deepcopy(challenge.reference).set_params(**seeds) if seeds else challenge.reference
+
+
 def published_predictions(challenge: Challenge, dataset: Dataset) -> np.ndarray:
     X_train, X_test = inputs(dataset.X_train, dataset), inputs(dataset.X_test, dataset)
     y_train, kind = deepcopy(dataset.y_train), challenge.metric.takes
     if not hasattr(challenge.reference, "fit"):
         return np.asarray(challenge.reference(X_train, y_train, X_test))
-    model = deepcopy(challenge.reference)
+    model = deepcopy(seeded_reference(challenge))
     if X_train is None:
         return np.asarray(model.fit_transform(X_test) if kind == "values" else model.fit_predict(X_test))
     model.fit(X_train, y_train)

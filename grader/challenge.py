@@ -1,5 +1,6 @@
 """What a plugin bundles."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -67,3 +68,17 @@ class Challenge:
     diagnostics: Sequence[Diagnostic] = ()
     bound: Callable[[Dataset, np.ndarray], Bound] | None = None
     """Takes the data and the published solution's predictions."""
+
+    def __post_init__(self) -> None:
+        """Slips that would otherwise fail far from their cause, or end up in the handout."""
+        if not isinstance(self.metric, Metric):
+            raise TypeError("`metric` must be a Metric, such as grader.metrics.accuracy")
+        if isinstance(self.reference, type):
+            raise TypeError(f"`reference` is a class. Write {self.reference.__name__}()")
+        if str(self.notebook).endswith(".ipynb"):
+            raise TypeError("`notebook` takes Python in `# %%` cells. Save the notebook as a .py file")
+        for name, text in ("task", self.task), ("notebook", self.notebook):
+            if isinstance(text, str) and re.fullmatch(r"\S+\.(md|py)", text):
+                raise TypeError(
+                    f'`{name}` is taken as text. For a file, give Path(__file__).parent / "{text}"'
+                )

@@ -77,9 +77,30 @@ class Dataset:
         train, test = order[~held_out[order]], order[held_out[order]]
         return cls(take(X, train), y[train], take(X, test), y[test], target, id_column)
 
+    def tidied(self) -> Dataset:
+        """With lists as arrays, and a single column of labels as a vector, which is how teams read them."""
+        parts = {name: _as_rows(getattr(self, name)) for name in ("X_train", "X_test", "X_spare")}
+        parts |= {name: _as_labels(getattr(self, name)) for name in ("y_train", "y_test", "y_spare")}
+        for part in "train", "test", "spare":
+            X, y = parts[f"X_{part}"], parts[f"y_{part}"]
+            if X is not None and y is not None and len(X) != len(y):
+                raise GraderError(
+                    f"X_{part} has {len(X)} rows, and y_{part} has {len(y)}. "
+                    "A Dataset takes X_train, y_train, X_test, y_test, in this order."
+                )
+        return replace(self, **parts)
+
     def public(self) -> Dataset:
         """What teams may see."""
         return replace(self, y_test=None, X_spare=None, y_spare=None, y_ideal=None, usage=None)
+
+
+def _as_rows(rows: Any) -> Rows:
+    return np.asarray(rows) if isinstance(rows, list | tuple) else rows
+
+
+def _as_labels(labels: Any) -> Any:
+    return np.asarray(labels)[:, 0] if np.shape(labels)[1:] == (1,) else _as_rows(labels)
 
 
 def take(rows: Rows, index: np.ndarray) -> Rows:

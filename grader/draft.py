@@ -83,7 +83,7 @@ def load_data(challenge: Challenge, seeds: Seeds, data: Path | None = None) -> D
             raise GraderError(f"{challenge.name} does not read data from a folder. Leave out --data.")
         if not isinstance(dataset, Dataset):
             raise TypeError(f"it returned a {type(dataset).__name__}, not a Dataset")
-    return dataset
+        return dataset.tidied()
 
 
 def prepare(
@@ -154,7 +154,10 @@ def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, baseline: Estima
         if chosen is not None:
             return chosen
     if baseline.standard_error is None:
-        raise GraderError(f"{scorer.metric.name} has no standard error, so give the Challenge a margin.")
+        raise GraderError(
+            f"{scorer.metric.name} has no standard error, so give the challenge a margin: by how much teams "
+            f"must beat the baseline's {baseline.score:.4g}. Set `margin` in its file or in course.toml."
+        )
     if scorer.schema.kind == "labels":
         # One mistake from perfect, a whole standard error would leave nobody able to pass.
         room = abs(scorer.score(scorer.truth) - baseline.score)

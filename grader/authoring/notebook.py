@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..baseline import seeded_reference
 from ..challenge import Challenge
 from ..dataset import Dataset
 from ..problems import GraderError
@@ -132,7 +133,8 @@ def _is_text(values: Any) -> bool:
 
 def _solution(challenge: Challenge, data: Dataset, schema: Schema) -> list[str]:
     listing = Listing(challenge)
-    solution = listing.expression(challenge.reference)
+    listing.expression(challenge.reference)  # Only the original is known to be shared with `load`, or not.
+    solution = listing.expression(seeded_reference(challenge))
     if not hasattr(challenge.reference, "fit"):
         name = solution if solution.isidentifier() else "solve"
         lines = [f"solve = {solution}"] * (name != solution)

@@ -37,8 +37,8 @@ def read_labels(sheets: Sequence[Sheet], target: str, kind: Kind) -> np.ndarray:
     if len(np.unique(numbers)) > max(20, len(numbers) / 2):
         raise GraderError(f"{quote(target)} has too many values for classes. Use a metric such as rmse.")
     labels = whole_if_possible(numbers)
-    # To scikit-learn, 0.5 is not a class.
-    return labels if labels.dtype.kind == "i" else np.array([f"{n:.15g}" for n in labels], dtype=object)
+    # To scikit-learn, 0.5 is not a class. Adding 0 turns the -0.0 of a rounding into 0.0.
+    return labels if labels.dtype.kind == "i" else np.array([f"{n + 0:.15g}" for n in labels], dtype=object)
 
 
 def _text_labels(cells: Sequence[str], target: str) -> np.ndarray:

@@ -23,6 +23,7 @@ FIRST_DRAWS, ALL_DRAWS = 5, 100
 COARSE = 0.2
 """A test set is too small if it cannot resolve this share of the way from the baseline to perfection."""
 RAISE = "Publish a stronger solution, or set a larger `margin` for the challenge in course.toml."
+RARE = "If one class is rare, use balanced_accuracy."
 LOWER = "Publish a weaker solution, use more test rows, or set a smaller `margin` in course.toml."
 
 
@@ -44,7 +45,8 @@ def fair(trial: Trial) -> Iterator[Problem]:
             message = f"Nobody can pass but by luck: the hidden rule scores {ideal:.4g} against {mark}."
             yield Problem("error", message, LOWER)
     if any(beats(score, draft.pass_mark, metric) for score in constant):
-        yield Problem("error", f"The same answer for every row beats {mark}.", RAISE)
+        hint = f"{RAISE} {RARE}" if metric.name == "accuracy" else RAISE
+        yield Problem("error", f"The same answer for every row beats {mark}.", hint)
     elif draft.schema.kind == "values" and any(
         beats(_score(draft, guess), draft.pass_mark, metric) for guess in _centres(draft, trial.targets.T)
     ):

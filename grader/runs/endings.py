@@ -80,6 +80,6 @@ def _explain(failure: Failure) -> Ending:
         message = f"The library '{module[:100]}' is not installed where the code ran."
         hint = "That is the course's matter, unless it is a module of your own that you did not hand in."
         return replace(_failed("crashed", message, hint, location), missing=module[:100])
-    said = f"{kind}: {text}".rstrip(": .")
+    said = f"{kind}: {text}".rstrip(": .!?")
     hint_or_none = _FILE_HINT if kind == "FileNotFoundError" else None
     return _failed("crashed", f"The code stopped with {said}.", hint_or_none, location)

@@ -62,6 +62,8 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
         numbered = [f"{schema.target}_{n + 1}" for n in range(schema.width)]
         targets = [schema.target] if schema.target in train[0] else numbered
         labels = train[1:, np.isin(train[0], targets)]
+    if not labels.size:
+        return None
     truth = _encode(labels, manifest)
     # Every so-manyth row of each class, so that a rare one is on both sides.
     shuffled = np.random.default_rng(0).permutation(len(truth))

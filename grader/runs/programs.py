@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+from typing import Any
 
 from ..files import File
 from ..problems import Refusal
@@ -22,6 +23,9 @@ _WRITES = re.compile(
     r"savetxt|to_csv|to_excel|write_(csv|text|bytes)|\.savez?\(|\.tofile\(|\.dump\(|"
     r"""open\(.{0,200}['"][wax][bt+]?['"]"""
 )
+_GREETING = "print_hi('PyCharm')"
+"""PyCharm starts every project with a main.py that says this."""
+_DISCARDED = re.compile(r"(?<![a-z])(old|backup|bak|copy|draft)(?![a-z])")
 _TELLING_NAME = re.compile(r"main|solution|submi|predict|final|infer")
 
 
@@ -87,11 +91,11 @@ def choose_steps(
             found |= new
         return found
 
-    def promise(outline: Outline) -> tuple[int, ...]:
+    def promise(outline: Outline) -> tuple[Any, ...]:
         stem, reached = outline.path.stem.lower(), reach(outline)
         return (
             outline.text != starter,
-            stem == "main" and outline not in helpers,
+            stem == "main" and outline not in helpers and _GREETING not in outline.text,
             any(each.writes for each in reached),
             outline not in helpers,
             bool(reached & naming_output),
@@ -99,6 +103,8 @@ def choose_steps(
             stem != "baseline",
             outline.writes,
             -len(outline.path.parts),
+            not _DISCARDED.search(stem),
+            [int(number) for number in re.findall(r"[0-9]{1,9}", stem)],
             outline.path.suffix == ".py",
         )
 

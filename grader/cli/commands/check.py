@@ -21,26 +21,12 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
     """Find what would ruin a challenge. Nothing is written."""
     from ...authoring.rehearsal import rehearse_notebook
     from ...checks import CHECKS, Trial
-    from ...draft import prepare
     from ...registry import Registry
-    from ...release import Release
+    from ...upcoming import upcoming
 
-    # The very draft that `grade release` would make next.
-    old = Release.open(course, name) if name in course.released() else None
-    registry, seeds = (
-        Registry(course.root),
-        course.seeds.child(name).child(f"draw {old.record.draw if old else 0}"),
-    )
-    draft = prepare(
-        registry.challenge(name),
-        seeds,
-        registry,
-        rules=course.rules(name),
-        data=data,
-        live=bool(old and old.handout.manifest.live),
-        templates=course.root / "templates",
-    )
-    trial, found = Trial(draft, seeds, data, course.root), []
+    coming = upcoming(course, name, Registry(course.root), data=data)
+    draft = coming.draft
+    trial, found = Trial(draft, coming.seeds, data, course.root), []
     for title, check in CHECKS.items():
         found += _show(title, list(check(trial)))
     if notebook:

@@ -27,7 +27,7 @@ def main(orders: str) -> None:
     habits.install()
     # As in a fork, where these are found loaded, and so can be seeded and adapted.
     imports = json.loads(Path(orders).read_bytes())["imports"]
-    for name in "numpy", "pandas", "matplotlib.pyplot":
+    for name in "numpy", "pandas", "matplotlib", "matplotlib.pyplot":
         if name == "numpy" or name in imports:
             import_module(name)
     run(Path(orders))
@@ -68,7 +68,8 @@ def _move_in(scratch: Path, work: Path, orders: dict[str, Any]) -> None:
     home = (work / orders["steps"][-1]["path"]).parent
     os.chdir(home)
     sys.path[:0] = [str(home)]
-    sys.path.append(str(work))
+    # Last of all, since the team's editor or a path on its own computer made its helpers visible.
+    sys.path += map(str, sorted({work, *(file.parent for file in work.rglob("*.py"))}))
     # The team's statistics.py comes before the library's, as in a fresh Python.
     for module in home.glob("*.py"):
         if module.stem not in habits.NEVER_SHADOWED:
@@ -87,6 +88,7 @@ def _run_step(
     path = work / step
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__file__ = str(path)
+    main.__package__ = ".".join(Path(step).parent.parts) or None  # As under `python -m src.main`.
     sys.argv = [path.name]
     try:
         if needs_ipython:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import io
 import os
 import re
 import subprocess
@@ -43,6 +45,18 @@ def adopt(data: list[str]) -> None:
         # pandas would refuse a folder from another computer before `paths` sees the file.
         common.check_parent_directory = lambda path: None  # type: ignore[attr-defined]
     sys.meta_path.append(_Colab(data))
+    sys.stdin = io.TextIOWrapper(io.BytesIO(b"\n" * 20), "utf-8")  # "Press Enter to close."
+    vars(builtins).setdefault("display", print)  # Left over in a script that was a notebook.
+    _stay_off_screen()
+
+
+def _stay_off_screen() -> None:
+    """Asking for TkAgg or Qt is an error where there is no screen."""
+    if matplotlib := sys.modules.get("matplotlib"):
+        matplotlib.use = lambda *args, **kwargs: None  # type: ignore[attr-defined]
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        switch = pyplot.switch_backend
+        pyplot.switch_backend = lambda newbackend: switch("agg")  # type: ignore[attr-defined]
 
 
 class _Colab:

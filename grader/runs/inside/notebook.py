@@ -1,6 +1,7 @@
 """Cells run by IPython in this very process: a kernel would cost more than most notebooks do."""
 
 from __future__ import annotations
+import __future__
 
 import ast
 import asyncio
@@ -37,6 +38,13 @@ class _Shell(InteractiveShell):
     def system(self, command: str) -> None:
         self.user_ns["_exit_code"] = os.system(self.var_expand(command, depth=1))
 
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        """Those of Jupyter's kernel, Colab and extensions are unknown here, and not needed."""
+        if self.find_line_magic(magic_name) or magic_name in self.magics_manager.lazy_magics:
+            return super().run_line_magic(magic_name, line, _stack_depth + 1)
+        print(f"%{magic_name} was skipped.")
+        return None
+
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """`%run` and its like print an error and carry on. Here the first one counts."""
         if error := sys.exc_info()[1]:
@@ -57,7 +65,7 @@ def _new_shell(main: types.ModuleType) -> InteractiveShell:
 
 def run_cells(name: str, cells: list[tuple[int, str]], main: types.ModuleType) -> None:
     """Stops at the first error, as "Run All" does."""
-    shell = _new_shell(main)
+    shell, flags = _new_shell(main), ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     for number, source in cells:
         # A script's errors are located by its path, a notebook's by the cell.
         label = f"{name}, cell {number}" if number else str(Path(main.__file__ or name))
@@ -65,7 +73,8 @@ def run_cells(name: str, cells: list[tuple[int, str]], main: types.ModuleType) -
         # IPython drops leading blank lines, which would shift the line numbers.
         blank = source[: len(source) - len(source.lstrip())].count("\n")
         python = "\n" * blank + shell.transform_cell(source)
-        code = compile(python, label, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        code = compile(python, label, "exec", flags, dont_inherit=True)
+        flags |= code.co_flags & __future__.annotations.compiler_flag  # It holds for the later cells too.
         with shell.builtin_trap:
             if inspect.iscoroutine(pending := eval(code, vars(main))):
                 asyncio.run(pending)

@@ -21,7 +21,10 @@ from typing import Any
 
 redirected: list[str] = []
 _DATA_FOLDER = re.compile("data|input|challenge|handout|desktop|download|document", re.IGNORECASE)
-_real_stat, _real_copy = os.stat, shutil.copyfile
+_SURELY_DATA = re.compile("data(sets?)?|inputs?|handout", re.IGNORECASE)
+"""Only these are said to exist: code that finds a `processed_data` goes on to read what it cached there."""
+_DOWNLOADED_AGAIN = re.compile(r" ?\(\d\)(?=\.\w+$)")
+_real_stat, _real_listdir, _real_copy = os.stat, os.listdir, shutil.copyfile
 _map: _Map | None = None
 
 
@@ -41,6 +44,7 @@ class _Map:
         found = sorted((scratch / "work").rglob("*"), key=lambda path: (-len(path.parts), path))
         self.own = {path.name.lower(): str(path) for path in found if path.is_file()}
         self.moved: dict[str, str] = {}
+        self.stand_ins: set[str] = set()
         libraries = (os.path.join(prefix, "lib", "") for prefix in (sys.prefix, sys.base_prefix))
         self.system = (*map(os.path.normcase, libraries), "/dev/", "/proc/", "/sys/", "/etc/", "/usr/share/")
 
@@ -63,7 +67,19 @@ class _Map:
         if self._is_system(path, full):
             return path
         # In a rehearsal the team's own test file exists too, and is not the one to predict.
-        return self.data.get(name.lower()) or (path if _exists(path) else self.own.get(name.lower(), path))
+        found = self.data.get(name.lower()) or self.data.get(_DOWNLOADED_AGAIN.sub("", name.lower()))
+        return found or (path if _exists(path) else self.own.get(name.lower(), path))
+
+    def status(self, path: str) -> str:
+        """Code may check for its data folder, which teams seldom hand in."""
+        found, (full, name, inside) = self.probe(path), self._parts(path)
+        if not _SURELY_DATA.fullmatch(name) or _exists(found) or self._is_system(path, full):
+            return found
+        if not inside:
+            return self.home
+        os.makedirs(full)  # Told that it is there, the code may save into it.
+        self.stand_ins.add(full)
+        return full
 
     def read(self, path: str) -> str:
         found = self.probe(path)
@@ -88,6 +104,8 @@ class _Map:
     def folder(self, path: str) -> str:
         """The data may have been in a folder that is elsewhere, or was not handed in."""
         full, name, inside = self._parts(path)
+        if full in self.stand_ins and not _real_listdir(full):
+            return self.home
         if (
             not _exists(full)
             and not self._is_system(path, full)
@@ -148,8 +166,8 @@ def install() -> None:
     builtins.open = io.open = _Rerouted(io.open, "open")
     shutil.copyfile = _copy_file
     for module, names, rules in (
-        (os, "stat", ["probe"]),
-        (os.path, "exists isfile", ["probe"]),
+        (os, "stat", ["status"]),
+        (os.path, "exists isfile isdir", ["status"]),
         (os, "listdir scandir", ["folder"]),
         (os, "chdir", ["new_working_folder"]),
         (os, "mkdir", ["new_folder"]),

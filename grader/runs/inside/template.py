@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import io
 import json
 import os
 import signal
@@ -97,6 +98,9 @@ def _become_job(channel: socket.socket, output: int, terms: dict[str, Any]) -> N
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(output, 1)
     os.dup2(output, 2)
+    # The old streams believe that they can seek, which breaks `sys.stdout.reconfigure`.
+    sys.stdout = sys.__stdout__ = _stream(1)  # type: ignore[misc]
+    sys.stderr = sys.__stderr__ = _stream(2)  # type: ignore[misc]
     confine.restrict(bytes.fromhex(terms["filter"]), terms["memory"], terms["processes"])
     if terms["lent"]:
         sys.path.insert(0, terms["lent"])
@@ -107,6 +111,11 @@ def _become_job(channel: socket.socket, output: int, terms: dict[str, Any]) -> N
     os.closerange(3, max(descriptors) + 1)
     gc.enable()
     execute.run(Path(terms["orders"]))
+
+
+def _stream(descriptor: int) -> io.TextIOWrapper[Any]:
+    raw = io.FileIO(descriptor, "w", closefd=False)
+    return io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
 
 
 def _tell(channel: socket.socket, **message: Any) -> None:

@@ -10,11 +10,12 @@ from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
-from grader import Challenge, Dataset, File, Layout, Seeds, metrics
+from grader import Challenge, Dataset, File, GraderError, Layout, Seeds, metrics
 from grader.draft import prepare
 from grader.reading.predictions import read_predictions
 from grader.reference import KNNClassifier
@@ -34,6 +35,11 @@ def loader(shape=lambda X: X, label=lambda y: (y > 0).astype(int), **options):
         return Dataset.split(shape(X), label(hidden_rule(X)), seeds, test_share=0.3, **options)
 
     return load
+
+
+def as_lists(seeds):
+    data = loader()(seeds)
+    return Dataset(*(part.tolist() for part in (data.X_train, data.y_train, data.X_test, data.y_test)))
 
 
 def unlabelled(truth):
@@ -105,6 +111,14 @@ CASES = {
     "text and ids": (loader(mixed, three_classes, id_column="id"), ENCODED, metrics.log_loss, {}),
     "first class positive": (loader(), LogisticRegression(), metrics.roc_auc, {"classes": [1, 0]}),
     "two outputs": (loader(label=lambda y: np.column_stack([y, y**2])), Ridge(), metrics.rmse, {}),
+    "unseeded": (
+        loader(label=np.array),
+        make_pipeline(StandardScaler(), RandomForestRegressor(3)),
+        metrics.rmse,
+        {},
+    ),
+    "a column of labels": (loader(label=lambda y: y[:, None]), Ridge(), metrics.rmse, {}),
+    "lists": (as_lists, LogisticRegression(), metrics.accuracy, {}),
     "clusters": (
         unlabelled(lambda X: X[:, 0] > 0),
         KMeans(2, random_state=0),
@@ -195,3 +209,27 @@ def test_percent_cells(tmp_path):
         ("code", "# kept\nx = 1"),
     ]
     assert json.loads(draft.files["baseline.ipynb"])["metadata"]["kernelspec"]["name"] == "python3"
+
+
+@pytest.mark.parametrize(
+    ("slip", "words"),
+    [
+        ({"metric": "accuracy"}, "must be a Metric"),
+        ({"reference": Ridge}, r"Write Ridge\(\)"),
+        ({"notebook": Path("mine.ipynb")}, "as a .py file"),
+        ({"notebook": "mine.py"}, "taken as text"),
+        ({"task": "task.md"}, "taken as text"),
+    ],
+)
+def test_an_authors_slip_is_named(slip, words):
+    with pytest.raises(TypeError, match=words):
+        Challenge(**{"name": "a", "load": loader(), "reference": Ridge(), "metric": metrics.rmse} | slip)
+
+
+def test_the_order_of_train_test_split_is_refused():
+    def load(seeds):
+        data = loader()(seeds)
+        return Dataset(data.X_train, data.X_test, data.y_train, data.y_test)
+
+    with pytest.raises(GraderError, match="X_train, y_train, X_test, y_test, in this order"):
+        draft_of(load, LogisticRegression())

@@ -239,3 +239,9 @@ def test_numbers_come_back_as_they_were_saved(values, marks):
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "table.csv").write_bytes(text.getvalue().encode())
         np.testing.assert_array_equal(Sheet.read(path).numbers("x")[1:], np.array(values, dtype=float))
+
+
+def test_a_rounded_minus_zero_is_the_class_zero(make):
+    tables = KAGGLE | {"train": TRAIN.replace("no", "-0.0").replace("yes", "0.5")}
+    tables["solution"] = SOLUTION.replace("no", "0.0").replace("yes", "0.5")
+    assert list(make(tables).classes) == ["0", "0.5"]

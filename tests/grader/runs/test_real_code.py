@@ -78,6 +78,17 @@ SCRIPTS = {
         "train.py": "import numpy as np\nnp.save('w.npy', [1, 0.8, 0])",
         "predict.py": READ + "np.savetxt('predictions.csv', X @ np.load('w.npy') > 0)",
     },
+    "press enter": READ + SAVE + "display(X)\ninput('Press Enter to close')",
+    "utf-8 console": "import sys\nsys.stdout.reconfigure(encoding='utf-8')\n" + READ + SAVE,
+    "window": "import matplotlib\nmatplotlib.use('TkAgg')\nimport matplotlib.pyplot as plt\n"
+    + "plt.switch_backend('QtAgg')\nplt.plot([1])\nplt.show()\n" + READ + SAVE,
+    "downloaded twice": via_numpy("test (1).csv", "p.csv"),
+    "checks for its data": "from pathlib import Path\nassert not Path('cached_data').exists()\n"
+    + "for name in '../data', 'C:/ml/Data':\n    assert list(Path(name).glob('test.*'))\n" + READ + SAVE,
+    "saves among its data": "import os, sqlite3\nif not os.path.isdir('data'): os.mkdir('data')\n"
+    + "sqlite3.connect('data/log.db')\nos.makedirs('input/data/new')\n" + READ + SAVE,
+    "package": {"src/model.py": MODEL, "src/main.py": READ.replace(MODEL, "from .model import *\n") + SAVE},
+    "helper elsewhere": {"lib/model.py": MODEL, "go.py": READ.replace(MODEL, "from model import *\n") + SAVE},
     "libraries": READ + """
 import joblib, shutil, tempfile
 from sklearn.cluster import KMeans
@@ -101,6 +112,9 @@ def test_a_notebook(run, team, notebook):
         "%load_ext autoreload\n%autoreload 2\n%matplotlib inline",
         "import subprocess, sys\nsubprocess.check_call([sys.executable, '-m', 'pip', 'install', 'shap'])",
         "from google.colab import drive, files\ndrive.mount('/content/drive')\n%cd /content/drive/MyDrive",
+        "from __future__ import annotations\n%clear\n%tensorflow_version 2.x",
+        "def later(x: Undefined):\n    %time y = x\n    %env DEPTH={x}\nlater(3)",
+        "import os\nassert os.environ['DEPTH'] == '3'",
         "%run model.py",
         "%%time\nX = np.loadtxt('test.csv', delimiter=',', skiprows=1)\ndisplay(X)",
         "import matplotlib.pyplot as plt\nplt.plot(X[:, 0])\nplt.savefig('x.png')\nplt.show()",
@@ -121,7 +135,7 @@ def test_a_notebook(run, team, notebook):
         ({"a.py": "x = 1\n\nint('two')"}, "a.py:3", "ValueError"),
         ({"a.py": "import b\nb.f()", "b.py": "import json\ndef f():\n    json.loads('{')"}, "b.py:3", "JSON"),
         ({"a.py": "x = 1\nprint 'old'"}, "a.py:2", "SyntaxError"),
-        ({"a.py": "input()"}, "a.py:1", "EOFError"),
+        ({"a.py": "while not input(): pass"}, "a.py:1", "EOFError"),
         ({"a.py": "import json.no_such_part"}, "a.py:1", "ModuleNotFoundError"),
         ({"a.ipynb": ["x = 1", "\n\ny = 2\nz", "1 / 0"]}, "a.ipynb, cell 3, line 4", "NameError"),
         ({"a.ipynb": ["def f():\n    1 / 0", "f()"]}, "a.ipynb, cell 2, line 2", "ZeroDivisionError"),

@@ -101,3 +101,8 @@ def test_a_table_keeps_its_ids_and_placeholder(handout):
     assert "are likely" in holdout.forecast(perfect, lambda: None).message
     assert "unlikely" in holdout.forecast(perfect + 2, lambda: None).message
     assert hold_out(files, replace(manifest, builtin_metric=False)) is None
+
+
+def test_training_rows_without_labels_give_no_forecast(handout):
+    files = dict.fromkeys(("train.csv", "test.csv"), b"x1\n" + b"0.5\n" * 40)
+    assert hold_out(files, handout.manifest) is None
