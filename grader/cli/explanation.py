@@ -5,7 +5,7 @@ from datetime import datetime
 from ..course import Course
 from ..results import Results, TeamResult
 from .common import COLOURS, say, show_problems
-from .summary import number, points
+from .summary import number, points, warn_if_outdated
 
 MAX_FILES = 30
 
@@ -53,12 +53,13 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
         if text:
             say(f"{label}: {text}")
     _explain_points(results, team)
+    warn_if_outdated(course, results.challenge)
 
 
 def _explain_points(results: Results, team: TeamResult) -> None:
     if team.status == "held":
-        say("Points: none until you decide. To grade the team as it stands, add to course.toml:")
-        say(f"  [challenges.{results.challenge}.overrides]")
+        say("Points: none until you decide. To grade the team as it stands, add this line to course.toml,")
+        say(f"under the one heading [challenges.{results.challenge}.overrides]:")
         say(f'  "{team.key}" = {{ accept = true, reason = "..." }}')
     elif team.points is None or team.override or team.status in ("late", "missing"):
         say(f"Points: {points(team)}")

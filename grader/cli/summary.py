@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..course import Course
 from ..grading import Grading
-from ..problems import count, errors
+from ..problems import Problem, count, errors
 from ..results import Results, TeamResult
 from .common import say, show_problems, show_table, shown
 
@@ -60,6 +60,18 @@ def show_grading(course: Course, grading: Grading) -> None:
     say(f"Report: {shown(course.reports(results.challenge) / 'index.html')}")
 
 
+def warn_if_outdated(course: Course, name: str) -> None:
+    """For commands that show or hand on the last grades, and do not grade."""
+    graded = (course.reports(name) / "results.json").stat().st_mtime
+    for path in sorted(course.root.iterdir()):
+        if (
+            path.name.lower() in ("course.toml", "roster.csv", "roster.xlsx")
+            and path.stat().st_mtime > graded
+        ):
+            message = f"{path.name} has changed since {name} was graded, and these are the earlier grades."
+            show_problems([Problem("warning", message, f"`grade {name}` applies the change.")])
+
+
 def _show_teams(results: Results) -> None:
     ran = any(team.run for team in results.teams)
     header = ["Rank", "Team", "Status", "Score", "Quiz", "Points", *["Re-run"] * ran, "Notes"]
@@ -97,11 +109,15 @@ def _differences(before: Results, after: Results) -> Iterator[str]:
         score = f"score {number(team.score)}, " if team.score is not None else ""
         return f"{team.status} ({score}{'no' if team.points is None else points(team)} points)"
 
+    def called(team: TeamResult) -> str:
+        return f"{team.team} ({team.key})" if names[team.team] > 1 else team.team
+
+    names = Counter(name for name, _ in {(team.team, team.key) for team in (*before.teams, *after.teams)})
     earlier = {team.key: team for team in before.teams}
     for team in after.teams:
         if not (old := earlier.pop(team.key, None)):
-            yield f"{team.team}: new, {standing(team)}"
+            yield f"{called(team)}: new, {standing(team)}"
         elif (old.status, old.score, old.points) != (team.status, team.score, team.points):
-            yield f"{team.team}: {standing(old)} -> {standing(team)}"
+            yield f"{called(team)}: {standing(old)} -> {standing(team)}"
     for team in earlier.values():
-        yield f"{team.team}: no longer listed, was {standing(team)}"
+        yield f"{called(team)}: no longer listed, was {standing(team)}"

@@ -13,7 +13,7 @@ from .store import Store
 def withdraw(
     course: Course, name: str, references: Sequence[str], *, reason: str | None = None, undo: bool = False
 ) -> list[Attempt]:
-    """A reference is an attempt's id, or the name of a hand-in that has only one attempt."""
+    """A reference is an attempt's id, or the name of a hand-in whose attempts all hold the same files."""
     state = "withdrawn" if undo else "active"
     with course.lock(), Store.open(course, Release.open(course, name).handout) as store, store.transaction():
         attempts, chosen = store.attempts(), []
@@ -25,17 +25,24 @@ def withdraw(
                 raise GraderError(
                     f"No {state} attempt is called '{reference}'. `grade show {name} TEAM` lists them."
                 )
-            if len(found) > 1:
+            # A download given with and without its worksheet is stored twice.
+            if len({(a.content.files, a.content.identities, a.content.arrived) for a in found}) > 1:
                 raise GraderError(
-                    f"'{reference}' fits several attempts. Name one: {', '.join(a.id[:8] for a in found)}."
+                    f"'{reference}' fits several attempts. Name one: {', '.join(a.id[:8] for a in found)}. "
+                    f"`grade show {name} TEAM` tells them apart."
                 )
-            (attempt,) = found
-            slot = attempt.content.place, attempt.content.child
-            for other in attempts if undo and attempt.content.child else ():
-                if other.state == "active" and (other.content.place, other.content.child) == slot:
+            for attempt in found:
+                if undo and (successor := _successor(attempt, attempts)):
                     raise GraderError(
-                        f"'{reference}' has since been superseded by {other.id[:8]}. Withdraw that first."
+                        f"'{reference}' has since been superseded by {successor.id[:8]}. Withdraw that first."
                     )
-            store.set_state(attempt.id, "active" if undo else "withdrawn", reason)
-            chosen.append(attempt)
+                store.set_state(attempt.id, "active" if undo else "withdrawn", reason)
+            chosen += found
     return chosen
+
+
+def _successor(attempt: Attempt, attempts: Sequence[Attempt]) -> Attempt | None:
+    """What now stands in its place in a mirrored folder."""
+    slot = attempt.content.place, attempt.content.child
+    active = (other for other in attempts if other.state == "active" and other.content.child)
+    return next((other for other in active if (other.content.place, other.content.child) == slot), None)

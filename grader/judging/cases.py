@@ -160,11 +160,12 @@ def _review(case: Case, release: Release, rules: Rules, readings: dict[str, Read
     files: Sequence[File] = ()
     if counted.code:
         reading = readings[counted.code.id]
-        unwanted = "passed over", "quiz", "predictions" if reading.predictions.value is not None else None
+        unwanted = "quiz", "predictions" if reading.predictions.value is not None else None
+        # Copies of the handout's data stay, since the code may look for them where they lay.
         files = [
             file
             for file, role in reading.roles().items()
-            if role not in unwanted or file in reading.code.files
+            if role not in unwanted and not (role == "passed over" and file.suffix in CODE)
         ]
     code = tuple(file for file in counted.reading.code.files if file.suffix in CODE)
     predictions = counted.reading.predictions

@@ -29,9 +29,11 @@ def line_up(
     said = {team.key: claims.get(team.key) or TeamDetails() for team in teams}
     surely_in = {team.key: _surely_in(team, said[team.key], directory) for team in teams}
     placed = set().union(*surely_in.values())
-    lineups = {
-        team.key: _lineup(team, said[team.key], directory, placed - surely_in[team.key]) for team in teams
-    }
+    lineups = {}
+    for team in teams:
+        named = set(map(directory.named, (*team.members, *said[team.key].members)))
+        elsewhere = (placed & named) - surely_in[team.key]
+        lineups[team.key] = _lineup(team, said[team.key], directory, elsewhere)
     vouched = {team.key: _vouched_marks(team) for team in teams}
     # A name stands in for a missing id, so that leaving the id out hides nobody.
     nameless = {
@@ -47,7 +49,8 @@ def line_up(
         sure = [key for key in found if mark in vouched[key]]
         for key, member in found.items() if len(found) > 1 else ():
             others = ", ".join(sorted(lineups[other].name for other in found if other != key)[:5])
-            notice = Problem("warning", f"{member.label} is also named in: {others}.")
+            hint = "Withdraw a duplicate. If they are one team, say so in the roster's team column."
+            notice = Problem("warning", f"{member.label} is also named in: {others}.", hint)
             if notice not in lineups[key].attention:
                 lineups[key].attention.append(notice)
                 # A claim by another team does not hold up the team that the student is known to be in.

@@ -3,6 +3,7 @@
 from dataclasses import fields, replace
 from types import SimpleNamespace
 
+from ..people import Member
 from ..results import Results, TeamResult
 from .grades import UNDECIDED
 
@@ -17,6 +18,8 @@ _FIELDS = [field.name for field in fields(TeamResult)]
 
 
 def for_team(results: Results, team: TeamResult) -> SimpleNamespace:
+    # The roster completes whomever a team names, so an id or an address could be a stranger's.
+    team = replace(team, members=tuple(Member(member.label) for member in team.members))
     if results.open_until:
         return _only(RECEIPT, team)
     if team.status in UNDECIDED:

@@ -193,3 +193,10 @@ def test_the_name_on_a_mail_gives_way_to_the_teams_spelling(classroom, send):
     claims = TeamDetails("A", (Member("Mara Lindqvist", "1", "a@x.org"),))
     send(-10, {"p.csv": classroom.predictions()}, members=(sender,), claims=claims)
     assert classroom.grade()["a"].members == (Member("Mara Lindqvist", "1", "a@x.org", ("mail:a@x.org",)),)
+
+
+def test_withdrawing_by_name_leaves_no_copy_of_a_download(classroom, send, grade):
+    for late in None, True:
+        send(None, {"p.csv": classroom.predictions()}, source="moodle", late=late)
+    assert grade("withdraw", "toy", "a").exit_code == 0
+    assert classroom.grade() == {}

@@ -80,3 +80,11 @@ def test_the_sheet_tells_whose_a_nameless_hand_in_is(classroom):
     assert grades(classroom) == {"101": 70, "102": 100, "103": 0}
     teams = classroom.grade()
     assert (teams["c"].status, "no student gets" in teams["d"].attention[0].message) == ("held", True)
+
+
+def test_naming_a_student_does_not_reveal_their_id(classroom):
+    classroom.roster("name,id\nOmar Aziz,07654321\n")
+    hand_in(classroom, "a", "Omar Aziz")
+    assert grades(classroom) == {"07654321": 70}
+    page = (classroom.root / "reports/toy/teams/a.html").read_text(encoding="utf-8")
+    assert ("Omar Aziz" in page, "7654321" in page) == (True, False)

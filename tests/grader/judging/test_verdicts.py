@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -147,3 +148,11 @@ def test_settings_under_a_misspelt_challenge_stop_the_run(classroom):
     (classroom.root / "course.toml").write_text("[challenges.tyo]\npass_points = 5", encoding="utf-8")
     with pytest.raises(GraderError, match="Did you mean 'toy'"):
         classroom.grade()
+
+
+def test_show_tells_that_the_settings_are_newer_than_the_grade(classroom, grade):
+    hand_in(classroom, "a", 0, "1")
+    classroom.grade()
+    assert "has changed" not in grade("show", "toy", "a").output
+    os.utime(classroom.root / "reports/toy/results.json", (0, 0))
+    assert "course.toml has changed since toy was graded" in grade("show", "toy", "a").output
