@@ -66,9 +66,9 @@ def adaboost_rounds(rng: Rng) -> Whole:
     per_round = -math.log(ref.adaboost_training_bound(gamma, 1))
     return rounded_up(
         r"If every round has weighted error at most $1/2 - \gamma$, AdaBoost's training error after $T$ "
-        rf"rounds is at most $e^{{-2\gamma^2 T}}$. The weak learner always reaches ${error}$ on a sample of "
-        f"${m}$ points. What is the least $T$ for which this bound proves that no training point is "
-        "misclassified?",
+        rf"rounds is at most $e^{{-2\gamma^2 T}}$. On a sample of ${m}$ points, every round has weighted "
+        f"error at most ${error}$. What is the least $T$ for which this bound proves that no training point "
+        "is misclassified?",
         math.log(m) / per_round,
         rf"The training error is a multiple of $1/{m}$, so it is 0 once the bound is below that. With "
         rf"$\gamma = {num(gamma)}$, $T$ must exceed $\ln({m})/(2\gamma^2)$.",

@@ -30,8 +30,8 @@ def principal_direction(rng: Rng) -> Construction:
     points, scatter = _cloud(rng)
     first, second = ref.PCA(2).fit(points).components_
     return Construction(
-        f"Give a vector along the first principal direction of the points {named(points)}. Its length and "
-        "sign do not matter, and its direction may be off by one degree.",
+        f"Give a vector along the first principal direction of the points {named(points)}, centred at their "
+        "mean. Its length and sign do not matter, and its direction may be off by one degree.",
         "same-direction",
         {"direction": first, "degrees": 1},
         2,
@@ -177,8 +177,9 @@ def diffusion_decay(rng: Rng) -> Number:
     return Number(
         f"A random walk on a cycle of {nodes} nodes stays put with probability $1/2$, and otherwise moves to "
         "one of its two neighbours. Its transition matrix has the eigenvalues "
-        rf"$(1 + \cos(2\pi k/{nodes}))/2$ for $k = 0, \dots, {nodes - 1}$. By what factor is the first "
-        f"coordinate of the diffusion map multiplied when the time goes from $1$ to ${1 + t}$?",
+        rf"$(1 + \cos(2\pi k/{nodes}))/2$ for $k = 0, \dots, {nodes - 1}$. The diffusion map leaves out "
+        "the constant eigenvector. By what factor is its first coordinate multiplied when the time goes "
+        f"from $1$ to ${1 + t}$?",
         after / before,
         mistakes={"Kept the constant eigenvector": 1, "Took one step too many": eigenvalue ** (t + 1)},
         solution="The map drops the eigenvalue 1, whose eigenvector is constant. Its first coordinate is "

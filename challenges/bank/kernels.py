@@ -34,7 +34,8 @@ def kernel_decision(rng: Rng) -> Number:
         rf"An SVM with the kernel $K(x, z) = \exp(-\|x - z\|^2/{2 * sigma**2})$ has the bias $b = {num(b)}$ "
         "and three support vectors."
         + table({"$x_i$": [f"${vector(p)}$" for p in points[:3]], "$y_i$": signs, r"$\alpha_i$": alpha})
-        + f"What is the value of its decision function at ${vector(points[3])}$, before the sign is taken?",
+        + r"In feature space, $w = \sum_i \alpha_i y_i \psi(x_i)$. What is $\langle w, \psi(x) \rangle + b$ "
+        f"at $x = {vector(points[3])}$?",
         (alpha * signs) @ kernel + b,
         0.01,
         {"Left out the labels": alpha @ kernel + b, "Left out the bias": (alpha * signs) @ kernel},

@@ -91,8 +91,8 @@ def curse_formula(rng: Rng) -> Formula:
     c1, c2 = between(rng, 2, 9), between(rng, 1, 5)
     base = f"(({2 * c1 * c2} sqrt(d) + 1/e) / eps)"
     return Formula(
-        "For a $C_1$-Lipschitz concept on $[0, 1]^d$ and a $C_2$-Lipschitz loss, the risk of the "
-        "1-nearest-neighbour rule is, in expectation over the sample, at most "
+        "For a $C_1$-Lipschitz concept on $[0, 1]^d$ and a $C_2$-Lipschitz loss of at most 1, the risk of "
+        "the 1-nearest-neighbour rule is, in expectation over the sample, at most "
         rf"$(2 \sqrt{{d}} C_1 C_2 + 1/e) \, m^{{-1/(d+1)}}$. For $C_1 = {c1}$ and $C_2 = {c2}$, at which $m$ "
         r"does this bound equal $\varepsilon$? Do not round.",
         f"{base}^(d + 1)",

@@ -25,6 +25,7 @@ def relu_interpolation(rng: Rng) -> Construction:
         7,
         typed([constant, *np.column_stack([bends, knots[:3]]).flat]),
         [typed([constant, *np.column_stack([slopes, knots[:3]]).flat])],
+        names=("c", "a1", "t1", "a2", "t2", "a3", "t3"),
         solution=f"Start at $c = {constant}$ and put a kink at each of the first three inputs. The slopes "
         f"between the points are ${vector(slopes)}$, and each $a_i$ is the change of slope: "
         f"${vector(bends)}$.",

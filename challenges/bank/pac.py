@@ -52,6 +52,7 @@ def consistent_rectangle(rng: Rng) -> Construction:
         4,
         typed([a, b, c, d]),
         [typed([a + 1, b, c, d]), typed([0, 10, 0, 10])],
+        names=("a", "b", "c", "d"),
         figure=Plot(points.tolist(), signs.tolist()),
         solution="If any rectangle is consistent, then so is the tightest one around the positive points, "
         rf"$[{num(a)}, {num(b)}] \times [{num(c)}, {num(d)}]$. A larger one counts if it holds no negative "

@@ -26,6 +26,7 @@ def basis_regression(rng: Rng) -> Construction:
         2,
         typed([a, b]),
         [typed(pair) for pair in ([b, a], [0, b], [a, -b]) if np.abs(np.subtract(pair, [a, b])).max() > 0.02],
+        names=("a", "b"),
         solution=f"The model is linear in $a$ and $b$, with the feature values ${vector(features)}$. The "
         f"normal equations are $4a {features.sum():+d}b = {values.sum()}$ and "
         f"${features.sum()}a + {features @ features}b = {features @ values}$.",
@@ -57,11 +58,10 @@ def hinge_risk(rng: Rng) -> Number:
     return Number(
         "A real-valued hypothesis scores four points."
         + table({"$y$": labels, "$h(x)$": labels * margins})
-        + "What is its empirical risk under the hinge loss?",
+        + r"What is its empirical risk under the hinge loss $\max(0, 1 - y h(x))$?",
         losses.mean(),
         mistakes={"Left out the floor at 0": (1 - margins).mean(), "Gave the 0-1 risk": 0.25},
-        solution=rf"The losses $\max(0, 1 - y h(x))$ are ${vector(losses)}$. A right sign is not enough to "
-        "make one 0.",
+        solution=f"The losses are ${vector(losses)}$. A right sign is not enough to make one 0.",
     )
 
 

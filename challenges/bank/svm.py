@@ -45,8 +45,10 @@ def support_vectors(rng: Rng) -> Construction:
         points, signs, _, _ = _separable(rng, 7)
         plane = ref.max_margin(points, signs)
         heights = np.sort(signs * (points @ plane.w + plane.b))
-        # Both usual definitions agree, and no other point is a near miss.
-        if plane.alpha[list(plane.support)].min() > 1e-6 and heights[len(plane.support)] > 1.25:
+        # Both usual definitions agree, and no other point is a near miss. With four points on the margin,
+        # the multipliers are not unique and one of them can be 0.
+        count = len(plane.support)
+        if count <= 3 and plane.alpha[list(plane.support)].min() > 1e-6 and heights[count] > 1.25:
             break
     return Construction(
         f"A sample has {named(points, signs)}. Which points are the support vectors of the hard-margin SVM?",
@@ -77,6 +79,7 @@ def separating_line(rng: Rng) -> Construction:
         3,
         typed([*plane.w, plane.b]),
         [typed([*-plane.w, -plane.b]), typed([*plane.w, plane.b + 0.95])],
+        names=("w1", "w2", "b"),
         figure=Plot(points.tolist(), signs.tolist()),
         solution=rf"Every point needs $y(\langle w, x \rangle + b) \ge {margin} \|w\|$. The best line has "
         f"$w = {vector(plane.w)}$, $b = {num(plane.b)}$ and margin ${num(plane.margin)}$.",

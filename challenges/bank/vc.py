@@ -53,7 +53,7 @@ def finite_vc_dimension(rng: Rng) -> Choice:
     return Choice(
         "The input space has four points. Each column is one hypothesis of a class."
         + table({"": [f"$h_{{{j + 1}}}$" for j in range(count)], **values})
-        + "What is the VC dimension of the class?",
+        + "What is the VC dimension of the class, the size of the largest set that it shatters?",
         str(dimension),
         [str(other) for other in range(5) if other != dimension],
         solution=f"Some set of size {dimension} shows all ${2**dimension}$ patterns, but no set of size "
@@ -67,8 +67,8 @@ def growth_function(rng: Rng) -> Whole:
     m, degree = between(rng, 6, 25), between(rng, 2, 4)
     terms = [math.comb(m - 1, i) for i in range(degree + 1)]
     return Whole(
-        f"In how many ways can the signs of polynomials of degree at most {degree} label {m} different "
-        r"points of the line with $\pm 1$? No point is a root.",
+        f"In exactly how many ways can the signs of polynomials of degree at most {degree} label {m} "
+        r"different points of the line with $\pm 1$? No point is a root.",
         ref.PolynomialSigns(degree).growth(m),
         {
             "Forgot that the first sign is free": sum(terms),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 
 from .notation import Token, Unreadable, tokens
 
@@ -18,6 +19,8 @@ FUNCTIONS: dict[str, Callable[[float], float]] = {
     "log2": math.log2,
     "log10": math.log10,
     "exp": math.exp,
+    "sin": math.sin,
+    "cos": math.cos,
     "abs": abs,
     "ceil": math.ceil,
     "floor": math.floor,
@@ -29,6 +32,12 @@ _END = Token("end", "")
 
 
 def parse(text: str, variables: Iterable[str] = ()) -> Expression:
+    return _parsed(text, tuple(variables))
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str, variables: tuple[str, ...]) -> Expression:
+    """An answer is read and then marked, and a class types the same short numbers again and again."""
     parser = _Parser(text, set(variables))
     expression = parser.sum()
     if parser.next is not _END:

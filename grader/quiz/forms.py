@@ -14,12 +14,25 @@ import numpy as np
 from ..problems import GraderError
 from .checkers import latest
 from .expressions import evaluate, parse
-from .kinds import Choice, Construction, Formula, Number, Question, Select, Whole
+from .kinds import Choice, Construction, Formula, Number, Question, QuestionGenerator, Select, Whole
 from .marking import agrees
 from .sheets import Frozen
 from .typed import Variant
 
 FORMULA_POINTS = 8
+MAX_DRAWS = 40
+
+
+def draw(
+    source: QuestionGenerator, numbers: np.random.Generator, rng: np.random.Generator
+) -> tuple[Question, Variant, Frozen]:
+    """Draws again while a named mistake would get full marks, as far as other numbers can help that."""
+    for _ in range(MAX_DRAWS):
+        question = source.draw(numbers)
+        variant, key = split(question, rng)
+        if len(key.get("slips", ())) == len(getattr(question, "mistakes", ())):
+            break
+    return question, variant, key
 
 
 def split(question: Question, rng: np.random.Generator) -> tuple[Variant, Frozen]:
@@ -45,6 +58,10 @@ def split(question: Question, rng: np.random.Generator) -> tuple[Variant, Frozen
         case Construction():
             checker = latest(question.checker)
             variant = {"kind": checker.shape, "size": question.size}
+            if question.names:
+                if checker.shape != "numbers" or len(set(question.names)) != question.size:
+                    raise GraderError("`names` needs a different name for each number of the answer.")
+                variant["names"] = list(question.names)
             key = {
                 "checker": checker.id,
                 "data": question.data,
@@ -101,7 +118,7 @@ def _digits(variant: Variant, right: float) -> int:
 
 
 def _value_key(variant: Variant, right: float, mistakes: Mapping[str, float], digits: int) -> Frozen:
-    """A slip that happens to give the right answer for these numbers is no slip."""
+    """A slip that gives the right answer for these numbers is left out."""
     slips = {name: float(value) for name, value in mistakes.items() if math.isfinite(value)}
     typed = {name: f"{value:.{digits}g}" for name, value in slips.items()}
     slips = {name: value for name, value in slips.items() if not agrees(float(typed[name]), right, variant)}
@@ -114,7 +131,7 @@ def _value_key(variant: Variant, right: float, mistakes: Mapping[str, float], di
 
 
 def _formula_key(variant: Variant, question: Formula, rng: np.random.Generator) -> Frozen:
-    def draw(low: float, high: float) -> float:
+    def between(low: float, high: float) -> float:
         whole = isinstance(low, int) and isinstance(high, int)
         return int(rng.integers(int(low), int(high) + 1)) if whole else float(rng.uniform(low, high))
 
@@ -122,7 +139,7 @@ def _formula_key(variant: Variant, question: Formula, rng: np.random.Generator) 
         formula = parse(text, question.variables)
         return [evaluate(formula, point) for point in at]
 
-    at = [{name: draw(*ends) for name, ends in question.variables.items()} for _ in range(FORMULA_POINTS)]
+    at = [{name: between(*ends) for name, ends in question.variables.items()} for _ in range(FORMULA_POINTS)]
     function = question.function
     right = [float(function(*point.values())) for point in at] if function else values(question.right)
     slips = {name: values(text) for name, text in question.mistakes.items()}

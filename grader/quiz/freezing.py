@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..problems import GraderError, Problem, did_you_mean
 from ..seeds import Seeds
-from .forms import split
+from .forms import draw
 from .kinds import Question, QuestionGenerator
 from .marking import mark
 from .page import frame
@@ -62,8 +62,8 @@ def _generators(items: Sequence[Any], seeds: Seeds, registry: Registry) -> Itera
         if isinstance(item, QuestionGenerator):
             yield item
         elif not isinstance(item, str):
-            draw = item if callable(item) else lambda _, fixed=item: fixed
-            yield QuestionGenerator(getattr(item, "__name__", type(item).__name__), "", draw)
+            function = item if callable(item) else lambda _, fixed=item: fixed
+            yield QuestionGenerator(getattr(item, "__name__", type(item).__name__), "", function)
         elif item in bank:
             yield bank[item]
         elif topic := sorted(name for name in bank if bank[name].topic == item):
@@ -83,8 +83,10 @@ def _pool(source: QuestionGenerator, seeds: Seeds) -> tuple[Frozen, list[Frozen]
     drawn: list[Question] = []
     while len(drawn) < VARIANTS and sum(map(len, pool)) < MAX_POOL_BYTES:
         # The order of the options has its own stream, which the numbers in a prompt say nothing about.
-        drawn.append(source.draw(seeds.rng(f"numbers {len(drawn)}")))
-        variant, key = split(drawn[-1], seeds.rng(f"key {len(drawn)}"))
+        question, variant, key = draw(
+            source, seeds.rng(f"numbers {len(drawn)}"), seeds.rng(f"key {len(drawn)}")
+        )
+        drawn.append(question)
         if (text := json.dumps(variant)) not in pool:
             pool[text] = variant, typeset_key(variant, key)
     first = drawn[0]

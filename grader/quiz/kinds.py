@@ -89,6 +89,8 @@ class Construction(Question):
     """One right answer, as a team would type it."""
     wrong: Sequence[str] = ()
     """Plausible answers that the checker must turn down."""
+    names: Sequence[str] = ()
+    """What the prompt calls the numbers. With them, "b = 2; a = 1" is read by name and not by position."""
 
 
 Draw = Callable[[np.random.Generator], Question]

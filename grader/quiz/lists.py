@@ -1,15 +1,33 @@
 """Typed lists of numbers and of points."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from .expressions import number
 from .notation import Unreadable, bare, plain
 
 
-def numbers(text: str, size: int) -> list[float]:
+def numbers(text: str, size: int, names: Sequence[str] = ()) -> list[float]:
+    """In the order of `names` if they are given by name, and otherwise as typed."""
+    text = re.sub(r"(?<=[)\]]) ?\^?[T⊤]$", "", plain(text))
+    wanted = [name.lower() for name in names]
+    # In "(a, b) = (1, 2)", the names stand together.
+    listed = re.match(r"\(?([A-Za-z][\w{}]*(?:[,;] ?[A-Za-z][\w{}]*)+)\)? ?= ?", text)
+    labels = re.split("[,;] ?", listed[1]) if listed else re.findall(r"\b([A-Za-z][\w{}]*) ?=", text)
+    labels = [re.sub("[_{}]", "", label).lower() for label in labels]
+    if not set(labels) & set(wanted):
+        return _in_order(text, size)
+    if sorted(labels) != sorted(wanted):
+        raise Unreadable(f"Name each of {', '.join(names)} once, or none of them.")
+    text = text[listed.end() :] if listed else re.sub(r"\b[A-Za-z][\w{}]* ?= ?", "", text)
+    values = _in_order(text, size)
+    return [values[labels.index(name)] for name in wanted]
+
+
+def _in_order(text: str, size: int) -> list[float]:
     """Perhaps grouped, as "(1, 2), (3, 4)" or "[1, 2] x [3, 4]"."""
-    text = _unwrapped(bare(text) if text.count("=") < 2 else plain(text))
+    text = _unwrapped(bare(text) if text.count("=") < 2 else text)
     groups = _groups(text)
     if 1 < len(groups) < size and size % len(groups) == 0:
         with suppress(Unreadable):
@@ -18,7 +36,7 @@ def numbers(text: str, size: int) -> list[float]:
 
 
 def points(text: str, size: int) -> list[list[float]]:
-    text = bare(text)
+    text = re.sub(r"(\([^()|;]*)\|(?=[^()|;]*\))", r"\1;", bare(text))  # Schools write (1|2).
     if size == 1:
         return [_flat(text, 2)]
     text = _unwrapped(text)
@@ -34,7 +52,7 @@ def _flat(text: str, size: int) -> list[float]:
     readings, reason = set(), f"{size} numbers are expected."
     for separator in (";",) if ";" in text else (r",\s", ",", r",?\s+"):
         parts = re.split(separator, text)
-        if len(parts) == size:
+        if len(parts) == size and all(part.count("(") == part.count(")") for part in parts):
             try:
                 readings.add(tuple(number(bare(part)) for part in parts))
             except Unreadable as error:

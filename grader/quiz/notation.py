@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -45,6 +46,7 @@ _BRACES = r"\s*(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})"
 _FRACTION = re.compile(rf"\\[dt]?frac{_BRACES}{_BRACES}")
 
 
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """One spelling for each sign. Superscripts go first, or Unicode's normal form would make 2² into 22."""
     if re.search(r"\d\s*[¼-¾⅐-⅞]", text):

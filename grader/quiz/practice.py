@@ -9,7 +9,7 @@ import numpy as np
 
 from ..problems import GraderError, did_you_mean
 from ..results import Mark
-from .forms import split
+from .forms import draw
 from .kinds import QuestionGenerator
 from .marking import mark
 from .sheets import Frozen
@@ -50,4 +50,4 @@ def exercises(
     sources = [bank[name] for name in sorted(bank) if not topics or {name, bank[name].topic} & set(topics)]
     rng = np.random.default_rng(seed)
     for place in islice(cycle(rng.permutation(len(sources))), count):
-        yield Exercise(sources[place], *split(sources[place].draw(rng), rng))
+        yield Exercise(sources[place], *draw(sources[place], rng, rng)[1:])

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from xml.etree.ElementTree import Element
 
 _RAISED = dict(zip("0123456789+−nmdTi", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵐᵈᵀⁱ", strict=True))
@@ -71,4 +71,6 @@ def _script(text: str, small: dict[str, str], sign: str) -> str:
 
 def _grouped(text: str) -> str:
     text = text.strip()
-    return text if re.fullmatch(r"[0-9.]+|.", text) else f"({text})"
+    depths = list(accumulate((c == "(") - (c == ")") for c in text))
+    bracketed = text.startswith("(") and all(depths[:-1])
+    return text if bracketed or re.fullmatch(r"[0-9.]+|.", text) else f"({text})"

@@ -52,6 +52,11 @@ def _letters(text: str, count: int) -> list[int]:
     return sorted({LETTERS.index(letter) for letter in letters})
 
 
+def _unnamed(text: str) -> str:
+    """The set in "S = {A, B}"."""
+    return re.sub(r"^\w+ ?= ?", "", plain(text))
+
+
 def _options(text: str, variant: Variant) -> list[int]:
     """Letters, an option's own words, or both."""
     said = fold(text.replace("$", ""))
@@ -81,7 +86,7 @@ def _choice(text: str, variant: Variant) -> list[int]:
 def _side(text: str, variant: Variant) -> list[int]:
     """One side of a partition, though people also write both."""
     size = variant["size"]
-    parts = re.split(r"\||/|\bvs\b|(?<=[}\])])\s*(?:[,;]|and)?\s*(?=[{\[(])", text)
+    parts = re.split(r"\||/|\bvs\b|(?<=[}\])])\s*(?:[,;]|and)?\s*(?=[{\[(])", _unnamed(text))
     sides = [_letters(part, size) for part in parts]
     if len(sides) > 2 or (len(sides) == 2 and sorted(sides[0] + sides[1]) != list(range(size))):
         raise Unreadable("These are not two sides that hold each letter once.")
@@ -91,6 +96,13 @@ def _side(text: str, variant: Variant) -> list[int]:
 
 
 def _signs(text: str, variant: Variant) -> list[int]:
+    text = plain(text)
+    pair = r"([A-Za-z]) ?[:=]? ?([+-]?1|[+-]|0)[,; ]*"
+    if re.fullmatch(f"(?:{pair}){{2,}}", text):
+        pairs = sorted((letter.upper(), sign) for letter, sign in re.findall(pair, text))
+        if "".join(letter for letter, _ in pairs) != LETTERS[: variant["size"]]:
+            raise Unreadable(f"Give each of A to {LETTERS[variant['size'] - 1]} one sign.")
+        text = ", ".join(sign for _, sign in pairs)
     text = bare(text)
     signs = re.findall(r"[+-]?1|[+-]|0", text)
     if len(signs) != variant["size"] or re.search(r"[^-+10\s,;()\[\]{}]", text):
@@ -105,9 +117,9 @@ _READERS: dict[str, Callable[[str, Variant], Any]] = {
     "whole": _whole,
     "formula": lambda text, variant: parse(bare(text), variant["variables"]),
     "points": lambda text, variant: points(text, variant["size"]),
-    "numbers": lambda text, variant: numbers(text, variant["size"]),
+    "numbers": lambda text, variant: numbers(text, variant["size"], variant.get("names", ())),
     "signs": _signs,
-    "subset": lambda text, variant: _letters(text, variant["size"]),
+    "subset": lambda text, variant: _letters(_unnamed(text), variant["size"]),
     "side": _side,
 }
 
@@ -130,13 +142,15 @@ def expected(variant: Variant) -> str:
             names = (
                 f"{name} (or {GREEK[name][0]})" if name in GREEK else name for name in variant["variables"]
             )
-            return f"A formula in {', '.join(names)}, in any equivalent form."
+            return f"A formula in {', '.join(names)}, in any equivalent form, with no constant rounded."
         case "points":
             return "A point, written as (x, y)." if size == 1 else f"{size} points, each written as (x, y)."
+        case "numbers" if "names" in variant:
+            return f"{size} numbers, with semicolons between them: {'; '.join(variant['names'])}."
         case "numbers":
             return f"{size} numbers, with semicolons between them."
         case "signs":
-            return f"{size} signs, each + or -, in the order of the points."
+            return f"{size} signs, each + or -, in the order in which the points are listed."
         case "side":
             return "The letters of one of the two sides."
     return "The letters of those points."

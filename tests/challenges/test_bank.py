@@ -20,8 +20,11 @@ def test_keys_get_full_marks_and_mistakes_do_not(name):
     variants, keys = quiz.public["questions"][0]["variants"], quiz.keys["questions"]["q1"]
     assert check_keys(quiz) == []
     assert len(variants) >= 10 and len({key["answer"] for key in keys}) >= 4
+    named = getattr(BANK[name].draw(np.random.default_rng(0)), "mistakes", ())
     for variant, key in zip(variants, keys, strict=True):
         assert key["wrong"] and key["solution"]
+        # A mistake that the tolerance lets through would be missing here.
+        assert [slip["name"] for slip in key.get("slips", ())] == list(named)
         # Rounding noise must not stand for an answer of 0, nor reach the text.
         assert not (variant.get("relative") and 0 < abs(key["value"]) < 1e-12)
         text = re.sub(r"<[^>]*>", "", (key["prompt_html"] + key["solution_html"]).replace("</m", " </m"))
@@ -35,6 +38,12 @@ def test_the_bank_is_large_and_the_quizzes_cover_its_topics():
     quizzes = [importlib.import_module(f"grader.challenges.challenge{n}.quiz").QUIZ for n in range(6)]
     assert [len(set(quiz)) for quiz in quizzes] == [8] * 6
     assert {BANK[name].topic for quiz in quizzes for name in quiz} == {each.topic for each in BANK.values()}
+
+
+def test_support_vectors_are_the_same_under_either_definition():
+    # Four points on the margin have many sets of multipliers, some with a 0.
+    drawn = (BANK["support-vectors"].draw(np.random.default_rng(seed)) for seed in range(150))
+    assert {len(question.data["subset"]) for question in drawn} == {2, 3}
 
 
 def fourth_merges(clusters, distance):

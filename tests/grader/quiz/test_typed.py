@@ -17,10 +17,11 @@ def shaped(kind, size):
     return {"kind": kind, "size": size}
 
 
+LINE = shaped("numbers", 3) | {"names": ["w1", "w2", "b"]}
 QUARTERS = """0.25|0,25|.25|1/4| 1 / 4 |25%|25 %|2.5e-1|2,5E-1|2^-2|2**(−2)|2⁻²|¼|2.5 × 10^-1
 2.5x10^-1|0,250|R = 0.25|≈0.25
 √(1/16)|1/√16|sqrt(4)/8|ln(e)/4|log(e)/4|log2(2)/4|log_2(2)/4|\\frac{1}{4}|$\\dfrac{1}{\\sqrt{16}}$
-0.25.|"0.25"|<0.25>|０．２５|np.exp(0)/4|+0.25|-2^2/-16|2^3^0/8|SQRT(0.0625)|1-3(1/4)"""
+0.25.|"0.25"|<0.25>|０．２５|np.exp(0)/4|+0.25|-2^2/-16|2^3^0/8|SQRT(0.0625)|1-3(1/4)|cos(pi/3)^2"""
 
 
 @pytest.mark.parametrize("text", QUARTERS.replace("\n", "|").split("|"))
@@ -63,6 +64,20 @@ def test_a_quarter_as_people_type_it(text):
             (text, shaped("numbers", 4), [1, 2, 3, 4])
             for text in ("(1, 2), (3, 4)", "[1,2] × [3,4]", "[[1,2],[3,4]]")
         ),
+        *(
+            (text, LINE, [2, -1, 0.5])
+            for text in (
+                "(2, -1, 0.5)^T",
+                "[2 -1 0,5]ᵀ",
+                "v = (2, -1, 0.5)",
+                "b = 0,5; w₁ = 2; w₂ = −1",
+                "w_2=-1, B=1/2, w_{1}=2",
+                "(b, w1, w2) = (0.5, 2, -1)",
+            )
+        ),
+        *((text, shaped("signs", 3), [1, -1, -1]) for text in ("A+, B-, C-", "c: -1; A: +1; B = −")),
+        *(("S = {A, C}", shaped(kind, 4), [0, 2]) for kind in ("side", "subset")),
+        ("(1|2,5) (-3 | 4)", shaped("points", 2), [[1, 2.5], [-3, 4]]),
         ("(1+1)/2; (4)", shaped("numbers", 2), [1, 4]),
         *(
             (text, shaped("points", 2), [[1, 2.5], [-3, 4]])
@@ -132,6 +147,10 @@ def test_equivalent_formulas(text):
         ("ABCD", shaped("side", 4), "one side"),
         ("AB | BC", shaped("side", 4), "each letter once"),
         ("+ -", shaped("signs", 3), "3 signs"),
+        ("A+, A-, C+", shaped("signs", 3), "each of A to C"),
+        ("b = -5, w = (2, -1)", LINE, "Name each of w1, w2, b"),
+        ("b = 1; 2; 3", LINE, "Name each"),
+        ("(2, -1), -5", LINE, "3 numbers"),
         ("1 -2,5", shaped("numbers", 2), "two ways"),
         ("(1, 2)", shaped("points", 2), "2 points"),
     ],
@@ -147,7 +166,7 @@ PIECES = [*"0123456789+-*/^%()[]{}.,; =|\\√²½mdeAB٣", "ln", "log2", "\\frac
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=12))
 def test_any_text_is_read_or_named(text):
     shapes = [shaped(kind, 2) for kind in ("numbers", "points", "signs", "side", "subset")]
-    for variant in NUMBER, WHOLE, FORMULA, CHOICE, SELECT, *shapes:
+    for variant in NUMBER, WHOLE, FORMULA, CHOICE, SELECT, LINE, *shapes:
         assert fault_of(text, variant) or read_answer(text, variant) is not None
 
 
