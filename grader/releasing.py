@@ -12,13 +12,14 @@ from . import data_files, storage
 from .baseline import encode, inputs
 from .checks import check_draft
 from .course import Course
-from .draft import Draft, blame, prepare
+from .draft import Draft, blame
 from .handout import MANIFEST
 from .problems import GraderError, Problem
 from .registry import Registry
 from .release import RECORD, Record, Release
 from .reports import warm_up
 from .staging import NOTICE, Staging
+from .upcoming import upcoming
 
 
 @dataclass(frozen=True)
@@ -47,21 +48,11 @@ def release_challenge(
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
             _put_in_force(course, old)
             return Released(old, new=False)
-        draw = (old.record.draw if old else 0) + redraw
-        challenge, seeds = registry.challenge(name), course.seeds.child(name).child(f"draw {draw}")
-        draft = prepare(
-            challenge,
-            seeds,
-            registry,
-            rules=course.rules(name),
-            data=data,
-            live=live or bool(old and old.handout.manifest.live),
-            templates=course.root / "templates",
-        )
-        problems = check_draft(draft, seeds, registry, data)
+        coming = upcoming(course, name, registry, redraw=redraw, data=data, live=live)
+        problems = check_draft(coming.draft, coming.seeds, registry, data)
         if errors := [problem for problem in problems if problem.severity == "error"]:
             raise GraderError("\n".join([f"{name} was not released:", *(f"- {error}" for error in errors)]))
-        release = _freeze(course, draft, next(registry.origins(name)), draw)
+        release = _freeze(course, coming.draft, next(registry.origins(name)), coming.draw)
         warm_up(course, release.record.bound)
         _put_in_force(course, release)
     if old and old.test_checksum != release.test_checksum:
