@@ -41,12 +41,15 @@ def resembles(one: Member, other: Member) -> bool:
     return within(ours, theirs) or within(theirs, ours)
 
 
+def plain(text: str) -> str:
+    """The same for Jürgen, Juergen and Jurgen."""
+    letters = unicodedata.normalize("NFKD", fold(text)).translate(str.maketrans("øłıđ", "olid"))
+    return re.sub(r"(?<=[aou])e", "", re.sub("[\u0300-\u036f]", "", letters))
+
+
 @lru_cache(1 << 16)
 def plain_words(name: str) -> frozenset[str]:
-    """The same for Jürgen, Juergen and Jurgen."""
-    letters = unicodedata.normalize("NFKD", name_key(name)).translate(str.maketrans("øłıđ", "olid"))
-    plain = re.sub(r"(?<=[aou])e", "", re.sub("[\u0300-\u036f]", "", letters))
-    return frozenset(re.findall(r"[^\s.-]+", plain))
+    return frozenset(re.findall(r"[^\s.-]+", plain(name_key(name))))
 
 
 def joined(first: Member, second: Member) -> Member:

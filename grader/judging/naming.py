@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..people import Member, TeamDetails, fold, id_key, name_key
 from ..seeds import Seeds
-from .directory import has_official_name
+from .directory import has_official_name, plain
 from .teams import Team, by_mail
 
 
@@ -66,7 +66,7 @@ class PublicNames:
                 word in self._private or word in own or id_key(word) in self._private
                 for word in _tokens(name)
             )
-            or any(len(word) > 3 and word in fold(name) for word in own)
+            or any(len(word) > 3 and plain(word) in plain(name) for word in own)
         )
         if chosen and not telling:
             return name

@@ -138,10 +138,12 @@ def test_the_public_page_names_no_person(classroom):
     hand_in(classroom, "b", 0, "01234567", name="Team 1234567")
     classroom.write({"c/p.csv": classroom.predictions(), "Mara Lindqvist.csv": classroom.predictions()})
     classroom.write({"c/team.toml": 'name = "OkaforGang"\nmembers = [{ name = "Ben Okafor", id = "5" }]'})
+    classroom.write({"d/p.csv": classroom.predictions()})
+    classroom.write({"d/team.toml": 'name = "Juergens Gang"\nmembers = [{ name = "Jürgen Roth", id = "6" }]'})
     classroom.grade()
     page = (classroom.root / "public/toy/index.html").read_text(encoding="utf-8")
     assert "Herons" in page
-    assert not any(word in page for word in ("1234567", "Okafor", "Lindqvist"))
+    assert not any(word in page for word in ("1234567", "Okafor", "Lindqvist", "Juergen"))
 
 
 def test_settings_under_a_misspelt_challenge_stop_the_run(classroom):
