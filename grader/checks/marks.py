@@ -24,6 +24,7 @@ COARSE = 0.2
 """A test set is too small if it cannot resolve this share of the way from the baseline to perfection."""
 RAISE = "Publish a stronger solution, or set a larger `margin` for the challenge in course.toml."
 RARE = "If one class is rare, use balanced_accuracy."
+WEAKER = "The published solution makes no mistake. Publish a weaker one, or use more test rows."
 LOWER = "Publish a weaker solution, use more test rows, or set a smaller `margin` in course.toml."
 
 
@@ -38,7 +39,7 @@ def fair(trial: Trial) -> Iterator[Problem]:
         return
     if not math.isnan(perfect) and not beats(perfect, draft.pass_mark, metric):
         message = f"Nobody can pass: perfect predictions score {perfect:.4g}, which does not beat {mark}."
-        yield Problem("error", message, LOWER)
+        yield Problem("error", message, LOWER if beats(perfect, draft.baseline, metric) else WEAKER)
     elif draft.dataset.y_ideal is not None:
         ideal = _score(draft, encode(draft.dataset.y_ideal, draft.schema, "y_ideal"))
         if not beats(ideal, draft.pass_mark, metric):

@@ -71,7 +71,7 @@ def _compare(predictions: np.ndarray, handed_in: np.ndarray, scorer: Scorer) -> 
         return "reproduced", Problem(
             "note", f"{fact}, which chance can explain.", "Set a seed to make runs equal."
         )
-    hint = "Hand in the code that wrote the predictions, and set its seeds."
+    hint = "Randomness without a seed can do that. Hand in the code that wrote them, with its seeds set."
     return "differs", Problem("warning", f"{fact}, and score differently.", hint)
 
 
