@@ -13,7 +13,7 @@ class Entry:
     name: str
     predictions: np.ndarray | None
     files: tuple[File, ...] = ()
-    """Without the predictions and copies of the handout's data."""
+    """Without the predictions."""
     code: tuple[File, ...] = ()
     """The .py and .ipynb among the files."""
     prediction_file: str | None = None

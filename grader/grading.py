@@ -14,12 +14,14 @@ from .challenge import Challenge
 from .course import Course
 from .exhibits import Figure
 from .flags import find_flags
+from .freshness import basis_of
 from .intake.gathering import Changes, Intake, Progress
 from .intake.store import Store
-from .judging.cases import Case, build_cases
+from .judging.case import Case
+from .judging.cases import build_cases
 from .judging.naming import PublicNames
 from .judging.verdicts import Judge, ranked
-from .problems import GraderError, Problem, count, did_you_mean
+from .problems import GraderError, Problem, count, did_you_mean, errors
 from .registry import Registry, describe
 from .release import Release
 from .reports import write_reports
@@ -63,7 +65,7 @@ def grade(
 ) -> Grading:
     registry = Registry(course.root)
     _check_challenge_names(course, registry)
-    roster, rules = course.roster(), course.rules(name)
+    basis, roster, rules = basis_of(course, name), course.roster(), course.rules(name)
     with course.lock(), Store.open(course, (release := Release.open(course, name)).handout) as store:
         changes = (
             Intake(course, store, registry.sources().values(), progress).take(paths) if paths else Changes()
@@ -73,6 +75,7 @@ def grade(
         results = _judge(course, release, cases, reruns, registry, progress)
         results = replace(
             results,
+            basis=basis,
             open_until=rules.open_until(now or datetime.now(UTC)),
             attention=(
                 *notices,
@@ -139,6 +142,8 @@ def _predictions(case: Case, rerun: Rerun | None, by_code: bool) -> np.ndarray |
         case.holds.append(Problem("error", "The code could not be run, through no fault of the team."))
     elif not rerun or rerun.predictions is None:
         case.problems.append(Problem("error", "The score comes from your code, and it gave no predictions."))
+        # Told at once, so that the team can mend its code while the deadline is open.
+        case.problems += errors(rerun.result.problems) if rerun else ()
     return rerun.predictions if rerun else None
 
 

@@ -145,6 +145,14 @@ class HardRow:
     picture: Figure | None = None
 
 
+@dataclass(frozen=True)
+class Basis:
+    """Checksums of what the instructor had written at grading, to tell when results are out of date."""
+
+    rules: str
+    roster: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Results:
     format: Literal[1] = 1
@@ -167,3 +175,4 @@ class Results:
     attention: tuple[Problem, ...] = ()
     hardest_rows: tuple[HardRow, ...] = ()
     bound: Bound | None = None
+    basis: Basis | None = None

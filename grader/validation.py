@@ -14,7 +14,7 @@ from .hooks import HandIn
 from .intake.listing import is_archive, list_folder, tidy
 from .intake.store import Store
 from .problems import Problem
-from .reading.completeness import review, with_sheet_corrected
+from .reading.completeness import review
 from .reading.hand_in import Reading, read_hand_in
 
 PACKED = "hand-in.zip"
@@ -43,7 +43,6 @@ def validate(files: Sequence[File], handout: Handout) -> Iterator[Validation]:
         content = store.keep(HandIn("", files, ()), "validate")
         reading = read_hand_in(store.files(content), handout, content.problems)
         manifest, members = handout.manifest, reading.team.value.members if reading.team.value else ()
-        reading = with_sheet_corrected(reading, members, handout)
         problems, holds = review(reading, members, handout, manifest.require, manifest.max_team_size)
         if content.problems:
             problems, holds = list(content.problems), []

@@ -3,9 +3,11 @@
 from datetime import datetime
 
 from ..course import Course
+from ..freshness import change_since
+from ..problems import Problem
 from ..results import Results, TeamResult
 from .common import COLOURS, say, show_problems
-from .summary import number, points, warn_if_outdated
+from .summary import number, points
 
 MAX_FILES = 30
 
@@ -53,7 +55,9 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
         if text:
             say(f"{label}: {text}")
     _explain_points(results, team)
-    warn_if_outdated(course, results.challenge)
+    if change := change_since(course, results):
+        message = f"These results are out of date: {change}."
+        show_problems([Problem("warning", message, f"`grade {results.challenge}` renews them.")])
 
 
 def _explain_points(results: Results, team: TeamResult) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..course import Course
 from ..grading import Grading
-from ..problems import Problem, count, errors
+from ..problems import count, errors
 from ..results import Results, TeamResult
 from .common import say, show_problems, show_table, shown
 
@@ -58,18 +58,6 @@ def show_grading(course: Course, grading: Grading) -> None:
         until = f"{results.open_until.astimezone(course.zone):%Y-%m-%d %H:%M %Z}"
         say(f"Open until {until}: team pages show only receipts. Grade again after that.")
     say(f"Report: {shown(course.reports(results.challenge) / 'index.html')}")
-
-
-def warn_if_outdated(course: Course, name: str) -> None:
-    """For commands that show or hand on the last grades, and do not grade."""
-    graded = (course.reports(name) / "results.json").stat().st_mtime
-    for path in sorted(course.root.iterdir()):
-        if (
-            path.name.lower() in ("course.toml", "roster.csv", "roster.xlsx")
-            and path.stat().st_mtime > graded
-        ):
-            message = f"{path.name} has changed since {name} was graded, and these are the earlier grades."
-            show_problems([Problem("warning", message, f"`grade {name}` applies the change.")])
 
 
 def _show_teams(results: Results) -> None:

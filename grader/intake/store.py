@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -121,11 +121,10 @@ class Store:
     def attempts(self) -> list[Attempt]:
         events = self.database.execute("SELECT attempt, state, reason FROM events ORDER BY rowid")
         latest = {attempt: (state, reason) for attempt, state, reason in events}
-        parse = storage.adapter(Content).validate_json
         return [
             Attempt(
                 key,
-                parse(content),
+                _parsed(content),
                 order,
                 datetime.fromisoformat(at),
                 test,
@@ -186,3 +185,9 @@ class Store:
             raise FileNotFoundError(f"The store lacks {file.path}.")
         content.seek(0)
         return content
+
+
+@lru_cache(1 << 14)
+def _parsed(record: bytes) -> Content:
+    """The server lists the attempts after every upload, and they never change."""
+    return storage.adapter(Content).validate_json(record)

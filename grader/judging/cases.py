@@ -1,8 +1,7 @@
-"""A case: one team with all that is known of it before anything is scored."""
+"""From attempts, the roster and the settings to one case per team."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import replace
 
 from ..entry import Entry
 from ..files import File
@@ -10,36 +9,20 @@ from ..intake.attempt import Attempt
 from ..intake.gathering import Progress
 from ..intake.store import Store
 from ..people import Student, TeamDetails
-from ..problems import Problem, did_you_mean
-from ..reading.completeness import review, sheet_named, with_sheet_corrected
+from ..problems import Problem
+from ..reading.completeness import review, sheet_named
 from ..reading.hand_in import CODE, Reading, read_hand_in
 from ..registry import describe
 from ..release import Release
-from ..settings import Rules, Ruling
-from .counting import Counted, count_attempts
+from ..settings import Rules
+from .case import Case
+from .counting import count_attempts
+from .decisions import apply_instructors_word, meant
 from .directory import Directory
 from .membership import Lineup, line_up, missing_teams
 from .naming import Names
 from .sheets import authors, hold_borrowed_sheets
-from .teams import Team, form_teams
-
-
-@dataclass
-class Case:
-    team: Team
-    deadline: datetime | None
-    lineup: Lineup = field(init=False)
-    counted: Counted | None = None
-    """None for a team that handed nothing in."""
-    entry: Entry | None = None
-    problems: list[Problem] = field(default_factory=list)
-    attention: list[Problem] = field(default_factory=list)
-    holds: list[Problem] = field(default_factory=list)
-    failure: str | None = None
-    ruling: Ruling | None = None
-    comment: str | None = None
-    prizes: list[str] = field(default_factory=list)
-    extended: bool = False
+from .teams import form_teams
 
 
 def build_cases(
@@ -67,7 +50,7 @@ def cases_of(
     for team in progress(teams, len(teams), "Reading hand-ins"):
         names.add(team, _read(cases[team.key], read, readings))
     for reference, until in rules.extensions.items():
-        for case in _meant(reference, names, cases):
+        for case in meant(reference, names, cases):
             case.deadline = max(until, case.deadline) if case.extended and case.deadline else until
             case.extended = True
     for case in cases.values():
@@ -85,7 +68,7 @@ def cases_of(
         cases[team.key] = case = Case(team, rules.deadline)
         case.lineup = Lineup(team.name, team.members, bool(team.group))
         names.add(team)
-    return list(cases.values()), _apply_instructors_word(rules, names, cases)
+    return list(cases.values()), apply_instructors_word(rules, names, cases)
 
 
 def _read(case: Case, read: Callable[[Attempt], Reading], readings: dict[str, Reading]) -> list[TeamDetails]:
@@ -108,14 +91,9 @@ def _line_up(
 ) -> dict[str, Lineup]:
     teams = [case.team for case in cases.values()]
     claims = {key: _claims(case, readings) for key, case in cases.items()}
-    lineups, sheets = line_up(teams, claims, directory), {}
-    for key, case in cases.items():
-        assert case.counted
-        people = *lineups[key].members, *lineups[key].aliases
-        reading = with_sheet_corrected(case.counted.reading, people, release.handout)
-        case.counted = replace(case.counted, reading=reading)
-        if (sheet := sheet_named(reading)) is not None:
-            sheets[key] = sheet
+    lineups = line_up(teams, claims, directory)
+    named = {key: sheet_named(case.counted.reading) for key, case in cases.items() if case.counted}
+    sheets = {key: sheet for key, sheet in named.items() if sheet is not None}
     absent = [student for team in missing_teams(lineups, directory) for student in team.students]
     if found := authors(sheets, lineups, absent, release.handout):
         claims |= {key: replace(claims[key], members=(author,)) for key, author in found.items()}
@@ -171,59 +149,3 @@ def _review(case: Case, release: Release, rules: Rules, readings: dict[str, Read
     predictions = counted.reading.predictions
     source = predictions.files[0].path if predictions.files else None
     case.entry = Entry(case.team.key, case.lineup.name, predictions.value, tuple(files), code, source)
-
-
-def _meant(reference: str, names: Names, cases: dict[str, Case]) -> list[Case]:
-    keys = names.keys(reference)
-    if len(keys) <= 1:
-        return [cases[key] for key in keys]
-    options = ", ".join(sorted(keys))
-    notice = Problem("error", f"'{reference}' in course.toml fits several teams.", f"Use one of: {options}.")
-    for case in (cases[key] for key in keys):
-        if notice not in case.attention:
-            case.attention.append(notice)
-    return []
-
-
-def _apply_instructors_word(rules: Rules, names: Names, cases: dict[str, Case]) -> list[Problem]:
-    winners = [
-        (prize, team) for prize, to in rules.prizes.items() for team in ([to] if isinstance(to, str) else to)
-    ]
-    granted = {
-        case.team.key: until
-        for name, until in rules.extensions.items()
-        for case in _meant(name, names, cases)
-    }
-    for key, case in cases.items():
-        if not case.counted:
-            case.deadline = granted.get(key, case.deadline)
-        elif case.extended != (key in granted):
-            # The extension had to be given out before it was known which claims count.
-            case.holds.append(Problem("error", "It is unclear whether an extension is meant for this team."))
-            case.attention.append(Problem("error", "Its extension is in doubt.", f"Its key is '{key}'."))
-    for reference, ruling in rules.overrides.items():
-        for case in _meant(reference, names, cases):
-            if case.ruling:
-                case.failure = f"course.toml has two overrides for this team; one is '{reference}'. Keep one."
-            case.ruling = ruling
-            if case.counted and not case.counted.main and ruling.points is None and ruling.status != "late":
-                message = "An override does not get late work scored, nor its quiz marked."
-                case.attention.append(Problem("warning", message, "An extension does."))
-    for reference, comment in rules.comments.items():
-        for case in _meant(reference, names, cases):
-            case.comment = "\n\n".join(filter(None, [case.comment, comment]))
-    for prize, reference in winners:
-        for case in _meant(reference, names, cases):
-            case.prizes.append(prize)
-    for reference in (*rules.extensions, *rules.overrides):
-        for key in keys if len(keys := names.keys(reference)) > 1 else ():
-            cases[key].holds.append(Problem("error", "A decision of the instructor fits more than one team."))
-    notices = []
-    for reference in dict.fromkeys(
-        [*rules.extensions, *rules.overrides, *rules.comments, *(w for _, w in winners)]
-    ):
-        if not names.keys(reference):
-            guess = did_you_mean(reference.casefold(), names.all())
-            message = f"course.toml names '{reference}', which is no team or student so far."
-            notices.append(Problem("warning", message, guess if guess.startswith("Did") else None))
-    return notices

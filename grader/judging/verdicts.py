@@ -17,7 +17,7 @@ from ..scoring.diagnostics import diagnose
 from ..scoring.pass_mark import beats, is_copy
 from ..scoring.scorer import Estimate, Scorer
 from ..settings import Rules
-from .cases import Case
+from .case import Case
 
 STATUS_ORDER: list[Status] = ["passed", "failed", "held", "error", "invalid", "late", "missing"]
 

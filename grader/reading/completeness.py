@@ -1,12 +1,11 @@
 """What a hand-in lacks or breaks as a whole. Each `hold` needs the instructor's decision."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from ..handout import Handout
 from ..people import Member
 from ..problems import Problem
-from ..quiz import Answers, sheet_of
+from ..quiz import sheet_of
 from .hand_in import Reading
 
 ABSENT = {
@@ -66,26 +65,3 @@ def sheet_named(reading: Reading) -> int | None:
 
 def sheets_of(members: Sequence[Member], handout: Handout) -> set[int]:
     return {sheet_of(member.id, handout.quiz) for member in members if member.id and handout.quiz}
-
-
-def with_sheet_corrected(reading: Reading, members: Sequence[Member], handout: Handout) -> Reading:
-    """Marked on a mistyped sheet, right answers would be wrong."""
-    quiz, typed = reading.quiz, sheet_named(reading)
-    if not quiz.value or typed is None or typed in (own := sheets_of(members, handout)):
-        return reading
-    meant = [sheet for sheet in own if _is_slip(str(typed), str(sheet))]
-    if len(meant) != 1:
-        return reading
-    message = f"Quiz sheet {typed} was taken for a slip, and read as your sheet {meant[0]}."
-    told = Problem("warning", message, "Copy the number from the top of quiz.html.", quiz.files[0].path)
-    answers = Answers(meant[0], quiz.value.given)
-    return replace(reading, quiz=replace(quiz, value=answers, problems=(told,)))
-
-
-def _is_slip(typed: str, right: str) -> bool:
-    """One digit is wrong, lost or out of place, in a number too long for that to be chance."""
-
-    def shortened(number: str) -> set[str]:
-        return {number, *(number[:i] + number[i + 1 :] for i in range(len(number)))}
-
-    return len(right) >= 5 and not shortened(typed).isdisjoint(shortened(right))

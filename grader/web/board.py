@@ -10,7 +10,7 @@ from datetime import datetime
 
 from ..course import Course
 from ..intake.attempt import Attempt
-from ..judging.cases import Case
+from ..judging.case import Case
 from ..judging.counting import lateness
 from ..reading.hand_in import Reading
 from ..registry import Registry

@@ -15,7 +15,8 @@ import numpy as np
 from ..course import Course
 from ..intake.attempt import Attempt
 from ..intake.store import Store
-from ..judging.cases import Case, cases_of
+from ..judging.case import Case
+from ..judging.cases import cases_of
 from ..judging.directory import Directory
 from ..judging.naming import PublicNames
 from ..people import Student, TeamDetails

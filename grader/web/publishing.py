@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
 from .. import storage
-from ..course import SETTINGS, Course
-from ..intake.store import Store
+from ..course import Course
+from ..freshness import basis_of, change_since
 from ..judging.directory import marks
 from ..judging.teams import Team
 from ..pages import moment
@@ -58,15 +57,20 @@ def read(course: Course, name: str) -> Publication:
 
 
 def publish(course: Course, name: str, now: datetime | None = None) -> Results:
-    now, release = now or datetime.now(UTC), Release.open(course, name)
+    now = now or datetime.now(UTC)
     if until := course.rules(name).open_until(now):
         raise GraderError(
             f"{name} is open until {moment(until.astimezone(course.zone))}, by its deadline or an extension, "
             "and the reports hold the quiz's solutions. Grade and publish after that."
         )
-    with course.lock(), Store.open(course, release.handout) as store:
+    with course.lock():
         results = course.results(name)
-        if change := _change_since(results, course, release, store):
+        change = change_since(course, results)
+        if results.open_until:
+            change = "they were made while hand-ins were still open"
+        elif results.basis and results.basis.roster != basis_of(course, name).roster:
+            change = "the roster has changed since"
+        if change:
             raise GraderError(f"The results are out of date: {change}. Run `grade {name}`, then publish.")
         reports = tuple(
             Report(
@@ -89,23 +93,6 @@ def unpublish(course: Course, name: str) -> bool:
     existed = path.exists()
     path.unlink(missing_ok=True)
     return existed
-
-
-def _change_since(results: Results, course: Course, release: Release, store: Store) -> str | None:
-    if results.release != release.id:
-        return "they are of an earlier release"
-    if results.open_until:
-        return "they were made while hand-ins were still open"
-    graded = {r.id for team in results.teams for r in team.attempts if r.state == "active"}
-    if graded != {attempt.id[:8] for attempt in store.attempts() if attempt.state == "active"}:
-        return "attempts have arrived or been withdrawn since"
-    written = (course.reports(release.name) / "results.json").stat().st_mtime
-    for path in course.root.iterdir():
-        # A file dated in the future would block publishing for good.
-        is_input = path.name.lower() in (SETTINGS, "roster.csv", "roster.xlsx")
-        if is_input and written < path.stat().st_mtime <= time.time():
-            return f"{path.name} has changed since"
-    return None
 
 
 def _page(path: Path, name: str) -> str:

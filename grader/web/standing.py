@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from ..intake.attempt import Attempt, Content
-from ..judging.cases import Case
+from ..judging.case import Case
 from ..judging.directory import Directory
 from ..judging.teams import Team, form_teams
 from ..people import Member

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 def command(course: Course) -> None:
     """Write the term's gradebook over all graded challenges."""
     from ... import storage
+    from ...freshness import require_current
     from ...gradebook import build_gradebook, gradebook_csv
     from ...pages import render
 
@@ -23,7 +24,11 @@ def command(course: Course) -> None:
         if not (graded := course.graded()):
             raise GraderError("No challenge has been graded. Run `grade CHALLENGE SUBMISSIONS` first.")
         ungraded = [name for name in course.released() if name not in graded]
-        book = build_gradebook([course.results(name) for name in graded], course.roster(), ungraded)
+        term = [course.results(name) for name in graded]
+        for results in term:
+            # An open challenge is undecided in the gradebook, whatever has arrived.
+            show_problems([] if results.open_until else require_current(course, results))
+        book = build_gradebook(term, course.roster(), ungraded)
         page, table = (course.root / "reports" / f"gradebook.{suffix}" for suffix in ("html", "csv"))
         storage.write(
             page, render("gradebook.html", course.root / "templates", title=course.title, book=book)

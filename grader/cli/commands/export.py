@@ -35,6 +35,7 @@ def command(course: Course, name: str, target: str, file: Path | None, column: s
     """
     from inspect import signature
 
+    from ...freshness import require_current
     from ...registry import Registry
 
     registry = Registry(course.root)
@@ -49,6 +50,7 @@ def command(course: Course, name: str, target: str, file: Path | None, column: s
     with course.lock():
         results = course.results(name)
         _refuse_while_open(course, results)
+        show_problems(require_current(course, results))
         export = exporters[target].export(course, results, file, **options)
         written = _write(export, folder, target, file)
     show_problems(export.problems)

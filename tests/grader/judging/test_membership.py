@@ -50,17 +50,14 @@ def test_one_contact_address_does_not_make_one_member(classroom):
 
 
 @pytest.mark.parametrize("slip", [lambda n: n[1:], lambda n: n[:-1] + "01"[n[-1] == "0"]])
-def test_a_mistyped_sheet_number_is_read_as_the_teams(classroom, grade, slip):
+def test_a_mistyped_sheet_number_is_held_and_validate_tells(classroom, grade, slip):
     sheet = str(sheet_of("101", classroom.release.handout.quiz))
     hand_in(
         classroom, "a", "Mara Lindqvist/101", answers=classroom.answers("101").replace(sheet, slip(sheet))
     )
-    team = classroom.grade()["a"]
-    assert (team.points, team.quiz.sheet) == (100, int(sheet))
-    assert (
-        f"read as your sheet {sheet}"
-        in grade("validate", "submissions/a", "--handout", "handouts/toy").output
-    )
+    assert classroom.grade()["a"].status == "held"
+    checked = grade("validate", "submissions/a", "--handout", "handouts/toy")
+    assert (checked.exit_code, "is not the sheet of any member" in checked.output) == (1, True)
 
 
 def test_without_ids_only_another_teams_sheet_is_held(classroom):

@@ -1,5 +1,4 @@
 import json
-import os
 
 import pytest
 
@@ -152,9 +151,11 @@ def test_settings_under_a_misspelt_challenge_stop_the_run(classroom):
         classroom.grade()
 
 
-def test_show_tells_that_the_settings_are_newer_than_the_grade(classroom, grade):
+def test_outdated_grades_are_pointed_out_and_never_handed_on(classroom, grade):
     hand_in(classroom, "a", 0, "1")
     classroom.grade()
     assert "has changed" not in grade("show", "toy", "a").output
-    os.utime(classroom.root / "reports/toy/results.json", (0, 0))
-    assert "course.toml has changed since toy was graded" in grade("show", "toy", "a").output
+    classroom.configure("pass_points = 60")
+    assert "course.toml has changed since" in grade("show", "toy", "a").output
+    for handing_on in grade("export", "toy", "mail"), grade("course"):
+        assert (handing_on.exit_code, "Run `grade toy` first" in handing_on.output) == (1, True)

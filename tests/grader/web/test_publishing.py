@@ -1,4 +1,3 @@
-import os
 from datetime import UTC, datetime
 
 from grader import Course, release_challenge
@@ -46,8 +45,11 @@ def test_publishing_waits_for_the_last_extension_and_for_fresh_results(school, c
     herons.send(school.predictions())
     assert "attempts have arrived" in refusal()
     classroom.grade()
-    os.utime(school.root / "reports/toy/results.json", (0, 0))
-    assert "has changed since" in refusal()
+    classroom.configure(PAST + "pass_points = 60")
+    assert "course.toml has changed since" in refusal()
+    classroom.grade()
+    classroom.roster("name,id\nMara Lindqvist,1001\n")
+    assert "the roster has changed since" in refusal()
     classroom.grade()
     release_challenge(Course(school.root), "toy", replace=True, redraw=True)
     assert "earlier release" in refusal()

@@ -1,0 +1,38 @@
+"""Whether the last results still follow from the course as it stands."""
+
+from . import storage
+from .course import SETTINGS, Course
+from .intake.store import Store
+from .problems import GraderError, Problem
+from .release import Release
+from .results import Basis, Results
+
+
+def basis_of(course: Course, name: str) -> Basis:
+    rules = course.rules(name).model_dump_json(exclude_defaults=True).encode()
+    return Basis(storage.checksum(rules)[:16], storage.checksum(storage.to_json(course.roster()))[:16])
+
+
+def change_since(course: Course, results: Results) -> str | None:
+    """What another grading would take in, apart from the roster."""
+    release = Release.open(course, results.challenge)
+    if results.release != release.id:
+        return "they are of an earlier release"
+    with Store.open(course, release.handout) as store:
+        stored = {attempt.id[:8] for attempt in store.attempts() if attempt.state == "active"}
+    if stored != {r.id for team in results.teams for r in team.attempts if r.state == "active"}:
+        return "attempts have arrived or been withdrawn since"
+    if results.basis and results.basis.rules != basis_of(course, results.challenge).rules:
+        return f"{SETTINGS} has changed since"
+    return None
+
+
+def require_current(course: Course, results: Results) -> list[Problem]:
+    """Before grades leave. A new roster is only pointed out: it may be meant for the next challenge."""
+    name = results.challenge
+    if change := change_since(course, results):
+        raise GraderError(f"The results of {name} are out of date: {change}. Run `grade {name}` first.")
+    if results.basis and results.basis.roster != basis_of(course, name).roster:
+        message = f"The roster has changed since {name} was graded, and the teams are those of that time."
+        return [Problem("warning", message, f"If the change is meant for it, run `grade {name}`.")]
+    return []
