@@ -111,6 +111,10 @@ class Course:
             )
         return course
 
+    @classmethod
+    def find_if_any(cls, given: Path | None = None) -> Course | None:
+        return cls.find(given) if given or _courses_from(Path.cwd().resolve()) else None
+
     def _mark_of(self, inner: Course) -> Path:
         place = inner.root.relative_to(self.root).as_posix()
         return self.private / "inner-courses" / storage.checksum(place.encode())

@@ -12,7 +12,6 @@ from .challenge import Challenge
 from .checks import CHECKS, Trial
 from .course import Course
 from .draft import prepare
-from .problems import GraderError
 from .registry import Registry
 from .seeds import Seeds
 
@@ -30,7 +29,7 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
 
     @cache
     def trial_of(given: Challenge | str) -> Trial:
-        found, seeds = _find_course(course), Seeds(bytes(32)).child("tests")
+        found, seeds = Course.find_if_any(course), Seeds(bytes(32)).child("tests")
         registry = Registry(found.root if found else None)
         challenge = registry.challenge(given) if isinstance(given, str) else given
         return Trial(
@@ -47,12 +46,3 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
             warnings.warn(str(problem), stacklevel=1)
 
     return test
-
-
-def _find_course(given: Path | None) -> Course | None:
-    try:
-        return Course.find(given)
-    except GraderError:
-        if given:
-            raise
-        return None

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from ..files import File
 from ..handout import Handout
-from ..reading.hand_in import CODE, may_be_predictions
+from ..reading.choosing import may_be_predictions
+from ..reading.hand_in import CODE
 from .listing import is_archive, stem
 
 USUAL = re.compile(r"team\.toml|answers\.txt|(predictions|method)\.\w+", re.IGNORECASE)

@@ -9,7 +9,8 @@ import numpy as np
 from ..intake.attempt import Attempt
 from ..people import fold
 from ..problems import Problem
-from ..reading.hand_in import Part, Reading, shortened
+from ..reading.hand_in import Reading, shortened
+from ..reading.parts import Part
 from ..results import FileReceipt, Receipt
 from ..settings import is_late
 from .directory import resembles, same_person

@@ -10,7 +10,7 @@ from ..entry import Entry
 from ..files import File
 from ..handout import QUIZ, Handout, Manifest
 from ..problems import Problem, Refusal
-from ..reading.hand_in import SOUNDS_LIKE_PREDICTIONS
+from ..reading.choosing import SOUNDS_LIKE_PREDICTIONS
 from ..reading.predictions import SUFFIXES as TABLES
 from ..reading.predictions import read_predictions
 from .job import Folder, Job

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...problems import GraderError
 from ..common import course_option, show_problems, show_table
 
 if TYPE_CHECKING:
@@ -21,13 +20,7 @@ def command(context: click.Context, course: Path | None) -> None:
     from ...course import Course
     from ...registry import Registry
 
-    given = course or context.find_root().params["course"]
-    try:
-        found = Course.find(given)
-    except GraderError:
-        if given:
-            raise
-        found = None
+    found = Course.find_if_any(course or context.find_root().params["course"])
     registry = Registry(found.root if found else None)
     challenges = registry.challenges()
     rows = []

@@ -1,15 +1,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from ...problems import GraderError
 from ..common import course_option, say, show_problems, shown
 
 if TYPE_CHECKING:
-    from ...course import Course
+    pass
 
 TABLE = click.Path(exists=True, dir_okay=False)
 
@@ -54,7 +53,7 @@ def command(context: click.Context, name: str, package: bool, course: Path | Non
     if options:
         _require_tables(options, package)
     if package:
-        folder = shown(scaffold.new_package(Path.cwd().resolve(), name, _course_if_any(given)))
+        folder = shown(scaffold.new_package(Path.cwd().resolve(), name, Course.find_if_any(given)))
         say(f"Wrote the package {folder}. Its test runs the checks of `grade check`.", "green")
         say(f"Next: edit it, and install it with `pip install ./{folder}`.")
         return
@@ -77,14 +76,3 @@ def _require_tables(options: dict[str, Any], package: bool) -> None:
         raise click.UsageError("Give either --data, or --train and --test with their --solution.")
     if absent := [f"--{key}" for key in ("target", "metric") if key not in options]:
         raise click.UsageError(f"A challenge from tables needs {' and '.join(absent)}.")
-
-
-def _course_if_any(given: Path | None) -> Course | None:
-    from ...course import Course
-
-    try:
-        return Course.find(given)
-    except GraderError:
-        if given:
-            raise
-        return None
