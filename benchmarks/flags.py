@@ -3,7 +3,7 @@
 Every model is trained. The code beside it names that model, and is written by flags_code.py and never run.
 Exits with 1 if a planted case is missed, or a class has more than 3 honest teams flagged.
 
-    python benchmarks/flags.py [--seeds 100 101 ...] [NAME ...]
+    python benchmarks/flags.py [--seeds 200 201 ...] [NAME ...]
     python benchmarks/flags.py --speed
 """
 
@@ -247,7 +247,7 @@ def speed() -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", default=list(MODELS), metavar="NAME")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[100, 101, 102])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[200, 201, 202])
     parser.add_argument("--speed", action="store_true")
     options, failed = parser.parse_args(), False
     if not set(options.names) <= set(MODELS):

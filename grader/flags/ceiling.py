@@ -12,11 +12,14 @@ from ..entry import Entry
 from ..exhibits import Table
 from ..results import Flag
 from ..scoring.scorer import Estimate, Scorer
+from .errors import Errors
 
 KIND = "too-good"
 STANDARD_ERRORS = 2.5
 """Even a model as good as the rule gets this far ahead only once in 160 times."""
-PARTS = 20
+MIN_RULE_MISTAKES = {"labels": 7, "groups": 14}
+"""Tossing a coin puts 7 rows right once in 128 times. A row in the wrong group makes two mistakes."""
+MIN_PARTS, MAX_PARTS = 20, 100
 MIN_ROWS_PER_PART = 25
 
 
@@ -25,7 +28,7 @@ def too_good(
 ) -> dict[str, Flag]:
     if ideal is None or not estimates:
         return {}
-    rule, flags = scorer.estimate(ideal), {}
+    rule, errors, flags = scorer.estimate(ideal), Errors(scorer), {}
     for entry in entries:
         team = estimates.get(entry.key)
         if not team or entry.predictions is None or not scorer.metric.sign * (team.score - rule.score) > 0:
@@ -36,22 +39,35 @@ def too_good(
             lead, error = abs(team.score - rule.score), float(np.nanstd(team.noise - rule.noise))
             error /= math.sqrt(len(rule.noise)) if scorer.metric.per_row else 1
         if lead > STANDARD_ERRORS * error:
-            message = (
-                f"It scores {team.score:.4g}, where the rule behind the data scores {rule.score:.4g}. "
-                "The rest is noise in the test labels, which cannot be learnt: they may have leaked."
-            )
-            rows = [("This team", team.score), ("The hidden rule", rule.score)]
             size = f"{lead / error:.1f} standard errors" if error else "the same throughout"
             note = f"On the same rows, the lead is {size}. Luck explains up to {STANDARD_ERRORS}."
-            flags[entry.key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
+        elif _avoids_every_mistake(entry.predictions, ideal, errors):
+            note = "The lead is small, but this team avoids every mistake of the hidden rule."
+        else:
+            continue
+        message = (
+            f"It scores {team.score:.4g}, where the rule behind the data scores {rule.score:.4g}. "
+            "The rest is noise in the test labels, which cannot be learnt: they may have leaked."
+        )
+        rows = [("This team", team.score), ("The hidden rule", rule.score)]
+        flags[entry.key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
     return flags
+
+
+def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: Errors) -> bool:
+    """Where the rule is nearly perfect, a few spoilt labels hide a leak's lead, but not this."""
+    if not errors.discrete:
+        return False
+    made_too = errors.of(predictions)[errors.of(ideal)]
+    return len(made_too) >= MIN_RULE_MISTAKES[errors.kind] and not made_too.any()
 
 
 def _lead_in_parts(predictions: np.ndarray, ideal: np.ndarray, scorer: Scorer) -> tuple[float, float]:
     """With its standard error. A metric that cannot be resampled can still score disjoint sets of rows."""
     rows = scorer.select(np.arange(len(scorer.truth)))
-    if len(rows) < PARTS * MIN_ROWS_PER_PART:
+    count = min(len(rows) // MIN_ROWS_PER_PART, MAX_PARTS)
+    if count < MIN_PARTS:
         return 0, 0
-    parts = (replace(scorer, rows=rows[start::PARTS]) for start in range(PARTS))
+    parts = (replace(scorer, rows=rows[start::count]) for start in range(count))
     leads = [scorer.metric.sign * (part.score(predictions) - part.score(ideal)) for part in parts]
-    return float(np.mean(leads)), float(np.std(leads, ddof=1)) / math.sqrt(PARTS)
+    return float(np.mean(leads)), float(np.std(leads, ddof=1)) / math.sqrt(count)

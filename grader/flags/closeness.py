@@ -15,11 +15,12 @@ from .errors import ABSURD, Errors
 
 MAX_BYTES = 32_000_000
 MIN_ROWS = 30
-MIN_MISTAKES = 15
+MIN_MISTAKES = {"labels": 15, "groups": 10}
 AVOIDED = 0.12
 """Changing labels at random adds mistakes, and repairs next to none of the original's."""
 ADDED = 1.5
-NOISE = 0.2
+NOISE, EMBEDDING_NOISE = 0.2, 1 / 3
+"""Honest regressions converge on one function. Embeddings by different methods stay further apart."""
 
 
 def closeness(
@@ -27,7 +28,7 @@ def closeness(
 ) -> np.ndarray:
     """Which pairs are close. On the diagonal: whether an exact copy would be telling."""
     teams, guess = len(predictions), errors.of_a_guess()
-    innocent = [errors.of(published), guess, np.zeros_like(guess)]
+    innocent = [guess, errors.of(published), np.zeros_like(guess)]
     innocent += [] if ideal is None else [errors.of(ideal)]
     # Counts are exact in single precision. Sums of squares cancel, and need double.
     dtype = np.dtype(np.float32 if errors.discrete else float)
@@ -38,6 +39,9 @@ def closeness(
         table[row] = errors.of(values)[columns]
     table[teams:] = np.array(innocent)[:, columns]
     apart = _apart(table, errors.discrete)[:teams]
+    if errors.discrete:
+        # A weak model's mistakes are nearly all a guess's too. It shows in the rows that it gets right.
+        apart[:, teams] += table[teams].sum() - table[:teams] @ table[teams]
     # The teams' distances to themselves sort first, and are passed over.
     middle = (teams + 2) // 2
     typical = np.partition(apart, middle, axis=1)[:, middle]
@@ -45,14 +49,14 @@ def closeness(
     varied = np.array([(values != values[0]).any() for values in predictions])
     apart, scale = apart[:, :teams], originality[:, None]
     if errors.discrete:
-        telling = varied & (originality >= MIN_MISTAKES)
+        telling = varied & (originality >= MIN_MISTAKES[errors.kind])
         close = (apart <= AVOIDED * scale) & (apart <= ADDED * scale).T
     else:
         # Rounding an exact solution leaves the same tiny residuals to everyone.
-        rounding = 1e-4 * float(table[teams] @ table[teams])
+        rounding = 1e-5 * float(table[teams + 1] @ table[teams + 1])
         sane = (table[:teams].max(axis=1) < ABSURD) & (table[:teams].min(axis=1) > -ABSURD)
         telling = varied & sane & (originality > rounding) & (len(errors.truth) >= MIN_ROWS)
-        close = apart <= NOISE**2 * scale
+        close = apart <= (EMBEDDING_NOISE if errors.embedding else NOISE) ** 2 * scale
     return (close | close.T) & telling & telling[:, None]
 
 

@@ -24,7 +24,7 @@ class Errors:
         if self.kind == "labels":
             return predictions != self.truth
         if self.kind == "groups":
-            return self._strays(predictions)
+            return predictions != predictions[self._mates]
         with np.errstate(all="ignore"):
             residuals = (_steps(predictions) if self.embedding else predictions) - self._target
         return np.nan_to_num(residuals.ravel(), nan=ABSURD).clip(-ABSURD, ABSURD)
@@ -44,13 +44,13 @@ class Errors:
             return self.truth[:, None] == np.arange(classes)
         return _steps(self.truth) if self.embedding else self.truth
 
-    def _strays(self, groups: np.ndarray) -> np.ndarray:
-        """The rows that are parted from most of their true group. Merging two groups is too easy to tell."""
-        width = int(groups.max()) + 1
-        cells, first, cell, sizes = np.unique(self.truth * width + groups, True, True, True)
-        order = np.lexsort((first, -sizes, cells // width))
-        largest = order[np.unique(cells[order] // width, return_index=True)[1]]
-        return ~np.isin(cell, largest)
+    @cached_property
+    def _mates(self) -> np.ndarray:
+        """For each row, the next of its true group. Only parting them counts: merging is too easy to tell."""
+        mates = np.arange(len(self.truth))
+        for rows in np.split(np.argsort(self.truth, kind="stable"), np.cumsum(np.bincount(self.truth))):
+            mates[rows] = np.roll(rows, -1)
+        return mates
 
 
 def _steps(points: np.ndarray) -> np.ndarray:

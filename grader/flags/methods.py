@@ -23,7 +23,7 @@ _KINDS = {
     "a forest": "forest|extratrees|bagging",
     "boosting": "boost|xgb|lgb|lightgbm",
     NETWORK: "mlp|neural|torch|keras|tensorflow|^(sequential|conv[12]d|backward)$",
-    "k-means": "kmeans|lloyd|mixture",
+    "k-means": "kmeans|lloyd",
     "a neighbourhood graph": "spectral|diffusionmap|laplacian|isomap|locallylinear|dbscan|optics|linkage"
     "|agglomerative|connectedcomponents|shortestpath|tsne|umap",
     PROJECTION: "pca$|svd$|^mds$",

@@ -76,10 +76,12 @@ def _explained(methods: dict[int, frozenset[str] | None], which: np.ndarray, clo
     for team, named in methods.items():
         for method in (named or frozenset()) - {NETWORK}:
             users[method].append(team)
-    explained = set()
-    for teams in map(np.array, users.values()):
-        explained.update(teams[close[which[teams]][:, which[teams]].sum(axis=1) > 1].tolist())
-    return explained
+    own, largest = np.zeros(len(which), dtype=int), np.zeros(len(close), dtype=int)
+    for teams in users.values():
+        nearby = close[which[teams]].sum(axis=0)
+        own[teams], largest = np.maximum(own[teams], nearby[which[teams]]), np.maximum(largest, nearby)
+    # Two copiers of one source may name the same method by chance, so a pair yields to a larger camp.
+    return set(np.flatnonzero((own > 2) | (own == 2) & (largest[which] == 2)).tolist())
 
 
 def _comparison(
@@ -105,6 +107,7 @@ def _comparison(
         rows.append(("A typical other team", *sorted(map(figures, others))[len(others) // 2], ""))
     if errors.discrete:
         heading, note = "Same mistakes", f"This team gets {own.sum():,} of {len(own):,} rows wrong."
+        note += " A row is wrong if parted from the next of its true group." * (errors.kind == "groups")
     else:
         heading = "Difference"
         note = f"Differences are root mean squares. That to the truth is {np.sqrt(np.mean(own**2)):.3g}."

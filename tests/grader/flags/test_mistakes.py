@@ -44,6 +44,7 @@ def test_a_copy_with_changed_labels_is_flagged_with_its_source(among_others, cov
         ("KNeighborsClassifier(5)", "def my_knn(x): pass", False),
         (LINEAR, {"fit.R": b"m <- glm(y ~ .)"}, False),
         ("MLPClassifier(random_state=42)", "SEED = 42\nMLPClassifier(random_state=SEED)", False),
+        ("KMeans(6)", "GaussianMixture(6)", True),
         ("MLPClassifier(random_state=42)", "MLPClassifier(random_state=1)", True),
         ("MLPClassifier()", "m = MLPClassifier()", True),
         ("make_pipeline(PCA(9), SVC())", "make_pipeline(PCA(9), LinearSVC())", True),
@@ -65,12 +66,28 @@ def test_a_copier_does_not_taint_the_users_of_a_library_model(among_others):
     assert set(among_others(**crowd, copier=(MODEL, None))) == {"copier"}
 
 
+@pytest.mark.parametrize(("forests", "linear", "flagged"), [(3, 2, 2), (2, 2, 0), (8, 3, 0)])
+def test_a_pair_yields_to_a_larger_camp(among_others, forests, linear, flagged):
+    teams = {f"forest {n}": (MODEL, FOREST) for n in range(forests)}
+    teams |= {f"linear {n}": (MODEL, LINEAR) for n in range(linear)}
+    assert set(among_others(**teams)) == {f"linear {n}" for n in range(flagged)}
+
+
 @pytest.mark.parametrize(
     "shared",
     [PUBLISHED, spoilt(PUBLISHED, 0.005, 3), TRUTH, 0 * TRUTH, 0 * TRUTH + 2, spoilt(TRUTH, 0.005, 4)],
 )
 def test_what_anyone_can_reach_is_no_conspiracy(among_others, shared):
     assert not among_others(a=(shared, None), b=(shared, None))
+
+
+def test_a_weak_model_is_told_by_what_it_gets_right(flags_of):
+    truth = (TRUTH == 0).astype(int)
+    weak, other = (truth * (np.random.default_rng(seed).random(len(truth)) < 0.3) for seed in (0, 1))
+    teams = {f"good {n}": (spoilt(truth, 0.05, n) % 2, None) for n in range(5)}
+    teams |= {"source": (weak, FOREST), "copier": (weak, None), "weak too": (other, None)}
+    teams |= {f"guess {n}": (0 * truth, None) for n in range(2)}
+    assert set(flags_of(teams, truth, spoilt(truth, 0.2, 9) % 2)) == {"source", "copier"}
 
 
 def test_hundreds_of_identical_teams_are_one_group_in_any_order(flags_of):
@@ -104,6 +121,21 @@ def test_a_turned_and_scaled_embedding(flags_of):
     teams["copier"] = teams["t0"][0] @ [[3, -4], [4, 3]] + 7, None
     metric = replace(metrics.rmse, resample=False)
     assert set(flags_of(teams, truth, noisy(truth, 1, 9), metric, width=2)) == {"t0", "copier"}
+
+
+@pytest.mark.parametrize(("departure", "flagged"), [(0.005, {"a", "b"}), (0.0005, set())])
+def test_a_copy_of_a_slight_variant_of_the_published_solution(flags_of, departure, flagged):
+    published = noisy(TRUTH, 1, 0)
+    teams = dict.fromkeys("ab", (noisy(published, departure, 1), None))
+    assert set(flags_of(teams, TRUTH * 1.0, published, metrics.rmse)) == flagged
+
+
+def test_a_copy_that_tips_evenly_split_groups(flags_of):
+    source = 2 * TRUTH + (np.random.default_rng(0).permutation(500).repeat(3) < 251)
+    copy = source.copy()
+    copy[np.flatnonzero(source % 2)[:9]] -= 1
+    teams = OTHERS | {"source": (source, None), "copier": (copy, None)}
+    assert set(flags_of(teams, TRUTH, PUBLISHED, metrics.adjusted_rand)) == {"source", "copier"}
 
 
 def test_renumbered_groups(flags_of):
