@@ -7,9 +7,6 @@ import click
 
 from ..common import course_option, say, show_problems, shown
 
-if TYPE_CHECKING:
-    pass
-
 TABLE = click.Path(exists=True, dir_okay=False)
 
 
