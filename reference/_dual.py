@@ -9,8 +9,8 @@ import warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-MAX_ROUNDS = 500
-STEPS_PER_ROUND = 2000
+MAX_ROUNDS = 200
+STEPS_PER_ROUND = 5000
 MAX_NEWTON_STEPS = 100
 
 
@@ -19,7 +19,7 @@ def solve_with_gram(gram: np.ndarray, signs: np.ndarray, C: float, tol: float) -
     low, high = np.where(signs > 0, 0.0, -C), np.where(signs > 0, C, 0.0)
     beta = np.zeros(len(signs))
     for _ in range(MAX_ROUNDS):
-        gradient = signs - gram @ beta
+        gradient = signs - np.einsum("ij,j", gram, beta)  # `@` would leave BLAS threads spinning
         # At the optimum, b lies above the gradient wherever β can rise, and below it wherever β can fall.
         floor, ceiling = gradient[beta < high].max(), gradient[beta > low].min()
         if floor - ceiling < tol:
