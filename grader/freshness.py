@@ -4,13 +4,14 @@ from . import storage
 from .course import SETTINGS, Course
 from .intake.store import Store
 from .problems import GraderError, Problem
+from .regrouping import checksum_of
 from .release import Release
 from .results import Basis, Results
 
 
 def basis_of(course: Course, name: str) -> Basis:
     rules = course.rules(name).model_dump_json(exclude_defaults=True).encode()
-    return Basis(storage.checksum(rules)[:16], storage.checksum(storage.to_json(course.roster()))[:16])
+    return Basis(storage.checksum(rules)[:16], checksum_of(course.roster()))
 
 
 def change_since(course: Course, results: Results) -> str | None:
@@ -34,5 +35,5 @@ def require_current(course: Course, results: Results) -> list[Problem]:
         raise GraderError(f"The results of {name} are out of date: {change}. Run `grade {name}` first.")
     if results.basis and results.basis.roster != basis_of(course, name).roster:
         message = f"The roster has changed since {name} was graded, and the teams are those of that time."
-        return [Problem("warning", message, f"If the change is meant for it, run `grade {name}`.")]
+        return [Problem("warning", message, f"If it is meant for {name}, run `grade {name} --roster new`.")]
     return []

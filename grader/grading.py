@@ -17,6 +17,7 @@ from .judging.cases import build_cases
 from .judging.whole_class import judge_class
 from .problems import GraderError, Problem, count, did_you_mean
 from .registry import Registry
+from .regrouping import RosterChoice, UsedRoster, choose_roster, remember_roster
 from .release import Release
 from .reports import write_reports
 from .results import Results
@@ -52,31 +53,35 @@ def grade(
     paths: Sequence[Path] = (),
     *,
     run: RunOptions | None = None,
+    roster: RosterChoice | None = None,
     now: datetime | None = None,
     progress: Progress = _quietly,
 ) -> Grading:
     registry = Registry(course.root)
     _check_challenge_names(course, registry)
-    basis, roster, rules = basis_of(course, name), course.roster(), course.rules(name)
+    basis, rules, now = basis_of(course, name), course.rules(name), now or datetime.now(UTC)
     with course.lock(), Store.open(course, (release := Release.open(course, name)).handout) as store:
+        used = choose_roster(course, name, roster, now)
         changes = (
             Intake(course, store, registry.sources().values(), progress).take(paths) if paths else Changes()
         )
-        cases, notices = build_cases(store, release, rules, roster, progress)
+        cases, notices = build_cases(store, release, rules, used.students, progress)
         reruns = _rerun(course, release, cases, registry, run, progress, paths)
         results = judge_class(course, release, cases, reruns, registry, progress)
         results = replace(
             results,
             basis=basis,
-            open_until=rules.open_until(now or datetime.now(UTC)),
+            open_until=rules.open_until(now),
             attention=(
                 *notices,
+                *_about_roster(used),
                 *results.attention,
                 *_about_settings(course, release, cases),
                 *registry.problems,
             ),
         )
         previous = _previous(course, name)
+        remember_roster(course, name, used)
         write_reports(course, results, release)
     return Grading(results, previous, changes)
 
@@ -115,6 +120,11 @@ def _rerun(
     if not run:
         return runs.cached(course, release, entries, registry)
     return runs.rerun(course, release, entries, registry, **vars(run), progress=progress, hidden=paths)
+
+
+def _about_roster(used: UsedRoster) -> list[Problem]:
+    message = "The teams are those of an earlier roster."
+    return [Problem("note", message, "`--roster new` applies today's.")] if used.is_old else []
 
 
 def _about_settings(course: Course, release: Release, cases: list[Case]) -> list[Problem]:

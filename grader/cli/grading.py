@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ..problems import GraderError, did_you_mean
 from .common import course_option, progress
+
+if TYPE_CHECKING:
+    from ..regrouping import RosterChoice
 
 
 @click.command("CHALLENGE")
@@ -17,6 +21,11 @@ from .common import course_option, progress
 @click.option("--workers", type=click.IntRange(min=1), help="Re-runs at a time. By default, one per core.")
 @click.option("--executor", help="Where to re-run: local, or dask.")
 @click.option("--scheduler", metavar="ADDRESS", help="The scheduler of a Dask cluster.")
+@click.option(
+    "--roster",
+    type=click.Choice(["old", "new"]),
+    help="After teams have changed: keep the roster of the last grading, or apply today's.",
+)
 @course_option
 @click.pass_context
 def command(
@@ -27,6 +36,7 @@ def command(
     workers: int | None,
     executor: str | None,
     scheduler: str | None,
+    roster: RosterChoice | None,
     course: Path | None,
 ) -> None:
     """Add the hand-ins under SUBMISSIONS to the challenge's attempts, and grade them all.
@@ -51,7 +61,7 @@ def command(
     options = (
         RunOptions(fresh, executor or ("dask" if scheduler else "local"), scheduler, workers) if run else None
     )
-    grading = grade(found, name, submissions, run=options, progress=progress)
+    grading = grade(found, name, submissions, run=options, roster=roster, progress=progress)
     show_grading(found, grading)
     if any(team.status == "error" for team in grading.results.teams):
         context.exit(1)

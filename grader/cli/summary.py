@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..course import Course
 from ..grading import Grading
+from ..judging.directory import same_person
 from ..problems import count, errors
 from ..results import Results, TeamResult
 from .common import say, show_problems, show_table, shown
@@ -92,6 +93,14 @@ def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
+def _only_in(team: TeamResult, other: TeamResult) -> list[str]:
+    return [
+        member.label
+        for member in team.members
+        if member not in other.members and not any(same_person(member, known) for known in other.members)
+    ]
+
+
 def _differences(before: Results, after: Results) -> Iterator[str]:
     def standing(team: TeamResult) -> str:
         score = f"score {number(team.score)}, " if team.score is not None else ""
@@ -107,5 +116,8 @@ def _differences(before: Results, after: Results) -> Iterator[str]:
             yield f"{called(team)}: new, {standing(team)}"
         elif (old.status, old.score, old.points) != (team.status, team.score, team.points):
             yield f"{called(team)}: {standing(old)} -> {standing(team)}"
+        if old:
+            yield from (f"{called(team)}: now with {name}" for name in _only_in(team, old))
+            yield from (f"{called(team)}: now without {name}" for name in _only_in(old, team))
     for team in earlier.values():
         yield f"{called(team)}: no longer listed, was {standing(team)}"
