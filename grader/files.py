@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import io
+import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from .problems import Refusal
@@ -40,7 +41,7 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.path).suffix.lower()
+        return posixpath.splitext(self.path)[1].lower()
 
     def read(self) -> bytes:
         """The content, for a parser."""

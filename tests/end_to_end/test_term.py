@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import socket
 import subprocess
@@ -11,7 +12,9 @@ import zipfile
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
-GRADE = [sys.executable, "-m", "grader"]
+# .ci/run names an environment that holds the built wheel.
+PYTHON = os.environ.get("REHEARSAL_PYTHON", sys.executable)
+GRADE = [PYTHON, "-m", "grader"]
 DEADLINE = datetime(2021, 4, 16, 16, tzinfo=UTC)
 PEOPLE = {
     "Herons": ("Mara Lindqvist", "01234567", "mara@example.org"),
@@ -45,7 +48,7 @@ def work(course, challenge, team, kind):
         "method.md": "Boosted trees.",
     }.items():
         (folder / file).write_text(text, encoding="utf-8")
-    subprocess.run([sys.executable, "model.py"], cwd=folder, check=True)
+    subprocess.run([PYTHON, "model.py"], cwd=folder, check=True)
     run(folder, "quiz")
     run(folder, "validate", "--pack")
     return folder
