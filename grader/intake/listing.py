@@ -27,6 +27,12 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith(ARCHIVES)
 
 
+def lies_in_archive(path: str) -> bool:
+    """An unpacked archive is a folder of its name."""
+    path = path.lower()
+    return any(suffix + "/" in path for suffix in ARCHIVES)
+
+
 def stem(name: str) -> str:
     """The name less its extension, a double one included."""
     if is_archive(name):

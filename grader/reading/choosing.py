@@ -9,7 +9,7 @@ import numpy as np
 
 from ..files import File
 from ..handout import Handout
-from ..intake.listing import is_archive
+from ..intake.listing import lies_in_archive
 from ..problems import Problem, Refusal
 from .parts import Part, listed, outermost, without
 from .predictions import SUFFIXES, read_predictions
@@ -29,7 +29,7 @@ def may_be_predictions(file: File, handout: Handout) -> bool:
 
 def outdated_copies(files: Sequence[File], handout: Handout) -> list[File]:
     """A working folder collects zips of itself. What lies beside such a zip is the newer."""
-    packed = [file for file in files if any(map(is_archive, file.path.split("/")[:-1]))]
+    packed = [file for file in files if lies_in_archive(file.path)]
     loose = without(files, packed)
     names = {file.name for file in loose}
     twice = {file for file in packed if file.name in names}

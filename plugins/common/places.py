@@ -7,13 +7,12 @@ from contextlib import contextmanager, suppress
 
 from grader import Delivery, File, Problem, Refusal
 
-_LITTER = re.compile(r"(^|/)(__MACOSX/|\._|(\.DS_Store|Thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 _USUAL = re.compile(r"team\.toml|answers\.txt|(preds?|predictions?|method)\.\w+", re.IGNORECASE)
 
 
 def by_folder(delivery: Delivery) -> dict[str, list[File]]:
     """The files below each top folder, and under "" the loose ones."""
-    files = [file for file in delivery.files if not _LITTER.search(file.path)]
+    files = [file for file in delivery.files if not _is_litter(file)]
     # Zipping a folder puts it inside an archive of the same name.
     enclosing = delivery.name.partition(".")[0] + "/"
     start = len(enclosing) if all(file.path.startswith(enclosing) for file in files) else 0
@@ -22,6 +21,13 @@ def by_folder(delivery: Delivery) -> dict[str, list[File]]:
         folder, slash, _ = file.path[start:].partition("/")
         folders[folder if slash else ""].append(file)
     return folders
+
+
+def _is_litter(file: File) -> bool:
+    path = "/" + file.path.lower()
+    return (
+        "/__macosx/" in path or "/._" in path or path.endswith(("/.ds_store", "/thumbs.db", "/desktop.ini"))
+    )
 
 
 def claim(
