@@ -12,8 +12,11 @@ def read_rows(name: str, content: bytes) -> np.ndarray:
     """A table's first row is its header, if it has one."""
     if name.endswith(".npy"):
         return np.load(io.BytesIO(content), allow_pickle=False)
-    csv.field_size_limit(2**31 - 1)
-    return np.array(list(csv.reader(io.StringIO(content.decode(), newline=""))), dtype=object)
+    usual_limit = csv.field_size_limit(2**31 - 1)
+    try:
+        return np.array(list(csv.reader(io.StringIO(content.decode(), newline=""))), dtype=object)
+    finally:
+        csv.field_size_limit(usual_limit)  # It is the whole process's, and guards the readers of hand-ins.
 
 
 def write_rows(name: str, rows: np.ndarray) -> bytes:

@@ -53,10 +53,11 @@ def test_nothing_comes_along_with_the_environment(tmp_path, monkeypatch, environ
         runner.close()
 
 
-def test_of_a_checkout_only_the_package_is_there(runner):
+def test_of_a_checkout_only_the_package_and_its_python_are_there(runner):
     code = """
-        import grader.reference, os, pathlib
-        print(*sorted(os.listdir(pathlib.Path(grader.reference.__file__).parents[1])))
+        import grader.reference, pathlib, sys
+        checkout, python = pathlib.Path(grader.reference.__file__).parents[1], pathlib.Path(sys.prefix)
+        print(*sorted(path.name for path in checkout.iterdir() if not python.is_relative_to(path)))
     """
     import grader.reference
 
