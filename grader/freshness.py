@@ -1,17 +1,20 @@
 """Whether the last results still follow from the course as it stands."""
 
+from datetime import UTC, datetime
+
 from . import storage
 from .course import SETTINGS, Course
 from .intake.store import Store
 from .problems import GraderError, Problem
-from .regrouping import checksum_of
+from .regrouping import Roster, choose_roster
 from .release import Release
 from .results import Basis, Results
+from .settings import Rules
 
 
-def basis_of(course: Course, name: str) -> Basis:
-    rules = course.rules(name).model_dump_json(exclude_defaults=True).encode()
-    return Basis(storage.checksum(rules)[:16], checksum_of(course.roster()))
+def basis_of(rules: Rules, roster: Roster) -> Basis:
+    settings = rules.model_dump_json(exclude_defaults=True).encode()
+    return Basis(storage.checksum(settings)[:16], storage.checksum(storage.to_json(roster))[:16])
 
 
 def change_since(course: Course, results: Results) -> str | None:
@@ -23,9 +26,16 @@ def change_since(course: Course, results: Results) -> str | None:
         stored = {attempt.id[:8] for attempt in store.attempts() if attempt.state == "active"}
     if stored != {r.id for team in results.teams for r in team.attempts if r.state == "active"}:
         return "attempts have arrived or been withdrawn since"
-    if results.basis and results.basis.rules != basis_of(course, results.challenge).rules:
+    if results.basis and results.basis.rules != basis_of(course.rules(results.challenge), ()).rules:
         return f"{SETTINGS} has changed since"
     return None
+
+
+def roster_changed(course: Course, results: Results) -> bool:
+    """Whether another grading would go by another roster."""
+    name = results.challenge
+    used, _ = choose_roster(course, name, datetime.now(UTC))
+    return bool(results.basis and results.basis.roster != basis_of(course.rules(name), used.students).roster)
 
 
 def require_current(course: Course, results: Results) -> list[Problem]:
@@ -33,7 +43,8 @@ def require_current(course: Course, results: Results) -> list[Problem]:
     name = results.challenge
     if change := change_since(course, results):
         raise GraderError(f"The results of {name} are out of date: {change}. Run `grade {name}` first.")
-    if results.basis and results.basis.roster != basis_of(course, name).roster:
+    if roster_changed(course, results):
         message = f"The roster has changed since {name} was graded, and the teams are those of that time."
-        return [Problem("warning", message, f"If it is meant for {name}, run `grade {name} --roster new`.")]
-    return []
+        return [Problem("warning", message, f"If the change is meant for it, run `grade {name}`.")]
+    _, notices = choose_roster(course, name, datetime.now(UTC))
+    return [notice for notice in notices if notice.severity == "warning"]

@@ -82,6 +82,12 @@ def build_gradebook(
         for team in results.teams
         if not team.members
     ]
+    held = [
+        f"{row.student.label} ({results.challenge}: {grade.team})"
+        for row in rows
+        for results, grade in zip(ordered, row.grades, strict=True)
+        if grade.status == "held"
+    ]
     twice = [students.known[min(numbers)].label for numbers in students.namesakes()]
     strangers = [student.label for student in students.known[len(roster) :]] if roster else []
     remarks = [
@@ -89,6 +95,11 @@ def build_gradebook(
             "Teams that name no members, and so count for nobody",
             nameless,
             "Add them to roster.csv and grade again.",
+        ),
+        (
+            "Held, or named by several teams, and so without points",
+            held,
+            "`grade show` explains a team. Withdraw a hand-in that is not the student's.",
         ),
         ("Names in several rows", twice, "If one student is meant, an id is mistyped or missing."),
         ("Not on the roster", strangers, None),

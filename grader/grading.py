@@ -17,7 +17,7 @@ from .judging.cases import build_cases
 from .judging.whole_class import judge_class
 from .problems import GraderError, Problem, count, did_you_mean
 from .registry import Registry
-from .regrouping import RosterChoice, UsedRoster, choose_roster, remember_roster
+from .regrouping import RosterChoice, choose_roster, remember_roster
 from .release import Release
 from .reports import write_reports
 from .results import Results
@@ -59,22 +59,22 @@ def grade(
 ) -> Grading:
     registry = Registry(course.root)
     _check_challenge_names(course, registry)
-    basis, rules, now = basis_of(course, name), course.rules(name), now or datetime.now(UTC)
+    rules, now = course.rules(name), now or datetime.now(UTC)
     with course.lock(), Store.open(course, (release := Release.open(course, name)).handout) as store:
-        used = choose_roster(course, name, roster, now)
+        used, about_roster = choose_roster(course, name, now, roster)
         changes = (
             Intake(course, store, registry.sources().values(), progress).take(paths) if paths else Changes()
         )
+        changes.notices += about_roster
         cases, notices = build_cases(store, release, rules, used.students, progress)
         reruns = _rerun(course, release, cases, registry, run, progress, paths)
         results = judge_class(course, release, cases, reruns, registry, progress)
         results = replace(
             results,
-            basis=basis,
+            basis=basis_of(rules, used.students),
             open_until=rules.open_until(now),
             attention=(
                 *notices,
-                *_about_roster(used),
                 *results.attention,
                 *_about_settings(course, release, cases),
                 *registry.problems,
@@ -122,16 +122,14 @@ def _rerun(
     return runs.rerun(course, release, entries, registry, **vars(run), progress=progress, hidden=paths)
 
 
-def _about_roster(used: UsedRoster) -> list[Problem]:
-    message = "The teams are those of an earlier roster."
-    return [Problem("note", message, "`--roster new` applies today's.")] if used.is_old else []
-
-
 def _about_settings(course: Course, release: Release, cases: list[Case]) -> list[Problem]:
     rules, notices = course.rules(release.name), []
-    if unchecked := sum(bool(case.counted and case.counted.unchecked) for case in cases):
-        message = f"The deadline was not checked for {count(unchecked, 'team')}: no arrival time is known."
-        notices.append(Problem("note", message))
+    if unchecked := [case for case in cases if case.counted and case.counted.unchecked]:
+        message = f"The deadline was not checked for {count(len(unchecked), 'team')}"
+        notices.append(Problem("note", f"{message}: no arrival time is known."))
+    if extended := [case.lineup.name for case in unchecked if case.extended]:
+        message = f"Taken to be within their extension: {', '.join(extended)}."
+        notices.append(Problem("warning", message, "Check when their work arrived."))
     if rules.margin is not None and rules.margin != release.record.margin:
         message = f"The margin in course.toml is not used: the release froze {release.record.margin:.4g}."
         notices.append(Problem("warning", message, f"`grade release {release.name} --replace` applies it."))

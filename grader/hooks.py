@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -47,6 +47,8 @@ class HandIn:
     draft: bool = False
     problems: tuple[Problem, ...] = ()
     """An error makes the hand-in invalid."""
+    late_by: timedelta | None = None
+    """By how much at least, if `late`. It tells whether an extension was overrun."""
 
 
 @dataclass(frozen=True)

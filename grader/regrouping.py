@@ -1,6 +1,6 @@
-"""Which roster a challenge is graded with, in a course whose teams change from one challenge to the next."""
+"""Which roster a challenge goes by, in a course whose teams change from one challenge to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -9,67 +9,94 @@ from . import storage
 from .course import Course
 from .judging.directory import Directory
 from .people import Student, fold
-from .problems import GraderError, count
+from .problems import GraderError, Problem, count
 from .settings import is_late
 
 RosterChoice = Literal["old", "new"]
+Stage = Literal["running", "closed", "past"]
+"""A challenge is past once it is closed and a later one is released."""
+Roster = tuple[Student, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class UsedRoster:
     format: Literal[1] = 1
-    students: tuple[Student, ...]
-    seen: str
-    """The checksum of the course's roster at that grading. It is another roster's if the old one was kept."""
-    earlier: tuple[str, ...]
+    students: Roster
+    before: Roster | None = None
+    """The roster before the last change of teams, so that the change can be undone."""
+    pinned: bool = False
+    """The instructor chose it over the course's."""
+    earlier: tuple[str, ...] = ()
     """The challenges that were graded before this one. Any other may come after it."""
 
-    @property
-    def is_old(self) -> bool:
-        return checksum_of(self.students) != self.seen
 
-
-def checksum_of(students: tuple[Student, ...]) -> str:
-    return storage.checksum(storage.to_json(students))[:16]
-
-
-def choose_roster(course: Course, name: str, choice: RosterChoice | None, now: datetime) -> UsedRoster:
-    """New teams may correct this challenge or belong to the next, and a guess would hand out wrong grades."""
-    students, path = course.roster(), _path(course, name)
-    last = storage.from_json(UsedRoster, path) if path.exists() else None
-    earlier = last.earlier if last else tuple(other for other in course.graded() if other != name)
-    seen, deadline = checksum_of(students), course.rules(name).deadline
-    is_past = (not deadline or is_late(now, deadline)) and set(course.released()) - {name, *earlier}
-    if choice == "old" and not last:
-        raise GraderError(f"{name} has not been graded with another roster. Leave out --roster.")
-    if last and choice != "new":
-        if choice == "old" or seen == last.seen:
-            students = last.students
-        elif is_past or last.is_old:
-            _refuse_moves(name, last.students, students)
-    return UsedRoster(students=students, seen=seen, earlier=earlier)
-
-
-def remember_roster(course: Course, name: str, used: UsedRoster) -> None:
-    storage.write(_path(course, name), storage.to_json(used))
-
-
-def _path(course: Course, name: str) -> Path:
+def path_of(course: Course, name: str) -> Path:
     return course.private / "rosters" / f"{name}.json"
 
 
-def _refuse_moves(name: str, old: tuple[Student, ...], new: tuple[Student, ...]) -> None:
-    def moved(students: tuple[Student, ...], others: Directory) -> list[str]:
-        pairs = [(one, others.find(one.member, by_name=True) or others.named(one.member)) for one in students]
-        return [
-            one.member.label
-            for one, other in pairs
-            if fold(one.team or "") != fold((other and other.team) or "")
-        ]
+def last_used(course: Course, name: str) -> UsedRoster | None:
+    path = path_of(course, name)
+    return storage.from_json(UsedRoster, path) if path.exists() else None
 
-    if old and (names := moved(new, Directory(old)) or moved(old, Directory(new))):
-        raise GraderError(
-            f"Since {name} was graded, the roster has changed the team of {count(len(names), 'student')}, "
-            f"such as {names[0]}. If that is meant for a later challenge, add `--roster old` to keep this "
-            "one's teams. If it corrects them, add `--roster new`."
-        )
+
+def stage_of(course: Course, name: str, last: UsedRoster | None, now: datetime) -> Stage:
+    """An extension reopens nothing: the others have moved on."""
+    deadline = course.rules(name).deadline
+    if not last or (deadline and not is_late(now, deadline)):
+        return "running"
+    if set(course.released()) - {name, *last.earlier}:
+        return "past"
+    return "closed" if deadline or course.publication(name).exists() else "running"
+
+
+def in_force(today: Roster, last: UsedRoster | None, stage: Stage) -> Roster:
+    """Until a later challenge exists, students who are only added or removed are a correction."""
+    if not last:
+        return today
+    moves = _moves(last.students, today) if stage != "running" else {}
+    regrouped = moves if stage == "past" else any(all(teams) for teams in moves.values())
+    return last.students if last.pinned or regrouped else today
+
+
+def choose_roster(
+    course: Course, name: str, now: datetime, choice: RosterChoice | None = None
+) -> tuple[UsedRoster, list[Problem]]:
+    """The roster to grade with, and what to tell the instructor if it is not the course's."""
+    today, last = course.roster(), last_used(course, name)
+    if not last:
+        if choice == "old":
+            raise GraderError(f"{name} has not been graded with another roster. Leave out --roster.")
+        return UsedRoster(students=today, earlier=tuple(sorted({*course.graded()} - {name}))), []
+    stage = stage_of(course, name, last, now)
+    if choice == "old":
+        is_old = last.pinned or _moves(last.students, today)
+        students = last.students if is_old or last.before is None else last.before
+    else:
+        students = today if choice == "new" else in_force(today, last, stage)
+    before = last.students if _moves(last.students, students) else last.before
+    used = replace(last, students=students, before=before, pinned=choice == "old" if choice else last.pinned)
+    if not (moves := _moves(students, today)):
+        return used, []
+    message = (
+        f"{name} keeps the teams that it was graded with, although the roster has since changed the team of "
+        f"{count(len(moves), 'student')}, such as {min(moves)}."
+    )
+    hint = f"Only if that corrects this challenge, run `grade {name} --roster new`."
+    return used, [Problem("note" if stage == "past" or used.pinned else "warning", message, hint)]
+
+
+def remember_roster(course: Course, name: str, used: UsedRoster) -> None:
+    storage.write(path_of(course, name), storage.to_json(used))
+
+
+def _moves(old: Roster, new: Roster) -> dict[str, tuple[str | None, str | None]]:
+    """The old and the new team of whoever changed it."""
+    if old == new:
+        return {}
+    directory, left, teams = Directory(old), set(old), []
+    for student in new:
+        known = directory.recognise(student.member)
+        teams.append((student, known.team if known else None, student.team))
+        left -= {known}
+    teams += [(student, student.team, None) for student in left]
+    return {s.member.label: (was, now) for s, was, now in teams if fold(was or "") != fold(now or "")}

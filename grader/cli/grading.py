@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.option(
     "--roster",
     type=click.Choice(["old", "new"]),
-    help="After teams have changed: keep the roster of the last grading, or apply today's.",
+    help="After a change of teams: go back to the earlier roster, or apply today's.",
 )
 @course_option
 @click.pass_context

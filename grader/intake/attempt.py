@@ -1,7 +1,7 @@
 """An attempt: a hand-in as the store keeps it."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from ..people import Member, TeamDetails
@@ -43,6 +43,7 @@ class Content:
     """The plain folder and the child of it that this attempt mirrors."""
     found_in: str | None = None
     """An archive among the plain hand-ins. A team may have made it, so it vouches only within itself."""
+    late_by: timedelta | None = None
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,7 @@ class Store:
             hand_in.late,
             hand_in.draft,
             tuple(problems),
+            late_by=hand_in.late_by,
             **origin,
         )
 

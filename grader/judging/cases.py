@@ -56,7 +56,12 @@ def cases_of(
     for case in cases.values():
         by_code = rules.score_from == "code"
         case.counted = count_attempts(
-            case.team.attempts, readings, case.deadline, extended=case.extended, by_code=by_code
+            case.team.attempts,
+            readings,
+            case.deadline,
+            extended=case.extended,
+            due=rules.deadline,
+            by_code=by_code,
         )
     lineups = _line_up(cases, readings, directory, release)
     names = Names()  # From here on, only what counts of a team's claims.

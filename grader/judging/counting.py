@@ -34,10 +34,15 @@ class Counted:
     """The deadline could not be checked for what counts."""
 
 
-def lateness(attempt: Attempt, deadline: datetime | None, extended: bool) -> bool | None:
+def lateness(
+    attempt: Attempt, deadline: datetime | None, extended: bool, due: datetime | None = None
+) -> bool | None:
+    """`due` is the deadline before any extension."""
     content = attempt.content
     if content.arrived and deadline:
         return is_late(content.arrived, deadline)
+    if due and deadline and content.late_by and is_late(due + content.late_by, deadline):
+        return True
     # An LMS does not know of the course's extension.
     return None if extended and content.late else content.late
 
@@ -57,11 +62,12 @@ def count_attempts(
     deadline: datetime | None,
     *,
     extended: bool = False,
+    due: datetime | None = None,
     by_code: bool = False,
 ) -> Counted:
     """`readings` has every active attempt, by id."""
     attempts = in_order(attempts)
-    late = {attempt.id: lateness(attempt, deadline, extended) for attempt in attempts}
+    late = {attempt.id: lateness(attempt, deadline, extended, due) for attempt in attempts}
     active = _without_blind_copies([attempt for attempt in attempts if attempt.state == "active"])
     on_time = [attempt for attempt in active if not late[attempt.id]]
     eligible = [attempt for attempt in on_time if not attempt.content.draft] or on_time

@@ -102,6 +102,10 @@ class Directory:
         found = self._by_mark.get(f"name:{name_key(member.name or '')}") or alike
         return found[0] if len(found) == 1 else None
 
+    def recognise(self, member: Member) -> Student | None:
+        """A student of another roster, even if the name or the id has been corrected."""
+        return self.find(member, by_name=True) or self.named(member)
+
     def called(self, label: str) -> Student | None:
         """A student of the one team that a folder's or an account's name can mean, as "lindqvistmara"."""
         if exact := self.teams.get(fold(label)):

@@ -13,13 +13,14 @@ from flask import abort, current_app, g, request, url_for
 from flask_wtf.csrf import generate_csrf
 
 from ..files import File
+from ..judging.teams import Team
 from ..pages import moment, render
 from ..reports import Scores
 from . import ledger
 from .desk import Situation
 from .receiving import Declined, ledger_keys, receive
 from .site import Site
-from .standing import Standing, standing_of, team_of
+from .standing import Standing, holder_then, standing_of, team_of
 from .tokens import INSTRUCTOR, Holder
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 
 ARRIVED = "grader.arrived"
 """In the WSGI environment: when the last byte of the request came in."""
+REGROUPED = (
+    "The teams were different in this challenge. Ask your instructor for your report, or how to hand in."
+)
 
 
 @dataclass(frozen=True)
@@ -68,15 +72,24 @@ class Visit:
 
     def __init__(self, name: str) -> None:
         site = service().site
-        self.course, self.directory = site.course, site.directory
+        self.course = site.course
         if name not in self.course.released():
             abort(404, "There is no such challenge.")
         self.name, self.desk, self.publication = name, site.desk(name), site.publication(name)
-        self.holder: Holder = g.holder
+        self.directory = site.directory_of(name, now())
+        self._holder = holder_then(g.holder, site.directory, self.directory)
+        self.is_team = self._holder not in (None, INSTRUCTOR)
         self.rules, self.handout = self.course.rules(name), self.desk.release.handout
         self.manifest = manifest = self.handout.manifest
         self.scores = Scores.around(manifest.baseline, manifest.pass_mark, manifest.metric.higher_is_better)
-        self.team = team_of(self.holder, self.directory)
+
+    @property
+    def holder(self) -> Holder:
+        return self._holder or abort(403, REGROUPED)
+
+    @cached_property
+    def team(self) -> Team:
+        return team_of(self.holder, self.directory)
 
     @cached_property
     def situation(self) -> Situation:

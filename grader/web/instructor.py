@@ -5,7 +5,7 @@ from flask import Blueprint, abort, g
 from ..judging.directory import identity_of
 from .acknowledging import acknowledge
 from .context import Visit, service
-from .standing import case_of, standing_in, team_of
+from .standing import case_of, holder_then, standing_in, team_of
 from .tokens import INSTRUCTOR
 
 routes = Blueprint("instructor", __name__, url_prefix="/instructor")
@@ -23,7 +23,8 @@ def teams(name: str) -> str:
     situation = visit.situation
     cases = sorted(situation.cases, key=lambda case: case.team.name.casefold())
     holders = [token.holder for token in site.tokens.values() if token.holder != INSTRUCTOR]
-    with_token = [team_of(holder, visit.directory) for holder in holders]
+    then = (holder_then(holder, site.directory, visit.directory) for holder in holders)
+    with_token = [team_of(holder, visit.directory) for holder in then if holder]
     reachable = {identity for team in with_token for identity in team.identities}
     absent = [case.team for case in cases if not case.counted]
     absent += [team for team in with_token if not team.students and not case_of(team, situation)]

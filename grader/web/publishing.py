@@ -9,7 +9,7 @@ from typing import Literal
 
 from .. import storage
 from ..course import Course
-from ..freshness import basis_of, change_since
+from ..freshness import change_since, roster_changed
 from ..judging.directory import marks
 from ..judging.teams import Team
 from ..pages import moment
@@ -48,12 +48,8 @@ def _among(member: Member, members: tuple[Member, ...]) -> bool:
     return any(member == other or set(marks(member)) & set(marks(other)) for other in members)
 
 
-def path_of(course: Course, name: str) -> Path:
-    return course.private / "published" / f"{name}.json"
-
-
 def read(course: Course, name: str) -> Publication:
-    return storage.from_json(Publication, path_of(course, name))
+    return storage.from_json(Publication, course.publication(name))
 
 
 def publish(course: Course, name: str, now: datetime | None = None) -> Results:
@@ -68,7 +64,7 @@ def publish(course: Course, name: str, now: datetime | None = None) -> Results:
         change = change_since(course, results)
         if results.open_until:
             change = "they were made while hand-ins were still open"
-        elif results.basis and results.basis.roster != basis_of(course, name).roster:
+        elif roster_changed(course, results):
             change = "the roster has changed since"
         if change:
             raise GraderError(f"The results are out of date: {change}. Run `grade {name}`, then publish.")
@@ -82,14 +78,14 @@ def publish(course: Course, name: str, now: datetime | None = None) -> Results:
         )
         board = _page(course.public(name) / "index.html", name)
         storage.write(
-            path_of(course, name), storage.to_json(Publication(time=now, board=board, reports=reports))
+            course.publication(name), storage.to_json(Publication(time=now, board=board, reports=reports))
         )
     return results
 
 
 def unpublish(course: Course, name: str) -> bool:
     """Whether there was anything to take back."""
-    path = path_of(course, Release.open(course, name).name)
+    path = course.publication(Release.open(course, name).name)
     existed = path.exists()
     path.unlink(missing_ok=True)
     return existed

@@ -6,9 +6,11 @@ import logging
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from .. import regrouping
 from ..course import SETTINGS, Course
 from ..judging.directory import Directory
 from ..problems import GraderError, Problem
@@ -47,6 +49,19 @@ class Site:
         stamp = _contents(*sorted(p for p in self.root.iterdir() if p.name.lower().startswith("roster.")))
         return self._current("roster", stamp, lambda: Directory(Course(self.root).roster()), keep=True)
 
+    def directory_of(self, name: str, now: datetime) -> Directory:
+        """Today's, unless the challenge keeps the teams of its time."""
+        course, today = self.course, self.directory
+        stamp = _contents(regrouping.path_of(course, name))
+        last = self._current(f"last roster {name}", stamp, lambda: regrouping.last_used(course, name))
+        stage = regrouping.stage_of(course, name, last, now)
+
+        def load() -> Directory:
+            students = regrouping.in_force(tuple(today.students), last, stage)
+            return today if students == today.students else Directory(students)
+
+        return self._current(f"roster {name}", (today, stamp, stage), load)
+
     @property
     def tokens(self) -> dict[str, tokens.Token]:
         """Those in force, by id."""
@@ -65,7 +80,7 @@ class Site:
     def publication(self, name: str) -> publishing.Publication | None:
         course = Course(self.root)
         try:
-            status = publishing.path_of(course, name).stat()
+            status = course.publication(name).stat()
         except FileNotFoundError:
             return None
         stamp = status.st_mtime_ns, status.st_ino, status.st_size

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from ..intake.attempt import Attempt, Content
 from ..judging.case import Case
-from ..judging.directory import Directory
+from ..judging.directory import Directory, identity_of
 from ..judging.teams import Team, form_teams
 from ..people import Member
 from ..problems import Problem
@@ -18,7 +18,7 @@ from ..settings import Rules, is_late
 from .board import Step
 from .desk import Desk, Situation
 from .ledger import SOURCE
-from .tokens import Holder
+from .tokens import INSTRUCTOR, Holder
 
 FAULT = Problem("error", "The grader could not read an attempt.", "It is kept. Tell your instructor.")
 
@@ -47,6 +47,17 @@ class Standing:
 def team_of(holder: Holder, directory: Directory) -> Team:
     """As grading would form it from one upload."""
     return form_teams([_blank_attempt(holder)], directory)[0]
+
+
+def holder_then(holder: Holder, today: Directory, then: Directory) -> Holder | None:
+    """Who a token stands for under an earlier roster. Nobody, if its students were not in one team then."""
+    if then is today or holder == INSTRUCTOR or not (students := team_of(holder, today).students):
+        return holder
+    known = [then.recognise(student.member) for student in students]
+    if not any(known):
+        return None if team_of(holder, then).students else holder
+    teams = {identity_of(student) if student else None for student in known}
+    return Holder.of(known[0]) if known[0] and len(teams) == 1 else None
 
 
 def case_of(team: Team, situation: Situation) -> Case | None:

@@ -28,8 +28,8 @@ def home() -> str:
             "name": visit.name,
             "manifest": visit.manifest,
             "published": bool(visit.publication),
-            "deadline": visit.rules.deadline if g.holder == INSTRUCTOR else visit.standing.deadline,
-            "standing": None if g.holder == INSTRUCTOR else visit.standing,
+            "deadline": visit.standing.deadline if visit.is_team else visit.rules.deadline,
+            "standing": visit.standing if visit.is_team else None,
         }
         for visit in map(Visit, site.course.released())
     ]
@@ -103,7 +103,7 @@ def board(name: str) -> str:
     if visit.publication:
         return visit.publication.board
     live = visit.desk.board or abort(404, "This challenge has no live leaderboard.")
-    own = case_of(visit.team, visit.situation)
+    own = case_of(visit.team, visit.situation) if visit.is_team else None
     return visit.page("board", rows=rows(live, visit.situation, own, now()), public_rows=live.rows)
 
 

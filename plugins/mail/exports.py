@@ -34,12 +34,15 @@ _VERDICTS = {
 def export_mails(course: Course, results: Results, path: Path | None) -> Export:
     if path:
         raise GraderError(f"The mail export takes no file. Leave out {path}.")
-    roster = _Addresses(course.roster() or ())
+    today, then = _Addresses(course.roster()), _Addresses(course.graded_roster(results.challenge))
     files, unreachable, left_out = {}, [], []
     teams = list(filter(has_grade, results.teams))
     for team in teams:
         # Never an address that only a team wrote down: it could be anyone's.
-        found = {member: _addresses(member.accounts) | roster.of(member) for member in team.members}
+        found = {
+            member: _addresses(member.accounts) | (today.of(member) or then.of(member))
+            for member in team.members
+        }
         addresses = _addresses(team.identities).union(*found.values())
         if addresses:
             files[f"mail/{team.key}.eml"] = _mail(results, team, addresses, team_page(course, results, team))

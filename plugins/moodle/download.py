@@ -55,7 +55,7 @@ def _hand_ins(submissions: list[Submission], people: People) -> list[HandIn]:
             hand_in = _bare(submission, [account(submission.number, submission.label)])
             if person:
                 hand_in = replace(hand_in, name=person.member.label, members=tuple(_members([person])))
-                hand_in = replace(hand_in, late=person.late, draft=person.draft)
+                hand_in = replace(hand_in, late=person.late, late_by=person.late_by, draft=person.draft)
             hand_ins.append(hand_in)
 
     for (group, _), same in copies.items():
@@ -84,7 +84,8 @@ def _of_group(hand_in: HandIn, group: str, rows: list[Participant], members: lis
     # The submission is shared, so one member's extension covers it.
     late = all(verdicts) if verdicts else None
     draft = any(person.draft for person in rows) and not verdicts
-    hand_in = replace(hand_in, name=group, late=late, draft=draft)
+    late_by = min(filter(None, (person.late_by for person in rows)), default=None) if late else None
+    hand_in = replace(hand_in, name=group, late=late, late_by=late_by, draft=draft)
     if not is_default_group(group):
         return replace(hand_in, group=group, members=tuple(members))
     if len(hand_in.identities) == 1 and len(members) == 1:

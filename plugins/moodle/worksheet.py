@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 
 from grader import File, GraderError, Member, clean, fold, read_table
 
@@ -38,6 +39,12 @@ _IDENTIFIER = re.compile(r"(\D+?) ?(\d+)")
 _SUBMITTED = re.compile(r"submitted for grading|zur bewertung abgegeben|remis pour évaluation|enviado para")
 _DRAFT = re.compile(r"draft|entwurf|brouillon|borrador")
 _LATE = re.compile(r"\blate\b|spät|retard|tarde|después|retras")
+_UNITS = {
+    "days": "day|tag|jour|día",
+    "hours": "hour|stunde|heure|hora",
+    "minutes": "min",
+    "seconds": "se[ckg]",
+}
 _EXTENSION = re.compile(r"extension|verlänger|prolongation|prórroga|ampliación")
 
 
@@ -80,6 +87,13 @@ class Participant:
         if any(map(_LATE.search, (first, *timed))):
             return True
         return False if _SUBMITTED.match(first) and not timed else None
+
+    @property
+    def late_by(self) -> timedelta | None:
+        """Moodle gives the two largest units, so the work may be a little later still."""
+        remark = next(filter(_LATE.search, re.split(r" [-–—] ", self.status)), "")
+        found = {unit: re.search(rf"\b(\d{{1,4}}) (?:{words})", remark) for unit, words in _UNITS.items()}
+        return timedelta(**{unit: int(number[1]) for unit, number in found.items() if number}) or None
 
 
 @dataclass(frozen=True)

@@ -70,3 +70,13 @@ def test_names_stay_text_and_nameless_teams_are_told():
     assert lines(book)[1].startswith(",'=1+<b>,")
     assert "=1+&lt;b&gt;" in page
     assert "count for nobody: T1 (a)" in page
+
+
+def test_a_student_whom_two_decided_teams_name_is_pointed_out(classroom, grade):
+    for name, ids in ("ana", ["11111"]), ("ida", ["11111", "22222"]):
+        files = {"team.toml": classroom.team(name, *ids), "predictions.csv": classroom.predictions()}
+        classroom.write({f"{name}/{file}": content for file, content in files.items()})
+    ruling = '{ accept = true, reason = "Agreed." }'
+    classroom.configure(f"overrides = {{ ana = {ruling}, ida = {ruling} }}")
+    assert {team.status for team in classroom.grade().values()} == {"passed"}
+    assert "so without points: Student 11111 (toy: ana, ida)." in " ".join(grade("course").output.split())

@@ -193,6 +193,26 @@ def test_a_worksheet_given_later_tells_lateness_and_drafts(toy, given, grade, sa
     assert "3 of 9 students have passed all of toy; 2 undecided." in grade("course").output
 
 
+@pytest.mark.parametrize(
+    ("remark", "status"),
+    [
+        ("23 hours 59 mins late", "passed"),
+        ("1 day late", "passed"),
+        ("1 day 1 hour late", "late"),
+        ("3 Tage 2 Stunden zu spät", "late"),
+        ("25 heures en retard", "late"),
+        ("2 días 5 horas después", "late"),
+    ],
+)
+def test_an_extension_of_a_day_covers_a_day_of_moodles_lateness(toy, given, grade, remark, status):
+    settings = "deadline = 2021-04-16T18:00:00Z\nextensions = { Herons = 2021-04-17T18:00:00Z }"
+    (toy.root / "course.toml").write_text(f"[challenges.toy]\n{settings}", encoding="utf-8")
+    sheet = given.worksheet(Herons=f"Submitted for grading - {remark}")
+    output = grade("toy", given.moodle_new(TEAMS), sheet).output
+    assert by_name(toy)["Herons"].status == status
+    assert ("within their extension: Herons" in output) == (status == "passed")
+
+
 def test_mails_one_at_a_time(toy, given, grade):
     grade("toy", given.mails(["Herons"]))
     later = {
