@@ -44,6 +44,7 @@ def test_a_stored_course_opens_whole(fixture, tmp_path, monkeypatch, grade):
     course = Course.find()
     stored = grades(course)
     assert len(course.results("bowl").teams) == 7
+    assert course.graded_roster("bowl") == course.roster() != ()
     for command in ["show", "bowl", "Owls"], ["course"], ["release", "bowl"], ["check", "bowl"], ["bowl"]:
         assert grade(*command).exit_code == 0
     assert grades(course) == stored
