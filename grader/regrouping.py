@@ -86,7 +86,11 @@ def choose_roster(
 
 
 def remember_roster(course: Course, name: str, used: UsedRoster) -> None:
-    storage.write(path_of(course, name), storage.to_json(used))
+    """Under the course's lock, so any draft in the folder is that of a killed run."""
+    path = path_of(course, name)
+    for draft in path.parent.glob(".*.tmp"):
+        draft.unlink()
+    storage.write(path, storage.to_json(used))
 
 
 def _moves(old: Roster, new: Roster) -> dict[str, tuple[str | None, str | None]]:

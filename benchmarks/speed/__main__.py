@@ -7,11 +7,12 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ours import OurCourse
 from peers import Nbgrader, Ramp
-from timing import call, median_seconds
+from timing import call, in_turns, seconds
 
 Row = tuple[str, float, str, float, str, bool]
 BARE_SCRIPT = """
@@ -23,7 +24,7 @@ print([np.mean(np.loadtxt(path) == truth) for path in glob.glob("submissions/*/p
 
 def faster(work: str, ours: float, peer: str, theirs: float, target: float) -> Row:
     ratio = theirs / ours
-    return work, ours, peer, theirs, f"{ratio:.1f} times as fast (at least {target:g})", ratio >= target
+    return work, ours, peer, theirs, f"{ratio:.2f} times as fast (at least {target:g})", ratio >= target
 
 
 def within(work: str, ours: float, peer: str, theirs: float, target: float) -> Row:
@@ -35,17 +36,18 @@ def beside_peers(scratch: Path, environments: Path, repeats: int) -> Iterator[Ro
     course = OurCourse(scratch / "peers", "challenge1")
     serial = course.train_one_by_one(20)
     ramp, nbgrader = Ramp(scratch, environments, course), Nbgrader(scratch, environments, course)
-    work, files = "20 prediction files, all pages", course.first_grading(repeats)
-    yield faster(work, files, "RAMP", ramp.grade(code=False, repeats=repeats), 3)
+    work, first_run = "20 prediction files, all pages", partial(course.first_grading, run=True)
+    files, theirs, pandas = in_turns(repeats, course.first_grading, ramp.timer(code=False), import_pandas)
+    yield faster(work, files, "RAMP", theirs, 3)
     yield faster(work, files, "nbgrader", nbgrader.grade(code=False), 20)
-    yield within(work, files, "`import pandas`", import_pandas(repeats), 2.5)
-    work, scripts = "20 scripts in the sandbox", course.first_grading(repeats, run=True)
-    yield faster(work, scripts, "RAMP", ramp.grade(code=True, repeats=repeats), 1)
-    yield faster(work, scripts, "Fresh interpreters", serial, 6)
-    again, plain = (median_seconds(lambda run=run: course.grade(run), repeats) for run in (True, False))
+    yield within(work, files, "`import pandas`", pandas, 2.5)
+    scripts, theirs = in_turns(repeats, first_run, ramp.timer(code=True))
+    yield faster("20 scripts in the sandbox", scripts, "RAMP", theirs, 1)
+    yield faster("20 scripts in the sandbox", scripts, "Fresh interpreters", serial, 6)
+    again, plain = in_turns(repeats, *(partial(seconds, course.grade, run) for run in (True, False)))
     yield within("`--run` with nothing changed", again, "No `--run`", plain, 1.3)
     course.switch_to_notebooks()
-    notebooks = course.first_grading(repeats, run=True)
+    (notebooks,) = in_turns(repeats, first_run)
     yield faster("20 notebooks in the sandbox", notebooks, "nbgrader", nbgrader.grade(code=True), 10)
 
 
@@ -53,10 +55,10 @@ def at_scale(scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
     course = OurCourse(scratch / "scale", "challenge3")
     course.simulate(200)
     bare_script = [sys.executable, "-c", BARE_SCRIPT, course.release.folder / "truth.npy"]
-    bare, few = median_seconds(lambda: call(bare_script, course.root), repeats), course.first_grading(repeats)
+    bare, few = in_turns(repeats, partial(seconds, call, bare_script, course.root), course.first_grading)
     yield within("challenge3, 200 teams", few, "A bare NumPy script", bare, 5)
     course.simulate(2000)
-    many, megabytes = course.first_grading(min(repeats, 3)), course.peak_megabytes
+    (many,), megabytes = in_turns(min(repeats, 3), course.first_grading), course.peak_megabytes
     *row, met = within(
         f"challenge3, 2000 teams, in {megabytes:.0f} MB (under 1000)", many, "200 teams", few, 11
     )
@@ -64,15 +66,15 @@ def at_scale(scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
 
 
 def start_up(scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
-    course, pandas = OurCourse(scratch / "start", "challenge3"), import_pandas(repeats)
-    folder = course.working_folder()
+    course = OurCourse(scratch / "start", "challenge3")
+    as_a_team = partial(course.command, folder=course.working_folder())
     for command, target in ("--help", 1), ("validate", 1.5):
-        seconds = median_seconds(lambda command=command: course.command(command, folder=folder), repeats)
-        yield within(f"`grade {command}`", seconds, "`import pandas`", pandas, target)
+        ours, pandas = in_turns(repeats, partial(seconds, as_a_team, command), import_pandas)
+        yield within(f"`grade {command}`", ours, "`import pandas`", pandas, target)
 
 
-def import_pandas(repeats: int) -> float:
-    return median_seconds(lambda: call([sys.executable, "-c", "import pandas"], Path.cwd()), repeats)
+def import_pandas() -> float:
+    return seconds(call, [sys.executable, "-c", "import pandas"], Path.cwd())
 
 
 def main() -> None:

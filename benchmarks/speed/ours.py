@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
-from timing import call, median_seconds, require
+from timing import call, require, seconds
 
 from grader import Course
 from grader.quiz import answers_text, sheet_of, solutions
@@ -66,13 +66,11 @@ class OurCourse:
 
     def train_one_by_one(self, count: int) -> float:
         """Makes each team's predictions in a fresh interpreter, and returns the seconds for all."""
-        work, seconds = shutil.copytree(self.release.handout.folder, self.root / "work"), 0.0
+        work, total = shutil.copytree(self.release.handout.folder, self.root / "work"), 0.0
         for folder in (self._new_team() for _ in range(count)):
-            seconds += median_seconds(
-                lambda folder=folder: call([sys.executable, folder / "model.py"], work), 1
-            )
+            total += seconds(call, [sys.executable, folder / "model.py"], work)
             (work / "predictions.csv").replace(folder / "predictions.csv")
-        return seconds
+        return total
 
     def simulate(self, count: int) -> None:
         """Fills the class up with teams that get 2% to 25% of the labels wrong."""
@@ -98,17 +96,14 @@ class OurCourse:
     def grade(self, run: bool) -> None:
         self.command(self.challenge, "submissions", *["--run"] * run)
 
-    def first_grading(self, repeats: int, run: bool = False) -> float:
+    def first_grading(self, run: bool = False) -> float:
         """From an empty store, with no reports and no cached runs."""
-
-        def forget() -> None:
-            for folder in "private/attempts", "private/runs", "reports", "public":
-                shutil.rmtree(self.root / folder, ignore_errors=True)
-
-        seconds = median_seconds(lambda: self.grade(run), repeats, forget)
+        for folder in "private/attempts", "private/runs", "reports", "public":
+            shutil.rmtree(self.root / folder, ignore_errors=True)
+        taken = seconds(self.grade, run)
         teams = json.loads((self.root / "reports" / self.challenge / "results.json").read_bytes())["teams"]
         whole = [
             team for team in teams if team["rank"] and (not run or team["run"]["outcome"] == "reproduced")
         ]
         require(len(whole) == len(self.teams), "The grader")
-        return seconds
+        return taken

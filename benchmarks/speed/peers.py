@@ -2,13 +2,14 @@
 
 import shutil
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
 import nbformat
 import numpy as np
 from ours import SCRIPT, OurCourse, strength
-from timing import call, median_seconds, require
+from timing import call, require, seconds
 
 RAMP_PROBLEM = """\
 import numpy as np
@@ -80,7 +81,8 @@ class Ramp:
         copy_data(course, self.kit)
         (self.kit / "problem.py").write_text(RAMP_PROBLEM, encoding="utf-8")
 
-    def grade(self, *, code: bool, repeats: int) -> float:
+    def timer(self, *, code: bool) -> Callable[[], float]:
+        """Sets the class up and tries it. Returns what times a grading."""
         shutil.rmtree(self.kit / "submissions", ignore_errors=True)
         for number, team in enumerate(self.course.teams):
             (folder := self.kit / "submissions" / team.name).mkdir(parents=True)
@@ -89,7 +91,7 @@ class Ramp:
             (folder / "classifier.py").write_text(text, encoding="utf-8")
         command = [self.bin / "ramp-test", "--submission", "ALL"]
         require(call(command, self.kit)[0].count("Bagged scores") == len(self.course.teams), "RAMP")
-        return median_seconds(lambda: call(command, self.kit), repeats)
+        return lambda: seconds(call, command, self.kit)
 
 
 class Nbgrader:
@@ -122,8 +124,8 @@ class Nbgrader:
             if not code:
                 shutil.copy(team / "predictions.csv", folder)
         autograde = [self.command, "autograde", "task", "--force", "--CourseDirectory.course_id=ml"]
-        seconds = median_seconds(lambda: call(autograde, self.root), 1)
+        taken = seconds(call, autograde, self.root)
         graded = [nbformat.read(path, 4) for path in self.root.glob("autograded/*/task/task.ipynb")]
         passed = [book for book in graded if book.cells[1].execution_count and not book.cells[1].outputs]
         require(len(passed) == len(self.course.teams), "nbgrader")
-        return seconds
+        return taken

@@ -28,14 +28,16 @@ def call(command: Sequence[str | Path], folder: Path) -> tuple[str, float]:
     return output, usage.ru_maxrss / 1000
 
 
-def median_seconds(work: Callable[[], object], repeats: int, before: Callable[[], object] = dict) -> float:
-    times = []
-    for _ in range(repeats):
-        before()
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def in_turns(repeats: int, *timers: Callable[[], float]) -> list[float]:
+    """The median of each. Taking turns spreads a machine's slow minutes over all."""
+    rounds = [[timer() for timer in timers] for _ in range(repeats)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def require(condition: bool, who: str) -> None:

@@ -103,3 +103,9 @@ def test_a_student_who_has_left_still_gets_the_mail(graded, grade):
 
 def test_there_is_no_old_roster_before_the_first_grading(classroom, grade):
     assert "has not been graded" in grade("toy", "--roster", "old").output
+
+
+def test_the_draft_of_a_killed_run_is_cleared(graded):
+    (graded.root / "private/rosters/.0a1b2c.tmp").touch()
+    graded.grade()
+    assert [path.name for path in (graded.root / "private/rosters").iterdir()] == ["toy.json"]
