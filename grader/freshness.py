@@ -13,8 +13,15 @@ from .settings import Rules
 
 
 def basis_of(rules: Rules, roster: Roster) -> Basis:
-    settings = rules.model_dump_json(exclude_defaults=True).encode()
-    return Basis(storage.checksum(settings)[:16], storage.checksum(storage.to_json(roster))[:16])
+    return Basis(_of_rules(rules), _of_roster(roster))
+
+
+def _of_rules(rules: Rules) -> str:
+    return storage.checksum(rules.model_dump_json(exclude_defaults=True).encode())[:16]
+
+
+def _of_roster(roster: Roster) -> str:
+    return storage.checksum(storage.to_json(roster))[:16]
 
 
 def change_since(course: Course, results: Results) -> str | None:
@@ -26,16 +33,13 @@ def change_since(course: Course, results: Results) -> str | None:
         stored = {attempt.id[:8] for attempt in store.attempts() if attempt.state == "active"}
     if stored != {r.id for team in results.teams for r in team.attempts if r.state == "active"}:
         return "attempts have arrived or been withdrawn since"
-    if results.basis and results.basis.rules != basis_of(course.rules(results.challenge), ()).rules:
+    if results.basis and results.basis.rules != _of_rules(course.rules(results.challenge)):
         return f"{SETTINGS} has changed since"
     return None
 
 
-def roster_changed(course: Course, results: Results) -> bool:
-    """Whether another grading would go by another roster."""
-    name = results.challenge
-    used, _ = choose_roster(course, name, datetime.now(UTC))
-    return bool(results.basis and results.basis.roster != basis_of(course.rules(name), used.students).roster)
+def roster_changed(results: Results, roster: Roster) -> bool:
+    return bool(results.basis and results.basis.roster != _of_roster(roster))
 
 
 def require_current(course: Course, results: Results) -> list[Problem]:
@@ -43,8 +47,8 @@ def require_current(course: Course, results: Results) -> list[Problem]:
     name = results.challenge
     if change := change_since(course, results):
         raise GraderError(f"The results of {name} are out of date: {change}. Run `grade {name}` first.")
-    if roster_changed(course, results):
+    used, notices = choose_roster(course, name, datetime.now(UTC))
+    if roster_changed(results, used.students):
         message = f"The roster has changed since {name} was graded, and the teams are those of that time."
         return [Problem("warning", message, f"If the change is meant for it, run `grade {name}`.")]
-    _, notices = choose_roster(course, name, datetime.now(UTC))
     return [notice for notice in notices if notice.severity == "warning"]

@@ -15,6 +15,7 @@ from ..judging.teams import Team
 from ..pages import moment
 from ..people import Member
 from ..problems import GraderError
+from ..regrouping import choose_roster
 from ..release import Release
 from ..results import Results
 
@@ -64,7 +65,7 @@ def publish(course: Course, name: str, now: datetime | None = None) -> Results:
         change = change_since(course, results)
         if results.open_until:
             change = "they were made while hand-ins were still open"
-        elif roster_changed(course, results):
+        elif roster_changed(results, choose_roster(course, name, now)[0].students):
             change = "the roster has changed since"
         if change:
             raise GraderError(f"The results are out of date: {change}. Run `grade {name}`, then publish.")

@@ -36,6 +36,7 @@ HEADINGS = {
     ),
 }
 _IDENTIFIER = re.compile(r"(\D+?) ?(\d+)")
+_BETWEEN_PHRASES = re.compile(" [-–—] ")
 _SUBMITTED = re.compile(r"submitted for grading|zur bewertung abgegeben|remis pour évaluation|enviado para")
 _DRAFT = re.compile(r"draft|entwurf|brouillon|borrador")
 _LATE = re.compile(r"\blate\b|spät|retard|tarde|después|retras")
@@ -82,7 +83,7 @@ class Participant:
     @property
     def late(self) -> bool | None:
         """Moodle's verdict, or None where the status does not show it."""
-        first, *remarks = re.split(r" [-–—] ", self.status)
+        first, *remarks = _BETWEEN_PHRASES.split(self.status)
         timed = [remark for remark in remarks if re.search(r"\d", remark) and not _EXTENSION.search(remark)]
         if any(map(_LATE.search, (first, *timed))):
             return True
@@ -91,7 +92,7 @@ class Participant:
     @property
     def late_by(self) -> timedelta | None:
         """Moodle gives the two largest units, so the work may be a little later still."""
-        remark = next(filter(_LATE.search, re.split(r" [-–—] ", self.status)), "")
+        remark = next(filter(_LATE.search, _BETWEEN_PHRASES.split(self.status)), "")
         found = {unit: re.search(rf"\b(\d{{1,4}}) (?:{words})", remark) for unit, words in _UNITS.items()}
         return timedelta(**{unit: int(number[1]) for unit, number in found.items() if number}) or None
 
