@@ -30,23 +30,13 @@ from typing import Any
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+from toy_plugin import PLUGIN
+
 from grader import Course
 from grader.cli import main as grade
 from grader.release import Release
 from grader.staging import NOTICE
 
-PLUGIN = """
-from grader import Challenge, Dataset, hookimpl, metrics
-
-def load(seeds):
-    X = seeds.rng("sample").normal(size=(600, 3)).round(4)
-    y = (X[:, 0] + X[:, 1] > 0).astype(int)
-    return Dataset(X[:200], y[:200], X[200:], y[200:])
-
-@hookimpl
-def grader_challenges():
-    return [Challenge("toy", load, lambda X, y, test: (test[:, 0] > 0).astype(int), metrics.accuracy)]
-"""
 GRADING = "toy", "submissions"
 RELEASE = "release", "toy"
 REPLACE = *RELEASE, "--replace", "--redraw"
@@ -229,7 +219,7 @@ def scenes(folder: Path) -> list[Scene]:
     """In the grading, hand-ins have been changed, added and removed since an earlier one."""
     root = Course.init(folder / "empty").root
     (root / "private" / "secret").write_text("5e" * 32, encoding="ascii")
-    (root / "challenges" / "toy.py").write_text(PLUGIN, encoding="utf-8")
+    (root / "challenges" / "toy.py").write_text(f"QUIZ = []\n{PLUGIN}", encoding="utf-8")
     root = shutil.copytree(root, folder / "graded")
     succeed(root, RELEASE)
     (root / "submissions").mkdir()

@@ -1,7 +1,7 @@
 """Quick, seeded versions of benchmarks/stress.py and benchmarks/fuzz.py."""
 
-import importlib.util
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,12 +10,9 @@ collect_ignore_glob = [] if sys.platform == "linux" else ["test_*.py"]
 
 
 def script(name):
-    spec = importlib.util.spec_from_file_location(
-        name, Path(__file__).parents[2] / "benchmarks" / f"{name}.py"
-    )
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+        return import_module(name)
 
 
 @pytest.fixture(scope="session")
