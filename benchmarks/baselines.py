@@ -17,8 +17,8 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingClas
 from sklearn.neural_network import MLPClassifier
 
 from grader import Dataset, Seeds
-from grader.baseline import encode
-from grader.draft import Draft, prepare
+from grader.authoring.baseline import encode
+from grader.authoring.draft import Draft, prepare
 from grader.reference import DiffusionMaps, SpectralClustering
 from grader.registry import Registry
 

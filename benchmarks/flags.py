@@ -21,12 +21,12 @@ import numpy as np
 from sklearn.utils import all_estimators
 
 from grader import Seeds
-from grader.baseline import encode
-from grader.draft import prepare
-from grader.entry import Entry
-from grader.files import File
+from grader.authoring.baseline import encode
+from grader.authoring.draft import prepare
 from grader.flags import find_flags
+from grader.handins.work import Entry
 from grader.registry import Registry
+from grader.util.files import File
 
 HONEST, MAX_HONEST_FLAGGED = 60, 3
 # By kind of model. The first of each is what many take as it comes; <a|b> is a team's own choice.

@@ -37,11 +37,11 @@ from toy_plugin import PLUGIN
 
 import grader
 from grader import Course, release_challenge
-from grader.files import File
+from grader.handins.validation import validate
+from grader.model.schema import Schema
 from grader.quiz import answers_text, mark_quiz, solutions
 from grader.registry import Registry
-from grader.schema import Schema
-from grader.validation import validate
+from grader.util.files import File
 
 
 class Bench:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.schema import Schema
+from grader.model.schema import Schema
 
 Files = dict[str, bytes]
 ROWS = 12

@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 
 from grader import File, Refusal, Schema
-from grader.reading.predictions import read_predictions
+from grader.predictions.reader import read_predictions
 
 ROWS = 10_000
 

@@ -21,9 +21,10 @@ from pathlib import Path
 import numpy as np
 
 import grader
-from grader import Course, release_challenge, storage
-from grader.files import File
-from grader.release import Release
+from grader import Course, release_challenge
+from grader.course.release import Release
+from grader.util import storage
+from grader.util.files import File
 from grader.web.receiving import receive
 from grader.web.site import Site
 from grader.web.standing import team_of

@@ -34,8 +34,8 @@ from toy_plugin import PLUGIN
 
 from grader import Course
 from grader.cli import main as grade
-from grader.release import Release
-from grader.staging import NOTICE
+from grader.course.release import Release
+from grader.util.staging import NOTICE
 
 GRADING = "toy", "submissions"
 RELEASE = "release", "toy"

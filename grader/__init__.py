@@ -4,21 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from . import metrics
-from .challenge import Bound, Challenge
-from .dataset import Dataset
-from .exhibits import Bars, Exhibit, Figure, Table
-from .files import File
 from .hooks import Delivery, Executor, Export, Exporter, Found, HandIn, Source, hookimpl
-from .people import Member, Student, TeamDetails, fold, id_key, name_key
-from .problems import GraderError, Problem, Refusal
-from .results import Results, TeamResult
-from .schema import Layout, Schema
-from .scoring.metric import Metric
-from .seeds import Seeds
+from .model.challenge import Bound, Challenge
+from .model.dataset import Dataset
+from .model.exhibits import Bars, Exhibit, Figure, Table
+from .model.metric import Metric
+from .model.people import Member, Student, TeamDetails, fold, id_key, name_key
+from .model.results import Results, TeamResult
+from .model.schema import Layout, Schema
+from .util.files import File
+from .util.problems import GraderError, Problem, Refusal
+from .util.seeds import Seeds
 
 if TYPE_CHECKING:
-    from .course import Course
-    from .grading import RunOptions, grade
+    from .authoring.releasing import release_challenge
+    from .course.folder import Course
+    from .grading.run import RunOptions, grade
     from .quiz import (
         Choice,
         Construction,
@@ -31,10 +32,9 @@ if TYPE_CHECKING:
         Whole,
         generator,
     )
-    from .reading.tables import Grid, read_table
-    from .reading.text import clean, decode
-    from .releasing import release_challenge
     from .reports import spreadsheet_text
+    from .tables.grids import Grid, read_table
+    from .util.text import clean, decode
 
 __all__ = [
     "Bars",
@@ -92,12 +92,12 @@ __all__ = [
 
 # Loaded on first use, so that every command starts quickly.
 _MODULES = {
-    ".course": "Course",
-    ".grading": "RunOptions grade",
+    ".course.folder": "Course",
+    ".grading.run": "RunOptions grade",
     ".quiz": "Choice Construction Formula Number Plot Question QuestionGenerator Select Whole generator",
-    ".reading.tables": "Grid read_table",
-    ".reading.text": "clean decode",
-    ".releasing": "release_challenge",
+    ".tables.grids": "Grid read_table",
+    ".util.text": "clean decode",
+    ".authoring.releasing": "release_challenge",
     ".reports": "spreadsheet_text",
 }
 

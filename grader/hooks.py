@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
-from .files import File
-from .people import Member, TeamDetails
-from .problems import Problem
+from .model.people import Member, TeamDetails
+from .util.files import File
+from .util.problems import Problem
 
 if TYPE_CHECKING:
-    from .challenge import Challenge
-    from .scoring.metric import Metric
+    from .model.challenge import Challenge
+    from .model.metric import Metric
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")

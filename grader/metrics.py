@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .hooks import hookimpl
-from .scoring.metric import Metric
+from .model.metric import Metric
 
 
 def _balanced_accuracy(truth: np.ndarray, predictions: np.ndarray) -> float:

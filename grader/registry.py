@@ -18,10 +18,11 @@ from typing import Any
 
 import pluggy
 
-from . import hooks, metrics, storage
-from .challenge import Challenge
-from .problems import GraderError, Problem, did_you_mean
-from .scoring.metric import Metric
+from . import hooks, metrics
+from .model.challenge import Challenge
+from .model.metric import Metric
+from .util import storage
+from .util.problems import GraderError, Problem, did_you_mean
 
 BUILT_IN = "built-in"
 VALUE_TYPES: dict[str, type] = {

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from .authoring.checks import CHECKS, Trial
+from .authoring.draft import prepare
 from .authoring.rehearsal import rehearse_notebook
-from .challenge import Challenge
-from .checks import CHECKS, Trial
-from .course import Course
-from .draft import prepare
+from .course.folder import Course
+from .model.challenge import Challenge
 from .registry import Registry
-from .seeds import Seeds
+from .util.seeds import Seeds
 
 __all__ = ["challenge_tests"]
 

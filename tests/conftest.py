@@ -12,8 +12,8 @@ from click.testing import CliRunner
 import grader
 from grader import Course, release_challenge
 from grader.cli import main
+from grader.course.release import Release
 from grader.quiz import answers_text, sheet_of, solutions
-from grader.release import Release
 
 TOY = """
 import numpy as np

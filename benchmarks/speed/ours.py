@@ -10,8 +10,8 @@ import numpy as np
 from timing import call, require, seconds
 
 from grader import Course
+from grader.course.release import Release
 from grader.quiz import answers_text, sheet_of, solutions
-from grader.release import Release
 
 SCRIPT = """\
 import numpy as np

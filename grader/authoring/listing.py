@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..challenge import Challenge
+from ..model.challenge import Challenge
 
 SCALARS = (type(None), bool, int, float, str)
 MAX_NUMBERS = 20

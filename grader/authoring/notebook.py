@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..baseline import seeded_reference
-from ..challenge import Challenge
-from ..dataset import Dataset
-from ..problems import GraderError
-from ..schema import Layout, Schema
+from ..model.challenge import Challenge
+from ..model.dataset import Dataset
+from ..model.schema import Layout, Schema
+from ..util.problems import GraderError
+from .baseline import seeded_reference
 from .listing import Listing, Unlistable
 
 Cell = tuple[str, str]

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..files import File
-from ..problems import GraderError
-from ..schema import Kind, Label, Schema
+from ..model.schema import Kind, Label, Schema
+from ..util.files import File
+from ..util.problems import GraderError
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class PredictionFile:
     id_column: str | None
 
     def __call__(self, X_train: Any, y_train: Any, X_test: Any) -> np.ndarray:
-        from ..reading.predictions import read_predictions
+        from ..predictions.reader import read_predictions
 
         if not self.path.is_file():
             raise GraderError(f"The baseline {self.path} is not a file. Correct `baseline` in the challenge.")

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..draft import Draft
-from ..files import File
-from ..problems import Problem, Refusal
-from ..reading.predictions import read_predictions
-from ..reading.text import clean, shorten
+from ..predictions.reader import read_predictions
+from ..util.files import File
+from ..util.problems import Problem, Refusal
+from ..util.text import clean, shorten
+from .draft import Draft
 from .listing import why_unlistable
 
 TIME_LIMIT = 600

@@ -8,14 +8,14 @@ from typing import Any
 import jinja2
 import tomli_w
 
-from .. import storage
-from ..baseline import classes_of
-from ..challenge import Challenge
-from ..course import Course
-from ..problems import GraderError, Problem
+from ..course.folder import Course
+from ..model.challenge import Challenge
 from ..quiz import freeze_quiz
-from ..reading.text import quote
 from ..registry import Registry, check_name
+from ..util import storage
+from ..util.problems import GraderError, Problem
+from ..util.text import quote
+from .baseline import classes_of
 from .default_solution import MODELS
 from .prediction_file import PredictionFile
 from .table_challenge import find_metric, published_solution

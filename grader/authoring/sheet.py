@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..files import File
-from ..people import fold
-from ..problems import GraderError, Refusal, did_you_mean
-from ..reading.numbers import floats, is_number, parse_number, proven_mark
-from ..reading.tables import Grid, read_table
-from ..reading.text import clean, quote
-from ..reading.words import is_missing
+from ..model.people import fold
+from ..predictions.words import is_missing
+from ..tables.grids import Grid, read_table
+from ..tables.numbers import floats, is_number, parse_number, proven_mark
+from ..util.files import File
+from ..util.problems import GraderError, Refusal, did_you_mean
+from ..util.text import clean, quote
 
 _ROW_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)

@@ -7,12 +7,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..challenge import Challenge
 from ..metrics import BUILT_IN
-from ..problems import GraderError, did_you_mean
+from ..model.challenge import Challenge
+from ..model.metric import Metric
+from ..model.schema import Label
 from ..quiz import question_from
-from ..schema import Label
-from ..scoring.metric import Metric
+from ..util.problems import GraderError, did_you_mean
 from . import default_solution
 from .prediction_file import PredictionFile
 from .table_settings import TableSettings, read_settings

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..dataset import Dataset, take
-from ..problems import GraderError, Problem, Refusal, did_you_mean
-from ..reading.text import quote
-from ..schema import Kind, Label
-from ..seeds import Seeds
+from ..model.dataset import Dataset, take
+from ..model.schema import Kind, Label
+from ..util.problems import GraderError, Problem, Refusal, did_you_mean
+from ..util.seeds import Seeds
+from ..util.text import quote
 from .sheet import Sheet, whole_if_possible
 from .table_labels import joined, read_labels, unique_ids, usage_column, usages, without_ignored
 from .table_settings import TableSettings

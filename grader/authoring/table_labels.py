@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..people import fold
-from ..problems import GraderError, Refusal
-from ..reading.text import quote
-from ..reading.words import loose_key
-from ..schema import Kind
+from ..model.people import fold
+from ..model.schema import Kind
+from ..predictions.words import loose_key
+from ..util.problems import GraderError, Refusal
+from ..util.text import quote
 from .sheet import Sheet, whole_if_possible
 
 USAGES = {"public", "private", "ignored"}

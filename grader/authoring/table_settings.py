@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from ..problems import GraderError
-from ..reading.text import decode
-from ..settings import Amount, Section
+from ..model.settings import Amount, Section
+from ..util.problems import GraderError
+from ..util.text import decode
 
 FORMAT = 1
 

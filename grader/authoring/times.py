@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..reading.text import quote
+from ..util.text import quote
 from .sheet import Sheet
 
 _DATE = re.compile(r"^(\d\d?)[./-](\d\d?)[./-](\d{4})")

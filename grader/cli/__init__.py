@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..problems import GraderError, Problem
+from ..util.problems import GraderError, Problem
 from . import commands
 from .common import course_option, show_problems
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ..problems import Problem
+from ..util.problems import Problem
 
 T = TypeVar("T")
 COLOURS = {
@@ -36,7 +36,7 @@ def pass_course(function: Callable[..., None]) -> Callable[..., None]:
     @course_option
     @wraps(function)
     def with_course(course: Path | None, **options: Any) -> None:
-        from ..course import Course
+        from ..course.folder import Course
 
         given = course or click.get_current_context().find_root().params.get("course")
         function(course=Course.find(given), **options)

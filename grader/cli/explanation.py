@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from ..course import Course
-from ..freshness import change_since
-from ..problems import Problem
-from ..results import Results, TeamResult
+from ..course.folder import Course
+from ..grading.freshness import change_since
+from ..model.results import Results, TeamResult
+from ..util.problems import Problem
 from .common import COLOURS, say, show_problems
 from .summary import number, points
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..problems import GraderError, did_you_mean
+from ..util.problems import GraderError, did_you_mean
 from .common import course_option, progress
 
 if TYPE_CHECKING:
-    from ..regrouping import RosterChoice
+    from ..teams.regrouping import RosterChoice
 
 
 @click.command("CHALLENGE")
@@ -44,8 +44,8 @@ def command(
     A path is a folder or archive of hand-ins, a download from Moodle or Canvas, mail, or one hand-in.
     Without a path, the stored attempts are graded again.
     """
-    from ..course import Course
-    from ..grading import RunOptions, grade
+    from ..course.folder import Course
+    from ..grading.run import RunOptions, grade
     from .summary import show_grading
 
     name = context.info_name or ""

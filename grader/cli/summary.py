@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..course import Course
-from ..grading import Grading
-from ..judging.directory import same_person
-from ..problems import count, errors
-from ..results import Results, TeamResult
+from ..course.folder import Course
+from ..grading.run import Grading
+from ..model.results import Results, TeamResult
+from ..teams.directory import same_person
+from ..util.problems import count, errors
 from .common import say, show_problems, show_table, shown
 
 

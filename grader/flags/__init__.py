@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 
-from ..entry import Entry
-from ..problems import Problem
+from ..course.release import Release
+from ..handins.work import Entry
+from ..model.results import Flag
 from ..registry import describe
-from ..release import Release
-from ..results import Flag
 from ..scoring.scorer import Estimate, Scorer
+from ..util.problems import Problem
 from .ceiling import too_good
 from .mistakes import same_mistakes
 from .similar_code import similar_code

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..entry import Entry
-from ..exhibits import Table
-from ..results import Flag
+from ..handins.work import Entry
+from ..model.exhibits import Table
+from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
 from .errors import Errors
 

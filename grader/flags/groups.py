@@ -7,9 +7,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
-from ..entry import Entry
-from ..exhibits import Exhibit
-from ..results import Flag
+from ..handins.work import Entry
+from ..model.exhibits import Exhibit
+from ..model.results import Flag
 
 NAMED = 3
 WITH_EVIDENCE = 4

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from ..entry import Entry
-from ..reading.hand_in import OTHER_CODE
+from ..handins.reading import OTHER_CODE
+from ..handins.work import Entry
 from .source import Sources
 
 NETWORK = "a neural network"

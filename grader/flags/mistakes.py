@@ -9,9 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from ..entry import Entry
-from ..exhibits import Table
-from ..results import Flag
+from ..handins.work import Entry
+from ..model.exhibits import Table
+from ..model.results import Flag
 from ..scoring.scorer import Scorer
 from .closeness import closeness
 from .errors import Errors

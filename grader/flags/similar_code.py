@@ -9,10 +9,10 @@ from functools import partial
 
 import numpy as np
 
-from ..entry import Entry
-from ..exhibits import Table
-from ..reading.text import shorten
-from ..results import Flag
+from ..handins.work import Entry
+from ..model.exhibits import Table
+from ..model.results import Flag
+from ..util.text import shorten
 from .groups import Findings, distinct
 from .source import Program, Sources
 

@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from ..files import File
-from ..problems import Refusal
-from ..reading.text import decode
+from ..util.files import File
+from ..util.problems import Refusal
+from ..util.text import decode
 
 MAX_FILES = 30
 MAX_CHARACTERS = 100_000

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ..files import File
-from ..problems import Problem, Refusal
+from ..util.files import File
+from ..util.problems import Problem, Refusal
 from .sheets import Frozen, question_names, variants
 from .typed import MAX_LENGTH, Variant, expected, fault_of
 
@@ -57,7 +57,7 @@ def answers_text(sheet: int, public: Frozen, given: Mapping[str, str] | None = N
 
 def read_answers(file: File, public: Frozen) -> Answers:
     """Never raises for a bad file, and never looks at a key. No problem is an error: only points are lost."""
-    from ..reading.text import decode
+    from ..util.text import decode
 
     try:
         if file.size > MAX_BYTES:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from ..problems import GraderError, did_you_mean
+from ..util.problems import GraderError, did_you_mean
 from .geometry import dot, exact, hulls_meet, squared_distance
 from .kinds import Shape
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..problems import GraderError
+from ..util.problems import GraderError
 from .checkers import latest
 from .expressions import evaluate, parse
 from .kinds import Choice, Construction, Formula, Number, Question, QuestionGenerator, Select, Whole

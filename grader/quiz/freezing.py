@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..problems import GraderError, Problem, did_you_mean
-from ..seeds import Seeds
+from ..util.problems import GraderError, Problem, did_you_mean
+from ..util.seeds import Seeds
 from .forms import draw
 from .kinds import Question, QuestionGenerator
 from .marking import mark

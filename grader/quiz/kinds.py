@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..exhibits import Figure
+from ..model.exhibits import Figure
 
 
 @dataclass(frozen=True)

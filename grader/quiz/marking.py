@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..results import Mark, QuizResult
+from ..model.results import Mark, QuizResult
 from .answers import Answers
 from .checkers import verify
 from .expressions import evaluate

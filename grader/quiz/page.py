@@ -14,8 +14,8 @@ GAPS = ("title", "sheet", "questions")
 
 
 def frame(overrides: Path | None = None) -> str:
-    from ..pages import render
-    from ..problems import GraderError
+    from ..render import render
+    from ..util.problems import GraderError
 
     page = render("quiz.html", overrides, **{gap: f"⟦{gap}⟧" for gap in GAPS})
     if "⟦questions⟧" not in page:
@@ -26,7 +26,7 @@ def frame(overrides: Path | None = None) -> str:
 def quiz_page(title: str, sheet: int, public: Frozen) -> str:
     from markupsafe import escape
 
-    from ..pages import render
+    from ..render import render
 
     values = {
         "title": str(escape(title)),

@@ -7,8 +7,8 @@ from string import ascii_uppercase as LETTERS
 
 import numpy as np
 
-from ..problems import GraderError, did_you_mean
-from ..results import Mark
+from ..model.results import Mark
+from ..util.problems import GraderError, did_you_mean
 from .forms import draw
 from .kinds import QuestionGenerator
 from .marking import mark

@@ -8,8 +8,8 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from ..people import id_key
-from ..problems import GraderError
+from ..model.people import id_key
+from ..util.problems import GraderError
 
 FORMAT = 1
 SHEETS = 999_999

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..problems import GraderError, did_you_mean
+from ..util.problems import GraderError, did_you_mean
 from .kinds import Choice, Number, Question, Select, Whole
 
 _OPTION = (str, int, float)

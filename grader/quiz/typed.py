@@ -5,7 +5,7 @@ from collections.abc import Callable
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
-from ..people import fold
+from ..model.people import fold
 from .expressions import number, parse
 from .lists import numbers, points
 from .notation import GREEK, Unreadable, bare, plain

@@ -82,6 +82,6 @@ def prompt_html(variant: Variant) -> Markup:
 
 @lru_cache(maxsize=1024)
 def _html(text: str) -> Markup:
-    from ..pages import markdown
+    from ..render import markdown
 
     return markdown(text)

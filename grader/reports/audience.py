@@ -3,8 +3,8 @@
 from dataclasses import fields, replace
 from types import SimpleNamespace
 
-from ..people import Member
-from ..results import Results, TeamResult
+from ..model.people import Member
+from ..model.results import Results, TeamResult
 from .grades import UNDECIDED
 
 RECEIPT = frozenset({"team", "key", "members", "problems", "attempts", "deadline"})

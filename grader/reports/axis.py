@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from ..results import Interval, Results, TeamResult
+from ..model.results import Interval, Results, TeamResult
 
 
 @dataclass(frozen=True)

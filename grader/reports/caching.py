@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from .. import storage
-from ..challenge import Bound
-from ..pages import Pages, markdown
+from ..model.challenge import Bound
+from ..render import Pages, markdown
+from ..util import storage
 
 if TYPE_CHECKING:
-    from ..course import Course
+    from ..course.folder import Course
 
 TEMPLATES = (
     *("base.html", "macros.html", "parts.html", "style.css", "report.css", "quiz.css", "board.js"),

@@ -4,8 +4,8 @@ import csv
 import io
 import re
 
-from ..people import Member
-from ..results import Results, TeamResult
+from ..model.people import Member
+from ..model.results import Results, TeamResult
 
 UNDECIDED = ("held", "error")
 COLUMNS = (

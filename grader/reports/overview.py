@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..problems import Problem
-from ..results import Mark, Results, TeamResult
+from ..model.results import Mark, Results, TeamResult
+from ..util.problems import Problem
 
 URGENCY = {"error": 0, "held": 1, "flag": 2, "invalid": 3, "late": 4}
 

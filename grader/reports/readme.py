@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..challenge import Challenge
-from ..dataset import Dataset, Rows
-from ..handout import QUIZ, Manifest
-from ..pages import markdown, render
+from ..model.challenge import Challenge
+from ..model.dataset import Dataset, Rows
+from ..model.handout import QUIZ, Manifest
+from ..render import markdown, render
 from .scores import Scores
 
 if TYPE_CHECKING:
-    from ..settings import Rules
+    from ..model.settings import Rules
 
 
 def render_readme(

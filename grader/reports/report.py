@@ -7,17 +7,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..pages import Pages, markdown, maths
-from ..problems import GraderError
+from ..model.results import Results, TeamResult
 from ..quiz import Solved, solutions
-from ..results import Results, TeamResult
+from ..render import Pages, markdown, maths
+from ..util.problems import GraderError
 from . import audience, overview
 from .axis import Axis
 from .caching import kept
 from .scores import Scores
 
 if TYPE_CHECKING:
-    from ..release import Release
+    from ..course.release import Release
 
 OUTCOMES = {
     "reproduced": "ran and reproduced the predictions",

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from ..results import Interval
+from ..model.results import Interval
 
 SPARE_DIGITS = 3
 

@@ -6,17 +6,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import storage
-from ..problems import GraderError
-from ..results import Results
-from ..staging import NOTICE, Staging
+from ..model.results import Results
+from ..util import storage
+from ..util.problems import GraderError
+from ..util.staging import NOTICE, Staging
 from .caching import clear_leftovers, folders
 from .grades import grades_csv
 from .report import Report
 
 if TYPE_CHECKING:
-    from ..course import Course
-    from ..release import Release
+    from ..course.folder import Course
+    from ..course.release import Release
 
 RECORD = "results.json"
 

@@ -9,11 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..entry import Entry
-from ..files import File
+from ..handins.work import Entry
 from ..hooks import Executor
-from ..problems import GraderError, Refusal, did_you_mean
-from ..results import RunResult
+from ..model.results import RunResult
+from ..util.files import File
+from ..util.problems import GraderError, Refusal, did_you_mean
 from .cache import Cache
 from .endings import ending_of
 from .environment import python_of
@@ -24,9 +24,9 @@ from .runner import Runner, fingerprint, inspect_worker
 from .verdict import Rerun, judge, not_decided, not_run
 
 if TYPE_CHECKING:
-    from ..course import Course
+    from ..course.folder import Course
+    from ..course.release import Release
     from ..registry import Registry
-    from ..release import Release
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 

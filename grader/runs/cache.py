@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from .. import storage
-from ..data_files import npy
-from ..entry import Entry
-from ..problems import GraderError, Problem
-from ..results import Flag, RunResult
+from ..course.data_files import npy
+from ..handins.work import Entry
+from ..model.results import Flag, RunResult
+from ..util import storage
+from ..util.problems import GraderError, Problem
 from .job import Limits
 from .plan import checksum_of
 from .verdict import Rerun
 
 if TYPE_CHECKING:
-    from ..course import Course
-    from ..release import Release
+    from ..course.folder import Course
+    from ..course.release import Release
 
 
 @dataclass(frozen=True, kw_only=True)

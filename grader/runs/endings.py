@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..problems import Problem, Refusal
-from ..results import Outcome
-from ..schema import Schema
+from ..model.results import Outcome
+from ..model.schema import Schema
+from ..util.problems import Problem, Refusal
 from .job import Failure, Limits, Trace
 from .outputs import Output, find_output
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from .. import storage
+from ..util import storage
 from .job import SandboxError
 
 INSIDE = Path(__file__).resolve().with_name("inside")

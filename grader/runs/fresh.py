@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..exhibits import Table
-from ..results import Flag
+from ..model.exhibits import Table
+from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
 from .endings import Ending
 from .outputs import same
@@ -20,8 +20,8 @@ from .samples import read_rows, take_rows, write_rows
 from .verdict import Rerun
 
 if TYPE_CHECKING:
-    from ..release import Release
-    from ..seeds import Seeds
+    from ..course.release import Release
+    from ..util.seeds import Seeds
 
 KIND = "fresh-data"
 COLLAPSE_ERRORS = 3.5

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import metrics
-from ..handout import Manifest
-from ..problems import Problem
+from ..model.handout import Manifest
 from ..scoring.scorer import Scorer, Z
+from ..util.problems import Problem
 from .samples import read_rows, take_rows, write_rows
 
 SHARE = 4

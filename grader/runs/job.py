@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from ..files import File
-from ..problems import GraderError
+from ..util.files import File
+from ..util.problems import GraderError
 
 if TYPE_CHECKING:
-    from ..settings import Rules
+    from ..model.settings import Rules
 
 MB = 2**20
 Stop = Literal["time", "memory", "processes", "disk"]

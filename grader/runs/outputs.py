@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from ..files import MAX_PARSED_BYTES, File
-from ..problems import Refusal
-from ..reading.predictions import SUFFIXES, read_predictions
-from ..schema import Schema
+from ..model.schema import Schema
+from ..predictions.reader import SUFFIXES, read_predictions
+from ..util.files import MAX_PARSED_BYTES, File
+from ..util.problems import Refusal
 from .job import Trace
 
 _HINT = "Have the code save them as predictions.csv."

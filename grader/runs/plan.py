@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import PurePosixPath
 
-from ..entry import Entry
-from ..files import File
-from ..handout import QUIZ, Handout, Manifest
-from ..problems import Problem, Refusal
-from ..reading.choosing import SOUNDS_LIKE_PREDICTIONS
-from ..reading.predictions import SUFFIXES as TABLES
-from ..reading.predictions import read_predictions
+from ..handins.prediction_file import SOUNDS_LIKE_PREDICTIONS
+from ..handins.work import Entry
+from ..model.handout import QUIZ, Handout, Manifest
+from ..predictions.reader import SUFFIXES as TABLES
+from ..predictions.reader import read_predictions
+from ..util.files import File
+from ..util.problems import Problem, Refusal
 from .job import Folder, Job
 from .outputs import same
 from .programs import SUFFIXES, Outline, choose_steps, read_program

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..files import File
-from ..problems import Refusal
-from ..reading.text import decode
+from ..util.files import File
+from ..util.problems import Refusal
+from ..util.text import decode
 from .job import Program
 
 SUFFIXES = ".py", ".ipynb"

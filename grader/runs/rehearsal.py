@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import storage
-from ..entry import Entry
-from ..files import File
-from ..handout import Handout
-from ..problems import GraderError, Problem, Refusal
-from ..reading.hand_in import read_hand_in
-from ..settings import Rules
+from ..handins.reading import read_hand_in
+from ..handins.work import Entry
+from ..model.handout import Handout
+from ..model.settings import Rules
+from ..util import storage
+from ..util.files import File
+from ..util.problems import GraderError, Problem, Refusal
 from . import workspace
 from .endings import Ending, ending_of
 from .environment import command, variables

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 
-from ..data_files import npy
+from ..course.data_files import npy
 
 
 def read_rows(name: str, content: bytes) -> np.ndarray:

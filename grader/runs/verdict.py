@@ -5,9 +5,9 @@ from math import isfinite
 
 import numpy as np
 
-from ..problems import Problem
-from ..results import Flag, Outcome, RunResult
+from ..model.results import Flag, Outcome, RunResult
 from ..scoring.scorer import Scorer
+from ..util.problems import Problem
 from .endings import Ending
 from .outputs import same
 

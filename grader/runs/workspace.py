@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath, PurePosixPath
 
-from .. import storage
-from ..files import MAX_PARSED_BYTES, File
+from ..util import storage
+from ..util.files import MAX_PARSED_BYTES, File
 from .job import Failure, Folder, Job, Trace
 
 WORK, ORDERS, REPORT = "work", ".orders.json", ".report.json"

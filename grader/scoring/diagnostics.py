@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..exhibits import Bars, Exhibit, Table
-from ..schema import Schema
+from ..model.exhibits import Bars, Exhibit, Table
+from ..model.schema import Schema
 from .scorer import Scorer
 
 MAX_CLASSES_IN_MATRIX = 25

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..exhibits import Figure
-from ..results import HardRow
+from ..model.exhibits import Figure
+from ..model.results import HardRow
 from .diagnostics import class_labels, likeliest
 from .scorer import Scorer
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .metric import Metric
+from ..model.metric import Metric
 from .scorer import settle
 
 

@@ -10,9 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..results import Comparison, Interval
-from ..schema import Schema
-from .metric import Metric
+from ..model.metric import Metric
+from ..model.results import Comparison, Interval
+from ..model.schema import Schema
 
 Z = 1.959963984540054
 RESAMPLES = 400

@@ -9,7 +9,7 @@ from collections import deque
 from flask import Blueprint, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from ..problems import Problem
+from ..util.problems import Problem
 from .context import page, service
 from .receiving import Declined
 from .tokens import Token, id_of

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..problems import Problem
-from ..results import Receipt
+from ..model.results import Receipt
+from ..util.problems import Problem
 from . import ledger
 from .receiving import own_problems
 from .standing import Standing

@@ -4,9 +4,9 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from ..files import File
-from ..intake.listing import tidy
-from ..pages import moment
+from ..handins.listing import tidy
+from ..render import moment
+from ..util.files import File
 from .acknowledging import acknowledge
 from .client import FORMAT
 from .context import Visit, service

@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 
-from ..problems import Problem
+from ..util.problems import Problem
 from . import access, api, instructor, quiz_form, views
 from .client import FORMAT
 from .context import Service, now, page, service

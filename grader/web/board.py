@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from ..course import Course
-from ..intake.attempt import Attempt
-from ..judging.case import Case
-from ..judging.counting import lateness
-from ..reading.hand_in import Reading
+from ..course.folder import Course
+from ..course.release import Release
+from ..grading.case import Case
+from ..grading.counting import lateness
+from ..handins.attempt import Attempt
+from ..handins.reading import Reading
 from ..registry import Registry
-from ..release import Release
 from ..scoring.ladder import Ladder, Rung
 from .ledger import SOURCE
 

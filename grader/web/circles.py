@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from ..intake.attempt import Attempt
-from ..judging.directory import Directory, identity_of, marks
-from ..judging.membership import line_up
-from ..judging.teams import Team, form_teams, with_keys
-from ..people import Member, Student, TeamDetails, fold, id_key, name_key
-from ..settings import Rules
+from ..handins.attempt import Attempt
+from ..model.people import Member, Student, TeamDetails, fold, id_key, name_key
+from ..model.settings import Rules
+from ..teams.directory import Directory, identity_of, marks
+from ..teams.membership import line_up
+from ..teams.teams import Team, form_teams, with_keys
 
 Words = frozenset[str]
 

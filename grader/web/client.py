@@ -12,10 +12,11 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote, urlencode, urlsplit
 
-from .. import storage, validation
-from ..handout import Handout
-from ..intake.listing import tidy
-from ..problems import GraderError, Problem, errors
+from ..handins import validation
+from ..handins.listing import tidy
+from ..model.handout import Handout
+from ..util import storage
+from ..util.problems import GraderError, Problem, errors
 from .tokens import plain
 
 FORMAT = 1

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 from flask import abort, current_app, g, request, url_for
 from flask_wtf.csrf import generate_csrf
 
-from ..files import File
-from ..judging.teams import Team
-from ..pages import moment, render
+from ..render import moment, render
 from ..reports import Scores
+from ..teams.teams import Team
+from ..util.files import File
 from . import ledger
 from .desk import Situation
 from .receiving import Declined, ledger_keys, receive

@@ -12,18 +12,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ..course import Course
-from ..intake.attempt import Attempt
-from ..intake.store import Store
-from ..judging.case import Case
-from ..judging.cases import cases_of
-from ..judging.directory import Directory
-from ..judging.naming import PublicNames
-from ..people import Student, TeamDetails
-from ..problems import Problem
-from ..reading.hand_in import Reading, read_hand_in
-from ..release import Release
-from ..settings import Rules
+from ..course.folder import Course
+from ..course.release import Release
+from ..grading.case import Case
+from ..grading.cases import cases_of
+from ..handins.attempt import Attempt
+from ..handins.reading import Reading, read_hand_in
+from ..handins.store import Store
+from ..model.people import Student, TeamDetails
+from ..model.settings import Rules
+from ..teams.directory import Directory
+from ..teams.naming import PublicNames
+from ..util.problems import Problem
 from . import ledger
 from .board import Board
 from .circles import Circles

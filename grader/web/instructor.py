@@ -2,7 +2,7 @@
 
 from flask import Blueprint, abort, g
 
-from ..judging.directory import identity_of
+from ..teams.directory import identity_of
 from .acknowledging import acknowledge
 from .context import Visit, service
 from .standing import case_of, holder_then, standing_in, team_of

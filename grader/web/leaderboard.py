@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ..judging.case import Case
+from ..grading.case import Case
 from .board import Board, Step
 from .desk import Situation
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta, tzinfo
 from typing import Literal
 
-from ..intake.store import Store
-from ..problems import GraderError
+from ..handins.store import Store
+from ..util.problems import GraderError
 
 FORMAT = 1
 SOURCE = "server"

@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from .. import storage
-from ..course import Course
-from ..freshness import change_since, roster_changed
-from ..judging.directory import marks
-from ..judging.teams import Team
-from ..pages import moment
-from ..people import Member
-from ..problems import GraderError
-from ..regrouping import choose_roster
-from ..release import Release
-from ..results import Results
+from ..course.folder import Course
+from ..course.release import Release
+from ..grading.freshness import change_since, roster_changed
+from ..model.people import Member
+from ..model.results import Results
+from ..render import moment
+from ..teams.directory import marks
+from ..teams.regrouping import choose_roster
+from ..teams.teams import Team
+from ..util import storage
+from ..util.problems import GraderError
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from ..files import File
-from ..problems import Problem
 from ..quiz import answers_text, question_names, questions
 from ..quiz.typed import MAX_LENGTH
+from ..util.files import File
+from ..util.problems import Problem
 from .context import Visit
 from .receiving import Declined
 

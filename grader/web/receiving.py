@@ -8,17 +8,17 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from .. import storage
-from ..course import Course
-from ..files import File
+from ..course.folder import Course
+from ..handins.reading import Reading, read_hand_in
+from ..handins.store import Store
+from ..handins.unpacking import unpack
 from ..hooks import HandIn
-from ..intake.store import Store
-from ..intake.unpacking import unpack
-from ..judging.teams import Team
-from ..pages import moment
-from ..problems import Problem, Refusal, count, errors
-from ..reading.hand_in import Reading, read_hand_in
-from ..settings import Rules
+from ..model.settings import Rules
+from ..render import moment
+from ..teams.teams import Team
+from ..util import storage
+from ..util.files import File
+from ..util.problems import Problem, Refusal, count, errors
 from . import ledger
 from .desk import Desk
 from .ledger import SOURCE, Kind, Upload

@@ -12,7 +12,7 @@ from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import WSGITask
 
-from ..problems import GraderError
+from ..util.problems import GraderError
 from .context import ARRIVED, Service
 
 

@@ -10,11 +10,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .. import regrouping
-from ..course import SETTINGS, Course
-from ..judging.directory import Directory
-from ..problems import GraderError, Problem
-from ..release import Release
+from ..course.folder import SETTINGS, Course
+from ..course.release import Release
+from ..teams import regrouping
+from ..teams.directory import Directory
+from ..util.problems import GraderError, Problem
 from . import publishing, tokens
 from .desk import Desk
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from ..intake.attempt import Attempt, Content
-from ..judging.case import Case
-from ..judging.directory import Directory, identity_of
-from ..judging.teams import Team, form_teams
-from ..people import Member
-from ..problems import Problem
+from ..grading.case import Case
+from ..handins.attempt import Attempt, Content
+from ..handins.reading import Reading
+from ..model.people import Member
+from ..model.results import Receipt
+from ..model.settings import Rules, is_late
 from ..quiz import Answers, sheet_of
-from ..reading.hand_in import Reading
-from ..results import Receipt
-from ..settings import Rules, is_late
+from ..teams.directory import Directory, identity_of
+from ..teams.teams import Team, form_teams
+from ..util.problems import Problem
 from .board import Step
 from .desk import Desk, Situation
 from .ledger import SOURCE

@@ -12,12 +12,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from .. import storage
-from ..course import Course
-from ..files import File
+from ..course.folder import Course
 from ..hooks import HandIn
-from ..judging.directory import Directory, identity_of
-from ..people import Member, Student, fold
+from ..model.people import Member, Student, fold
+from ..teams.directory import Directory, identity_of
+from ..util import storage
+from ..util.files import File
 
 ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 """Without the characters that are mistaken for each other."""

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from flask import Blueprint, abort, g, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from ..files import File
-from ..intake.listing import tidy
-from ..problems import Problem
+from ..handins.listing import tidy
+from ..util.files import File
+from ..util.problems import Problem
 from . import ledger
 from .acknowledging import acknowledge
 from .context import Visit, now, page, service

@@ -13,9 +13,9 @@ import pandas as pd
 import pytest
 
 from grader import File, Seeds
-from grader.checks import check_draft
-from grader.draft import prepare
-from grader.reading.predictions import read_predictions
+from grader.authoring.checks import check_draft
+from grader.authoring.draft import prepare
+from grader.predictions.reader import read_predictions
 from grader.registry import Registry
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "baselines.py"))

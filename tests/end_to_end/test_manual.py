@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader import hooks, metrics
 from grader.cli import command_names
-from grader.settings import Rules, Settings
+from grader.model.settings import Rules, Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = {

@@ -8,7 +8,7 @@ from email.message import EmailMessage
 import pytest
 
 from grader import Delivery, File, Results, TeamResult
-from grader.results import MetricInfo
+from grader.model.results import MetricInfo
 
 MOODLE_HEADINGS = {
     "en": "Identifier,Full name,ID number,Email address,Status,Group,Grade,Maximum Grade,"

@@ -6,7 +6,7 @@ from email import message_from_bytes
 import pytest
 
 from grader import Member
-from grader.release import Release
+from grader.course.release import Release
 
 TEAMS = {
     "Herons": ([Member("Mara Lindqvist", "0100001"), Member("Jürgen Groß", "0100002")], 4),

@@ -9,8 +9,9 @@ import zipfile
 
 import pytest
 
-from grader import File, storage
-from grader.intake.unpacking import reading
+from grader import File
+from grader.handins.unpacking import reading
+from grader.util import storage
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +67,7 @@ def test_a_huge_header_in_a_tar_is_not_read(fuzz, bench, form):
 
 
 def test_a_tars_folders_count_too(bench, monkeypatch):
-    monkeypatch.setattr("grader.intake.archives.MAX_TAR_HEADERS", 100_000)
+    monkeypatch.setattr("grader.handins.archives.MAX_TAR_HEADERS", 100_000)
     folder = tarfile.TarInfo("a")
     folder.type = tarfile.DIRTYPE
     assert "more than" in refusal(bench, {"a.tar": folder.tobuf() * 200})

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from grader import Course, GraderError, release_challenge
-from grader.intake.store import Store
-from grader.release import Release
+from grader.course.release import Release
+from grader.handins.store import Store
 
 SCENES = "grading", "first release", "replaced release"
 
@@ -40,7 +40,7 @@ def test_where_folders_cannot_be_swapped_a_mixture_is_marked(stress, scenes, tmp
     def refuse(*_):
         raise OSError
 
-    monkeypatch.setattr("grader.staging._swap", refuse)
+    monkeypatch.setattr("grader.util.staging._swap", refuse)
     scene = scenes["grading"]
     assert killed_at(stress, scene, tmp_path / "c", scene.writes - 45) == "old, marked incomplete"
 
@@ -104,7 +104,7 @@ def test_an_interrupted_intake_records_no_attempt(classroom, monkeypatch):
         yield from items[:2]
         raise GraderError("Interrupted.")
 
-    monkeypatch.setattr("grader.intake.gathering.BATCH", 1)
+    monkeypatch.setattr("grader.handins.gathering.BATCH", 1)
     classroom.write({f"{name}.csv": classroom.predictions() for name in "abc"})
     with pytest.raises(GraderError):
         classroom.grade(progress=interrupting)

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...problems import GraderError, Problem
+from ...util.problems import GraderError, Problem
 from ..common import FOLDER, pass_course, say, show_problems
 
 if TYPE_CHECKING:
-    from ...course import Course
+    from ...course.folder import Course
 
 
 @click.command("check")
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 @pass_course
 def command(course: Course, name: str, data: Path | None, notebook: bool) -> None:
     """Find what would ruin a challenge. Nothing is written."""
+    from ...authoring.checks import CHECKS, Trial
     from ...authoring.rehearsal import rehearse_notebook
-    from ...checks import CHECKS, Trial
+    from ...authoring.upcoming import upcoming
     from ...registry import Registry
-    from ...upcoming import upcoming
 
     coming = upcoming(course, name, Registry(course.root), data=data)
     draft = coming.draft

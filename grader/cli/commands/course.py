@@ -4,21 +4,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...problems import GraderError
+from ...util.problems import GraderError
 from ..common import pass_course, say, show_problems, shown
 
 if TYPE_CHECKING:
-    from ...course import Course
+    from ...course.folder import Course
 
 
 @click.command("course")
 @pass_course
 def command(course: Course) -> None:
     """Write the term's gradebook over all graded challenges."""
-    from ... import storage
-    from ...freshness import require_current
-    from ...gradebook import build_gradebook, gradebook_csv
-    from ...pages import render
+    from ...grading.freshness import require_current
+    from ...render import render
+    from ...reports.gradebook import build_gradebook, gradebook_csv
+    from ...util import storage
 
     with course.lock():
         if not (graded := course.graded()):

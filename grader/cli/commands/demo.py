@@ -9,8 +9,8 @@ from ..common import progress, say
 @click.argument("folder", metavar="[DIR]", default="demo", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
     """Build a course with a simulated class, and grade it."""
-    from ... import demo
-    from ...grading import grade
+    from ...grading.run import grade
+    from .. import demo
     from ..summary import show_grading
 
     say(f"Releasing {demo.CHALLENGE} in {folder}, and training the models of a simulated class.")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...problems import GraderError, count
+from ...util.problems import GraderError, count
 from ..common import course_option, say
 
 
@@ -13,7 +13,7 @@ from ..common import course_option, say
 @click.pass_context
 def command(context: click.Context, course: Path | None) -> None:
     """Try the sandbox's guards on this machine."""
-    from ...course import Course
+    from ...course.folder import Course
     from ...runs.environment import python_of
     from ...runs.guards import GUARDS, LIMITS, Trial
     from ...runs.job import Folder

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...problems import GraderError, did_you_mean
+from ...util.problems import GraderError, did_you_mean
 from ..common import pass_course, say, show_problems, shown
 
 if TYPE_CHECKING:
-    from ...course import Course
+    from ...course.folder import Course
     from ...hooks import Export
-    from ...results import Results
+    from ...model.results import Results
 
 
 @click.command("export")
@@ -35,7 +35,7 @@ def command(course: Course, name: str, target: str, file: Path | None, column: s
     """
     from inspect import signature
 
-    from ...freshness import require_current
+    from ...grading.freshness import require_current
     from ...registry import Registry
 
     registry = Registry(course.root)
@@ -75,7 +75,7 @@ def _refuse_while_open(course: Course, results: Results) -> None:
 
 
 def _write(export: Export, folder: Path, target: str, given: Path | None) -> list[Path]:
-    from ... import storage
+    from ...util import storage
 
     files = {folder / name: content for name, content in export.files.items()}
     # Last time's mail to a team that is held now must not be sent with the rest.

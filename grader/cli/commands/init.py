@@ -10,7 +10,7 @@ from ..common import say
 @click.option("--title", help="The course's name, as the pages show it.")
 def command(folder: Path, title: str | None) -> None:
     """Make this folder a course."""
-    from ...course import SETTINGS, Course
+    from ...course.folder import SETTINGS, Course
 
     existed = (folder / SETTINGS).exists()
     course = Course.init(folder, title)

@@ -9,7 +9,7 @@ from ..common import course_option, show_problems, show_table
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from ...course import Course
+    from ...course.folder import Course
 
 
 @click.command("list")
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.pass_context
 def command(context: click.Context, course: Path | None) -> None:
     """Show the challenges, their origin and their state."""
-    from ...course import Course
+    from ...course.folder import Course
     from ...registry import Registry
 
     found = Course.find_if_any(course or context.find_root().params["course"])

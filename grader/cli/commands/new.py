@@ -43,7 +43,7 @@ def command(context: click.Context, name: str, package: bool, course: Path | Non
     grade new spirals
     """
     from ...authoring import scaffold
-    from ...course import Course
+    from ...course.folder import Course
 
     options = {key: value for key, value in options.items() if value not in (None, ())}
     given = course or context.find_root().params.get("course")

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...problems import Problem, count
+from ...util.problems import Problem, count
 from ..common import pass_course, say, show_problems
 
 if TYPE_CHECKING:
-    from ...course import Course
+    from ...course.folder import Course
 
 
 @click.command("publish")

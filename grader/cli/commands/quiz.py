@@ -44,8 +44,8 @@ def command(
     if student_id is not None and not student_id.strip():
         raise click.UsageError("--id is empty. Give your student id.")
 
-    from ...handout import Handout
-    from ...quiz.team_sheet import ANSWERS, PAGE, team_folder, write_sheet
+    from ...handins.quiz_files import ANSWERS, PAGE, team_folder, write_sheet
+    from ...model.handout import Handout
 
     found = Handout.find(path, handout)
     folder = path or (Path.cwd() if handout else team_folder(Path.cwd(), found.folder))

@@ -8,7 +8,7 @@ import click
 from ..common import FOLDER, pass_course, say, show_problems, shown
 
 if TYPE_CHECKING:
-    from ...course import Course
+    from ...course.folder import Course
 
 
 @click.command("release")
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @pass_course
 def command(course: Course, name: str, live: bool, data: Path | None, replace: bool, redraw: bool) -> None:
     """Check a challenge, freeze its data and write the handout."""
-    from ...releasing import release_challenge
+    from ...authoring.releasing import release_challenge
 
     released = release_challenge(course, name, replace=replace, redraw=redraw, data=data, live=live)
     show_problems(released.problems)

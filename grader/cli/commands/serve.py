@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...problems import GraderError, Problem
+from ...util.problems import GraderError, Problem
 from ..common import pass_course, say, show_problems
 
 if TYPE_CHECKING:
-    from ...course import Course
+    from ...course.folder import Course
 
 
 @click.command("serve")
@@ -22,7 +22,7 @@ def command(course: Course, host: str, port: int, proxy: str | None, max_upload:
     import logging
     import sys
 
-    from ...pages import moment
+    from ...render import moment
     from ...web.client import is_unencrypted
     from ...web.tokens import read_tokens
 

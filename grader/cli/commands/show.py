@@ -8,7 +8,7 @@ import click
 from ..common import pass_course, say
 
 if TYPE_CHECKING:
-    from ...course import Course
+    from ...course.folder import Course
 
 
 @click.command("show")
@@ -23,7 +23,7 @@ def command(course: Course, name: str, team: str, files: Path | None) -> None:
 
     TEAM is the team's name or key, or a member's name, id or address.
     """
-    from ...disputes import copy_files, find_team
+    from ...grading.disputes import copy_files, find_team
     from ..explanation import explain
 
     results = course.results(name)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from ...problems import GraderError, Problem, count, errors
+from ...util.problems import GraderError, Problem, count, errors
 from ..common import handout_option, printable, say, show_problems
 
 
@@ -26,7 +26,7 @@ def command(
     handout: Path | None,
 ) -> None:
     """For teams: upload a folder, an archive or a file to the course's server."""
-    from ...handout import Handout
+    from ...model.handout import Handout
     from ...web.client import Server, is_unencrypted, problems_in, server_address
 
     address = server_address(server)

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...problems import GraderError, Problem, count, did_you_mean
+from ...util.problems import GraderError, Problem, count, did_you_mean
 from ..common import pass_course, say, show_problems, show_table, shown
 
 if TYPE_CHECKING:
-    from ...course import Course
-    from ...judging.directory import Directory
+    from ...course.folder import Course
+    from ...teams.directory import Directory
     from ...web.tokens import Holder
 
 
@@ -35,7 +35,7 @@ def command(
 
     A token is shown only once.
     """
-    from ...judging.directory import Directory
+    from ...teams.directory import Directory
     from ...web.tokens import INSTRUCTOR, Holder
 
     named = bool(teams or instructor)
@@ -109,7 +109,7 @@ def _write(table: Path, issued: dict[Holder, str], directory: Directory) -> None
 def _revoke(course: Course, holders: list[Holder]) -> None:
     from dataclasses import replace
 
-    from ...people import fold
+    from ...model.people import fold
     from ...web.tokens import changing_tokens
 
     with changing_tokens(course) as tokens:
@@ -125,7 +125,7 @@ def _revoke(course: Course, holders: list[Holder]) -> None:
 
 
 def _list(course: Course, directory: Directory) -> None:
-    from ...pages import moment
+    from ...render import moment
     from ...web.tokens import INSTRUCTOR, read_tokens
 
     tokens, on_roster = read_tokens(course), _on_roster(directory)

@@ -7,7 +7,7 @@ import click
 from ..common import pass_course, progress, say
 
 if TYPE_CHECKING:
-    from ...course import Course
+    from ...course.folder import Course
 
 
 @click.command("withdraw")
@@ -21,8 +21,8 @@ def command(course: Course, name: str, attempts: tuple[str, ...], reason: str | 
 
     `grade show NAME TEAM` lists the ids of a team's ATTEMPTS.
     """
-    from ...grading import grade
-    from ...intake.withdrawing import withdraw
+    from ...grading.run import grade
+    from ...handins.withdrawing import withdraw
     from ..summary import show_grading
 
     for attempt in withdraw(course, name, attempts, reason=reason, undo=undo):

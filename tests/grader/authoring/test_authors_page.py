@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from grader import Challenge
+from grader.authoring.checks import CHECKS
 from grader.authoring.table_settings import TableSettings
-from grader.checks import CHECKS
-from grader.release import Release
+from grader.course.release import Release
 
 PAGE = (Path(__file__).parents[3] / "docs" / "authors.md").read_text(encoding="utf-8")
 

@@ -16,8 +16,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from grader import Challenge, Dataset, File, GraderError, Layout, Seeds, metrics
-from grader.draft import prepare
-from grader.reading.predictions import read_predictions
+from grader.authoring.draft import prepare
+from grader.predictions.reader import read_predictions
 from grader.reference import KNNClassifier
 from grader.registry import Registry
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.handout import Handout
+from grader.model.handout import Handout
 from grader.quiz import check_keys, freeze_quiz, question_from, sheet_of
 from grader.quiz.practice import exercises
 from grader.registry import Registry

@@ -3,11 +3,11 @@ from types import SimpleNamespace
 import pytest
 
 from grader import metrics
-from grader.entry import Entry
-from grader.files import File
 from grader.flags import find_flags
-from grader.schema import Schema
+from grader.handins.work import Entry
+from grader.model.schema import Schema
 from grader.scoring.scorer import Scorer
+from grader.util.files import File
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import grader.flags
-from grader.demo.cast import ANALYSIS, DISGUISED_ANALYSIS
+from grader.cli.demo.cast import ANALYSIS, DISGUISED_ANALYSIS
 
 BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 

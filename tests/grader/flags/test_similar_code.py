@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from grader.demo.cast import ANALYSIS, CLASS, DISGUISED_ANALYSIS
-from grader.files import File
+from grader.cli.demo.cast import ANALYSIS, CLASS, DISGUISED_ANALYSIS
 from grader.flags.source import MAX_CHARACTERS, Sources
+from grader.util.files import File
 
 
 def notebook(*cells):

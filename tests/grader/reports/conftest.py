@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from grader import Bars, Bound, Figure, Member, Problem, Table
-from grader.course import Course
-from grader.results import (
+from grader.course.folder import Course
+from grader.model.results import (
     Comparison,
     FileReceipt,
     Flag,

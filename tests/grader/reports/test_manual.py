@@ -2,7 +2,7 @@ import re
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
-from grader import exhibits, results
+from grader.model import exhibits, results
 from grader.reports import render_team
 from grader.reports.grades import COLUMNS
 

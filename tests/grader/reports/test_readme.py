@@ -5,10 +5,10 @@ import pytest
 from markupsafe import Markup
 
 from grader import Bars, Challenge, Dataset, Layout, Schema, metrics
-from grader.handout import Manifest
+from grader.model.handout import Manifest
+from grader.model.results import MetricInfo
+from grader.model.settings import Rules
 from grader.reports import render_readme
-from grader.results import MetricInfo
-from grader.settings import Rules
 
 DATA = Dataset(np.zeros((1200, 5, 5)), np.zeros(1200), np.zeros((30, 5, 5)), None)
 CHALLENGE = Challenge(

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from grader import GraderError, Results, storage
+from grader import GraderError, Results
 from grader.reports import warm_up, write_reports
+from grader.util import storage
 
 
 def published(course):
@@ -98,6 +99,6 @@ def test_a_courses_template_is_used_and_a_broken_one_changes_nothing(bare_course
 def test_after_warming_up_nothing_is_left_to_compile(bare_course, results, monkeypatch):
     warm_up(bare_course, results.bound)
     monkeypatch.setattr("jinja2.Environment.compile", None)
-    monkeypatch.setattr("grader.pages._parser", None)
+    monkeypatch.setattr("grader.render._parser", None)
     write_reports(bare_course, results, None)
     assert b"<msqrt>" in published(bare_course)["reports/faces/index.html"]

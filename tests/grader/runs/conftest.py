@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from grader import File
-from grader.entry import Entry
+from grader.course.release import Release
+from grader.handins.work import Entry
 from grader.registry import Registry
-from grader.release import Release
 from grader.runs import rerun
 from grader.runs.guards import LIMITS
 from grader.runs.job import Folder

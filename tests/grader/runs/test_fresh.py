@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from grader import release_challenge, storage
-from grader.release import Release
+from grader import release_challenge
+from grader.course.release import Release
+from grader.util import storage
 
 pytestmark = pytest.mark.usefixtures("bubblewrap")
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from grader import File, GraderError, Layout, Schema
-from grader.data_files import npy
-from grader.handout import Handout
-from grader.results import MetricInfo
+from grader.course.data_files import npy
+from grader.model.handout import Handout
+from grader.model.results import MetricInfo
 from grader.runs import rehearse
 from grader.runs.holdout import hold_out
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from grader import metrics
-from grader.schema import Schema
+from grader.model.schema import Schema
 from grader.scoring.ladder import Ladder
 from grader.scoring.scorer import Scorer
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from grader import Course, release_challenge
-from grader.release import Release
+from grader.course.release import Release
 from grader.web.app import create_app
 from grader.web.server import listen
 

@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from grader import Course
-from grader.files import File
+from grader.course.release import Release
 from grader.hooks import HandIn
-from grader.judging.directory import Directory
-from grader.people import Member, Student
-from grader.release import Release
-from grader.settings import Rules, Ruling
+from grader.model.people import Member, Student
+from grader.model.settings import Rules, Ruling
+from grader.teams.directory import Directory
+from grader.util.files import File
 from grader.web.desk import Desk
 from grader.web.standing import standing_in, standing_of, team_of
 from grader.web.tokens import Holder

@@ -11,7 +11,7 @@ import pytest
 from flask import redirect, request
 
 from grader import Course, release_challenge
-from grader.problems import GraderError
+from grader.util.problems import GraderError
 from grader.web.client import Server, server_address
 
 WITHOUT_THE_EXTRA = """

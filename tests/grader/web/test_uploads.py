@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 import pytest
 
 from grader import Course, release_challenge
-from grader.problems import GraderError
 from grader.quiz import sheet_of, solutions
+from grader.util.problems import GraderError
 from grader.web import ledger, receiving
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from grader import File
-from grader.reading.predictions import read_predictions
-from grader.release import Release
+from grader.course.release import Release
+from grader.predictions.reader import read_predictions
 
 KAGGLE = ["--train", "train.csv", "--test", "test.csv", "--solution", "solution.csv", "--id", "id"]
 

@@ -1,0 +1,160 @@
+"""Is the target among the inputs, under another name or in another code?"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from ...util.problems import Problem
+from ...util.text import quote
+from .trial import BEYOND_CHANCE, Trial, arrangements, codes, correlation, is_sorted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Verdict = Literal["copy", "indicator", "tells"] | None
+SAMPLE = 200
+MAX_FITTED_COLUMNS = 200
+DROP = "Take it out of the inputs; a TOML challenge lists it under `drop`."
+
+
+def copies(trial: Trial) -> Iterator[Problem]:
+    found = [dict(_suspects(trial, target)) for target in trial.targets]
+    copied = [name for verdicts in found for name, verdict in verdicts.items() if verdict == "copy"]
+    telling = [name for verdicts in found for name, verdict in verdicts.items() if verdict != "indicator"]
+    if all("copy" in verdicts.values() for verdicts in found):
+        yield Problem("error", f"A leak: the target is copied in {_listed(copied)}.", DROP)
+    elif indicators := _one_hot(trial, found[0]):
+        yield Problem("error", f"A leak: the target is spelt out by {_listed(indicators)}.", DROP)
+    elif telling:
+        hint = f"If that would not be known at the time of a prediction, it is a leak. {DROP}"
+        yield Problem("warning", f"The target can be read from {_listed(telling)} alone.", hint)
+    elif not trial.discrete and _is_linear(trial.test.select_dtypes("number"), trial.targets):
+        hint = "If it is a total, take its parts out of the inputs."
+        yield Problem("warning", "The target is exactly a weighted sum of the test columns.", hint)
+
+
+def _suspects(trial: Trial, target: np.ndarray) -> Iterator[tuple[Any, Verdict]]:
+    """Nearly every column is cleared by a few rows from across the target's range."""
+    by_target = np.argsort(target, kind="stable")
+    few = np.unique(by_target[np.linspace(0, len(target) - 1, SAMPLE).astype(int)])
+    needed = BEYOND_CHANCE + math.log(max(trial.test.shape[1], 1))
+    for name, series in trial.test.items():
+        column = series.to_numpy()
+        if not _may_tell(column[few], target[few], trial.discrete):
+            continue
+        known = series.notna().to_numpy()
+        verdict = _judge(column, target, trial.discrete, needed)
+        if verdict != "copy" and 0 < known.sum() < len(known):
+            verdict = _judge(column[known], target[known], trial.discrete, needed) or verdict
+        if verdict == "copy" and _is_trend(trial, name, target):
+            verdict = "tells"
+        if verdict:
+            yield name, verdict
+
+
+def _may_tell(column: np.ndarray, target: np.ndarray, discrete: bool) -> bool:
+    """False only for numbers that mix the targets both among equal values and along their order."""
+    if column.dtype.kind not in "iuf" or not np.isfinite(column).all():
+        return True
+    order = np.argsort(column, kind="stable")
+    ties, changes = column[order][1:] == column[order][:-1], target[order][1:] != target[order][:-1]
+    if ties.all():
+        return False
+    if len(ties) - ties.sum() == 1:
+        high = column == column.max()
+        return bool(np.ptp(target[high]) == 0 or np.ptp(target[~high]) == 0 or not discrete)
+    if discrete:
+        return changes.sum() < len(np.unique(target)) or (ties.any() and not np.any(ties & changes))
+    return not np.any(ties & changes) or abs(correlation(codes(column), codes(target))) > 0.8
+
+
+def _judge(column: np.ndarray, target: np.ndarray, discrete: bool, needed: float) -> Verdict:
+    values, labels = codes(column), codes(target)
+    distinct, classes, evidence = values.max() + 1, labels.max() + 1, arrangements(labels)
+    if distinct < 2 or evidence < needed:
+        return None
+    determined = len(np.unique(values * classes + labels)) == distinct
+    if determined and distinct == classes and evidence - math.lgamma(classes + 1) > needed:
+        return "copy"
+    if distinct == 2 and any(_marks_a_class(values == side, labels, needed) for side in (0, 1)):
+        return "indicator"
+    numbers = _as_numbers(column)
+    if numbers is not None and (verdict := _by_size(numbers, target, labels, discrete)):
+        # In a handful of rows, a strong honest input can look like a rounded copy.
+        is_clear = len(target) >= 30 or abs(correlation(numbers, target)) > 1 - 1e-9
+        return verdict if is_clear else "tells"
+    return (
+        "tells"
+        if determined and evidence * (1 - distinct / len(values)) > max(needed, evidence / 2)
+        else None
+    )
+
+
+def _by_size(numbers: np.ndarray, target: np.ndarray, labels: np.ndarray, discrete: bool) -> Verdict:
+    if discrete:
+        if np.count_nonzero(np.diff(labels[np.lexsort((labels, numbers))])) > labels.max():
+            return None
+        if len(np.unique(np.column_stack([numbers, labels]), axis=0)) > len(np.unique(numbers)):
+            return None
+        means = np.bincount(labels, numbers) / np.bincount(labels)
+        return "copy" if correlation(numbers, means[labels]) > 0.9995 else "tells"
+    ranks = codes(numbers)
+    agreement = correlation(ranks, labels)
+    if abs(agreement) > 0.8 and is_sorted(ranks[np.lexsort((np.sign(agreement) * ranks, labels))]):
+        # The target transformed, or rounded. A few broad bands only tell part of it.
+        return "copy" if abs(correlation(numbers, target)) > 0.99 or abs(agreement) > 0.99 else "tells"
+    return "tells" if abs(agreement) > 0.9995 else None
+
+
+def _as_numbers(column: np.ndarray) -> np.ndarray | None:
+    """Also from text such as "12.5 kg"."""
+    import pandas as pd
+
+    if column.dtype.kind == "O":
+        column = (
+            pd.Series(column).astype(str).str.extract(r"(-?\d+\.?\d*)")[0].to_numpy(float, na_value=np.nan)
+        )
+    return column.astype(float) if column.dtype.kind in "biuf" and np.isfinite(column).all() else None
+
+
+def _marks_a_class(marked: np.ndarray, labels: np.ndarray, needed: float) -> bool:
+    return np.array_equal(marked, labels == labels[marked][0]) and arrangements(marked) > needed
+
+
+def _one_hot(trial: Trial, verdicts: dict[Any, Verdict]) -> list[Any]:
+    """One column that marks a class is honest, as feathers mark birds. One for every class is a copy."""
+    names = [name for name, verdict in verdicts.items() if verdict == "indicator"]
+    return (
+        names if names and len(trial.test[names].drop_duplicates()) == len(np.unique(trial.targets)) else []
+    )
+
+
+def _is_trend(trial: Trial, name: Any, target: np.ndarray) -> bool:
+    """After a split by time, a total that only grows is in the order of the clock without being its copy."""
+    column = trial.test[name]
+    if trial.discrete or trial.train is None or name not in trial.train:
+        return False
+    numbers = _as_numbers(column.to_numpy())
+    if numbers is not None and abs(correlation(numbers, target)) > 1 - 1e-9:
+        return False
+    return bool((column.dropna() >= trial.train[name].dropna().max()).all())
+
+
+def _is_linear(table: pd.DataFrame, targets: np.ndarray) -> bool:
+    rows = table.iloc[: 10 * MAX_FITTED_COLUMNS].to_numpy(float, na_value=np.nan)
+    rows, targets = rows[:, np.isfinite(rows).all(axis=0)], targets.T[: len(rows)]
+    if not 0 < rows.shape[1] <= min(MAX_FITTED_COLUMNS, len(rows) / 5):
+        return False
+    rows, targets = rows - rows.mean(axis=0), targets - targets.mean(axis=0)
+    missed = targets - rows @ np.linalg.lstsq(rows, targets)[0]
+    return bool(np.linalg.norm(missed) < 1e-7 * np.linalg.norm(targets))
+
+
+def _listed(names: list[Any]) -> str:
+    names = list(dict.fromkeys(names))
+    more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+    return f"the test column{'s' * (len(names) > 1)} {', '.join(quote(str(n)) for n in names[:5])}{more}"

@@ -1,0 +1,128 @@
+"""Does the pass mark part those who learnt something from those who did not?"""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...scoring.pass_mark import beats
+from ...scoring.scorer import Z
+from ...util.problems import Problem
+from ..baseline import encode
+from .trial import Trial
+
+if TYPE_CHECKING:
+    from ..draft import Draft
+
+MAX_CONSTANTS = 20
+FIRST_DRAWS, ALL_DRAWS = 5, 100
+COARSE = 0.2
+"""A test set is too small if it cannot resolve this share of the way from the baseline to perfection."""
+RAISE = "Publish a stronger solution, or set a larger `margin` for the challenge in course.toml."
+RARE = "If one class is rare, use balanced_accuracy."
+WEAKER = "The published solution makes no mistake. Publish a weaker one, or use more test rows."
+LOWER = "Publish a weaker solution, use more test rows, or set a smaller `margin` in course.toml."
+
+
+def fair(trial: Trial) -> Iterator[Problem]:
+    draft, metric = trial.draft, trial.draft.challenge.metric
+    perfect, mark = _score(draft, _as_predictions(draft, draft.truth)), f"the pass mark {draft.pass_mark}"
+    constant = [_score(draft, guess) for guess in _constants(draft)]
+    random = _random_scores(trial)
+    if any(beats(score, perfect, metric) for score in [draft.baseline, *constant, *random]):
+        message = f"Perfect predictions do not score best in {metric.name}."
+        yield Problem("error", message, f"Is higher_is_better={metric.higher_is_better} the right way round?")
+        return
+    if not math.isnan(perfect) and not beats(perfect, draft.pass_mark, metric):
+        message = f"Nobody can pass: perfect predictions score {perfect:.4g}, which does not beat {mark}."
+        yield Problem("error", message, LOWER if beats(perfect, draft.baseline, metric) else WEAKER)
+    elif draft.dataset.y_ideal is not None:
+        ideal = _score(draft, encode(draft.dataset.y_ideal, draft.schema, "y_ideal"))
+        if not beats(ideal, draft.pass_mark, metric):
+            message = f"Nobody can pass but by luck: the hidden rule scores {ideal:.4g} against {mark}."
+            yield Problem("error", message, LOWER)
+    if any(beats(score, draft.pass_mark, metric) for score in constant):
+        hint = f"{RAISE} {RARE}" if metric.name == "accuracy" else RAISE
+        yield Problem("error", f"The same answer for every row beats {mark}.", hint)
+    elif draft.schema.kind == "values" and any(
+        beats(_score(draft, guess), draft.pass_mark, metric) for guess in _centres(draft, trial.targets.T)
+    ):
+        yield Problem("warning", f"One well-guessed number for every row would beat {mark}.", RAISE)
+    lucky = float(np.mean([beats(score, draft.pass_mark, metric) for score in random]))
+    if lucky >= 0.05:
+        message = f"Random predictions beat {mark} in {lucky:.0%} of tries."
+        yield Problem("error" if lucky >= 0.25 else "warning", message, RAISE)
+
+
+def resolution(trial: Trial) -> Iterator[Problem]:
+    draft, rows = trial.draft, len(trial.test)
+    room = abs(_score(draft, _as_predictions(draft, draft.truth)) - draft.baseline)
+    error = draft.scorer.estimate(draft.baseline_predictions).standard_error
+    if error is None and rows < 100:
+        error = room / math.sqrt(rows)  # A rough figure, for a metric that has no standard error.
+    difference = Z * math.sqrt(2) * (error or 0)
+    if difference > COARSE * room > 0:
+        yield Problem(
+            "warning",
+            f"The {rows} test rows tell teams apart only if their {draft.challenge.metric.name} differs by "
+            f"about {difference:.2g} or more.",
+            "Four times as many rows would halve that.",
+        )
+
+
+def _score(draft: Draft, predictions: np.ndarray) -> float:
+    """NaN, which beats nothing, where a plugin's metric is undefined, as a correlation is for a constant."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return draft.scorer.score(predictions)
+        except Exception:
+            return math.nan
+
+
+def _as_predictions(draft: Draft, labels: np.ndarray) -> np.ndarray:
+    if draft.schema.kind != "probabilities":
+        return labels
+    classes = len(draft.schema.classes)
+    return labels.astype(float) if classes == 2 else (labels[:, None] == np.arange(classes)).astype(float)
+
+
+def _constants(draft: Draft) -> Iterator[np.ndarray]:
+    """Those that a team can find without a model."""
+    truth, known, kind = draft.truth, draft.dataset.y_train, draft.schema.kind
+    if kind == "values":
+        yield np.zeros_like(draft.baseline_predictions)
+        if known is not None:
+            yield from _centres(draft, np.asarray(known, dtype=float))
+    elif kind == "groups":
+        yield from (np.zeros_like(truth), np.arange(len(truth)))
+    else:
+        for label in np.argsort(-np.bincount(truth), kind="stable")[:MAX_CONSTANTS]:
+            yield _as_predictions(draft, np.full_like(truth, label))
+    if kind == "probabilities":
+        shape, classes = draft.baseline_predictions.shape, draft.schema.classes
+        yield np.full(shape, 1 / len(classes))
+        if known is not None:
+            shares = [np.mean(np.asarray(known) == label) for label in classes]
+            yield np.full(shape, shares[1] if len(classes) == 2 else shares)
+
+
+def _centres(draft: Draft, values: np.ndarray) -> Iterator[np.ndarray]:
+    shape = draft.baseline_predictions.shape
+    if values[0].size == math.prod(shape[1:]):
+        yield from (np.full(shape, centre(values, axis=0)) for centre in (np.mean, np.median))
+
+
+def _random_scores(trial: Trial) -> list[float]:
+    """The right answers in a random order. A few tries settle it when the pass mark is far off."""
+    draft, rng = trial.draft, trial.seeds.rng("random predictions")
+    answers = draft.baseline_predictions
+    if (perfect := _as_predictions(draft, draft.truth)).shape == answers.shape:
+        answers = perfect
+    scores = [_score(draft, rng.permutation(answers)) for _ in range(FIRST_DRAWS)]
+    if abs(np.mean(scores) - draft.pass_mark) < 15 * np.std(scores):
+        scores += [_score(draft, rng.permutation(answers)) for _ in range(ALL_DRAWS - FIRST_DRAWS)]
+    return scores

@@ -1,0 +1,46 @@
+"""Are test rows repeated from training, more than such data repeats itself?"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...util.problems import Problem
+from .trial import Trial, row_hashes
+
+
+def repeated_rows(trial: Trial) -> Iterator[Problem]:
+    import pandas as pd
+
+    train, test = trial.train, trial.test
+    if train is None or train.empty or set(train.columns) != set(test.columns):
+        return
+
+    def share_known(rows: pd.DataFrame) -> tuple[float, float]:
+        """Of these rows, and of the training rows, the share that equals some other training row."""
+        hashes = row_hashes(pd.concat([train, rows]))
+        known, sizes = np.unique(hashes[: len(train)], return_counts=True)
+        return float(np.isin(hashes[len(train) :], known).mean()), float(sizes[sizes > 1].sum() / len(train))
+
+    repeated, among_training = share_known(test)
+    if repeated < 0.02:
+        return
+    # Columns with few values make rows meet by chance, and then they do so with each column shuffled too.
+    rng = trial.seeds.rng("shuffled columns")
+    shuffled = {name: column.array.take(rng.permutation(len(test))) for name, column in test.items()}
+    by_chance = share_known(pd.DataFrame(shuffled))[0]
+    message = f"{round(repeated * len(test))} of the {len(test)} test rows are also among the training rows"
+    if _excess(repeated, max(among_training, by_chance), len(test), len(train)) > 4:
+        yield Problem("error", f"A leak: {message}.", "Keep them apart, as Dataset.split does.")
+    elif by_chance < 0.1 and _excess(repeated, by_chance, len(test), len(train)) > 3:
+        hint = "Teams can look their labels up. If they are the same cases twice, remove the duplicates."
+        yield Problem("warning", f"{message}.", hint)
+
+
+def _excess(share: float, expected: float, rows: int, training_rows: int) -> float:
+    """In standard errors. Repeats among the training rows come in pairs, which doubles their variance."""
+    pooled = (share * rows + expected * training_rows) / (rows + training_rows)
+    variance = pooled * (1 - pooled) * (1 / rows + 2 / training_rows)
+    return (share - expected) / math.sqrt(variance) if variance > 0 else 0.0

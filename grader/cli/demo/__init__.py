@@ -1,0 +1,113 @@
+"""A course with a simulated class, to try the product on."""
+
+import contextlib
+import random
+import runpy
+import shutil
+import tempfile
+import warnings
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import tomli_w
+
+from ...authoring.releasing import release_challenge
+from ...course.folder import SETTINGS, Course
+from ...course.release import Release
+from ...handins.gathering import Progress
+from ...quiz import answers_text, sheet_of, solutions
+from ...util import storage
+from ...util.problems import GraderError
+from .cast import CLASS, SimulatedTeam
+
+CHALLENGE = "challenge3"
+IDS = {
+    name: f"0{1240000 + 137 * n}" for n, name in enumerate(name for team in CLASS for name in team.members)
+}
+
+
+def build(folder: Path, progress: Progress) -> Course:
+    """Leaves the class's hand-ins in `submissions/`. An earlier demo is taken up as it stands."""
+    mark = folder / "private" / "demo"
+    if not mark.exists():
+        if folder.exists() and any(folder.iterdir()):
+            raise GraderError(f"{folder} is not empty. Name a new folder, as in `grade demo my-demo`.")
+        _set_up(Course.init(folder))
+        storage.write(mark, "")
+    course = Course(folder.resolve())
+    (released,) = (
+        release_challenge(course, name) for name in progress([CHALLENGE], 1, "Drawing 30,000 faces")
+    )
+    if not (course.root / "submissions").exists():
+        with tempfile.TemporaryDirectory(dir=course.root) as scratch:
+            submissions = Path(scratch, "submissions")
+            teams = [team for team in CLASS if team.model]
+            predicted: dict[str, np.ndarray] = {}
+            for team in progress(teams, len(teams), "Training the teams' models"):
+                place = submissions / team.name.lower().replace(" ", "_")
+                _write_files(team, released.release, place)
+                if team.copies:
+                    _copy(predicted[team.copies], place)
+                else:
+                    predicted[team.name] = _train(released.release, place)
+                if team.zipped:
+                    shutil.make_archive(str(place), "zip", submissions, place.name)
+                    shutil.rmtree(place)
+            submissions.rename(course.root / "submissions")
+    return course
+
+
+def _set_up(course: Course) -> None:
+    yesterday = datetime.now(UTC).replace(hour=18, minute=0, second=0, microsecond=0) - timedelta(days=1)
+    rules = {"deadline": yesterday, "max_team_size": 3, "prizes": {"Most creative": "Bayes Watch"}}
+    settings = {
+        "format": 1,
+        "title": "A simulated class",
+        "time_zone": "UTC",
+        "challenges": {CHALLENGE: rules},
+    }
+    storage.write(course.root / SETTINGS, tomli_w.dumps(settings))
+    rows = [f"{name},{IDS[name]},{team.name}\n" for team in CLASS for name in team.members]
+    storage.write(course.root / "roster.csv", "name,id,team\n" + "".join(rows))
+
+
+def _write_files(team: SimulatedTeam, release: Release, folder: Path) -> None:
+    members = [{"name": name, "id": IDS[name]} for name in team.members]
+    storage.write(folder / "team.toml", tomli_w.dumps({"name": team.name, "members": members}))
+    storage.write(folder / "model.py", team.script)
+    if team.method:
+        storage.write(folder / "method.md", team.method + "\n")
+    if team.quiz_skill is not None and release.handout.quiz:
+        storage.write(folder / "answers.txt", _answers(team, release))
+
+
+def _train(release: Release, folder: Path) -> np.ndarray:
+    layout = release.handout.manifest.layout
+    data = [
+        shutil.copy(release.handout.folder / name, folder)
+        for name in (layout.train, layout.test, layout.labels)
+        if name
+    ]
+    with contextlib.chdir(folder), warnings.catch_warnings(action="ignore"):
+        predictions = runpy.run_path("model.py")["predictions"]
+    for copy in data:
+        Path(copy).unlink()
+    return predictions
+
+
+def _copy(predictions: np.ndarray, folder: Path) -> None:
+    changed = np.arange(len(predictions)) % 250 == 0
+    np.savetxt(folder / "predictions.csv", (predictions + changed) % (predictions.max() + 1), fmt="%d")
+
+
+def _answers(team: SimulatedTeam, release: Release) -> str:
+    chance, public = random.Random(team.name), release.handout.quiz
+    sheet = sheet_of(IDS[team.members[0]], public)
+    given = {
+        question.name: question.answer
+        if chance.random() < (team.quiz_skill or 0)
+        else chance.choice(question.wrong or [""])
+        for question in solutions(sheet, public, release.quiz_keys)
+    }
+    return answers_text(sheet, public, given)

@@ -1,0 +1,1 @@
+"""The course folder, with its roster, its releases and its database."""

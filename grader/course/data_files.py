@@ -1,0 +1,89 @@
+"""The data files of a handout."""
+
+import csv
+import io
+from typing import Any
+
+import numpy as np
+
+from ..model.dataset import Dataset, Rows
+from ..model.schema import Layout, Schema
+from ..util.problems import GraderError
+
+
+def training_files(dataset: Dataset, layout: Layout) -> dict[str, bytes]:
+    if dataset.X_train is None or layout.train is None:
+        return {}
+    if layout.labels:
+        labels = _csv([[label] for label in np.asarray(dataset.y_train).tolist()])
+        return {
+            layout.train: _file(layout.train, dataset.X_train, None, dataset, layout),
+            layout.labels: labels,
+        }
+    return {layout.train: _file(layout.train, dataset.X_train, dataset.y_train, dataset, layout)}
+
+
+def test_file(rows: Rows, dataset: Dataset, layout: Layout) -> bytes:
+    return _file(layout.test, rows, layout.placeholder, dataset, layout)
+
+
+def test_columns(dataset: Dataset, layout: Layout) -> tuple[str, ...]:
+    if layout.test.endswith(".npy"):
+        return ()
+    return tuple(map(str, _table(dataset.X_test[:1], layout.placeholder, dataset, layout).columns))
+
+
+def sample_predictions(schema: Schema, dataset: Dataset) -> bytes:
+    """The form of a hand-in, with one answer for every row."""
+    header: list[Any] = [schema.target]
+    answer: list[Any] = [0]
+    if schema.kind == "labels":
+        answer = [schema.classes[0]]
+    elif schema.kind == "probabilities":
+        header = header if len(schema.classes) == 2 else list(schema.classes)
+        answer = [1 / len(schema.classes)] * len(header)
+    elif schema.width > 1:
+        header, answer = [f"{schema.target}_{n + 1}" for n in range(schema.width)], [0] * schema.width
+    elif schema.kind == "values" and dataset.y_train is not None:
+        answer = [float(f"{np.mean(dataset.y_train):.6g}")]
+    if schema.ids:
+        return _csv([[schema.id_column, *header], *([row_id, *answer] for row_id in schema.ids)])
+    return _csv([header, *[answer] * schema.rows])
+
+
+def npy(array: Any) -> bytes:
+    stream = io.BytesIO()
+    np.save(stream, np.asarray(array), allow_pickle=False)
+    return stream.getvalue()
+
+
+def _file(name: str, rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> bytes:
+    if not name.endswith(".npy"):
+        return _table(rows, target, dataset, layout).to_csv(index=False, lineterminator="\n").encode()
+    if target is not None:
+        raise GraderError(f'{name} can hold only inputs. Give the layout a file such as labels="labels.csv".')
+    return npy(rows)
+
+
+def _table(rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> Any:
+    import pandas as pd
+
+    if not isinstance(rows, pd.DataFrame):
+        flat = np.asarray(rows).reshape(len(rows), -1)
+        rows = pd.DataFrame(flat, columns=[f"x{n + 1}" for n in range(flat.shape[1])])
+    if dataset.target in rows.columns:
+        raise GraderError(f"The target '{dataset.target}' is among the input columns: a leak. Drop it there.")
+    table = rows.reset_index(drop=True)
+    if target is None:
+        return table
+    if np.ndim(target) == 2:
+        column = pd.DataFrame(np.asarray(target)).rename(columns=lambda n: f"{dataset.target}_{n + 1}")
+    else:
+        column = pd.DataFrame({dataset.target: np.broadcast_to(np.asarray(target), len(table))})
+    return pd.concat([column, table] if layout.target_first else [table, column], axis=1)
+
+
+def _csv(rows: list[list[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()

@@ -1,0 +1,214 @@
+"""A course on disk."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from ..model.people import Student
+from ..model.results import Results
+from ..model.settings import Rules, Settings, read_settings
+from ..util import storage
+from ..util.problems import GraderError
+from ..util.seeds import Seeds
+
+SETTINGS = "course.toml"
+NEW_SETTINGS = """\
+format = 1
+title = {title}
+time_zone = "{zone}"
+
+# [challenges.challenge3]
+# deadline = 2027-04-16T18:00:00
+# max_team_size = 3
+#
+# [challenges.challenge3.extensions]
+# "Herons" = 2027-04-19T18:00:00
+#
+# [challenges.challenge3.overrides]
+# "Owls" = {{ status = "passed", reason = "Agreed in the office hour." }}
+"""
+# Only what is known to be harmless is let in: downloads and hand-ins turn up under any name.
+IGNORED = """\
+# Hidden labels and personal data stay out of git. course.toml can name students: look before you publish it.
+/*
+!/.gitignore
+!/README*
+!/course.toml
+!/challenges/
+!/templates/
+!/public/
+__pycache__/
+/challenges/**/*.csv
+/challenges/**/*.xlsx
+/challenges/**/*.np[yz]
+"""
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @classmethod
+    def init(cls, folder: Path, title: str | None = None) -> Course:
+        """Make `folder` a course. What is already there stays."""
+        from tzlocal import get_localzone_name
+
+        course = cls(folder.resolve())
+        secret = course.private / "secret"
+        if not secret.exists():
+            if (course.root / "handouts").exists():
+                raise GraderError(
+                    f"{secret} is gone, and the handouts were made from it. Restore private/ from a backup, "
+                    "or move handouts/ away to start afresh."
+                )
+            course.private.mkdir(mode=0o700, parents=True, exist_ok=True)
+            course.private.chmod(0o700)
+            storage.write(secret, secrets.token_hex(32) + "\n")
+        storage.write(course.private / ".gitignore", "*\n")
+        ignore = course.root / ".gitignore"
+        ignored = ignore.read_bytes() if ignore.exists() else b""
+        if IGNORED.encode().splitlines()[0] not in ignored:
+            # First, so that the instructor's own lines keep the last word.
+            storage.write(ignore, IGNORED.encode() + ignored)
+        (course.root / "challenges").mkdir(exist_ok=True)
+        if not (course.root / SETTINGS).exists():
+            quoted = json.dumps(title or Settings().title, ensure_ascii=False)
+            zone = get_localzone_name() or "UTC"
+            storage.write(course.root / SETTINGS, NEW_SETTINGS.format(title=quoted, zone=zone))
+        if around := _courses_from(course.root.parent):
+            storage.write(around[0]._mark_of(course), "")
+        return course
+
+    @classmethod
+    def find(cls, given: Path | None = None) -> Course:
+        """The `given` course, or the nearest from the working folder upward."""
+        if given:
+            if not (given / SETTINGS).is_file():
+                raise GraderError(f"{given} is not a course: it has no {SETTINGS}. Run `grade init` there.")
+            return cls(given.resolve())
+        if not (courses := _courses_from(Path.cwd().resolve())):
+            raise GraderError(
+                "There is no course in or above this folder. Run `grade init` to make one, "
+                "or name one with --course DIR."
+            )
+        # A hand-in can bring a course.toml and plugins, so an inner course needs the outer one's mark.
+        course = courses.pop()
+        while courses and course._mark_of(courses[-1]).exists():
+            course = courses.pop()
+        if courses:
+            warnings.warn(
+                f"Using the course {course.root}. The {SETTINGS} in {courses[0].root} may be part of a "
+                "hand-in; if it is yours, name it with --course.",
+                stacklevel=2,
+            )
+        return course
+
+    @classmethod
+    def find_if_any(cls, given: Path | None = None) -> Course | None:
+        return cls.find(given) if given or _courses_from(Path.cwd().resolve()) else None
+
+    def _mark_of(self, inner: Course) -> Path:
+        place = inner.root.relative_to(self.root).as_posix()
+        return self.private / "inner-courses" / storage.checksum(place.encode())
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.root / SETTINGS)
+
+    @property
+    def title(self) -> str:
+        return self.settings.title
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.settings.time_zone or "UTC")
+
+    @property
+    def private(self) -> Path:
+        return self.root / "private"
+
+    @property
+    def seeds(self) -> Seeds:
+        path = self.private / "secret"
+        try:
+            secret = bytes.fromhex(path.read_text(encoding="ascii"))
+        except (OSError, ValueError):
+            secret = b""
+        if len(secret) != 32:
+            raise GraderError(
+                f"{path} is missing or damaged. Restore it from a backup; in a new course, run `grade init`."
+            )
+        return Seeds(secret)
+
+    def rules(self, name: str) -> Rules:
+        return self.settings.challenges.get(name) or Rules()
+
+    def roster(self) -> tuple[Student, ...]:
+        paths = [path for path in self.root.iterdir() if path.name.lower() in ("roster.csv", "roster.xlsx")]
+        if len(paths) > 1:
+            raise GraderError("The course has both roster.csv and roster.xlsx. Keep the one that counts.")
+        if not paths:
+            return ()
+        from .roster import read_roster
+
+        return read_roster(paths[0])
+
+    def graded_roster(self, name: str) -> tuple[Student, ...]:
+        """The roster that the challenge was last graded with."""
+        from ..teams.regrouping import last_used
+
+        return used.students if (used := last_used(self, name)) else ()
+
+    def reports(self, name: str) -> Path:
+        return self.root / "reports" / name
+
+    def public(self, name: str) -> Path:
+        return self.root / "public" / name
+
+    def handout(self, name: str) -> Path:
+        return self.root / "handouts" / name
+
+    def publication(self, name: str) -> Path:
+        return self.private / "published" / f"{name}.json"
+
+    def released(self) -> list[str]:
+        return sorted(path.parent.name for path in self.private.glob("releases/*/current"))
+
+    def graded(self) -> list[str]:
+        return [name for name in self.released() if (self.reports(name) / "results.json").exists()]
+
+    def results(self, name: str) -> Results:
+        if name not in self.graded():
+            raise GraderError(f"{name} has not been graded. Run `grade {name} SUBMISSIONS` first.")
+        return storage.from_json(Results, self.reports(name) / "results.json")
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """One writer at a time; a second one waits. The system frees the lock of a killed run."""
+        from filelock import FileLock, Timeout
+
+        if not self.private.is_dir():
+            raise GraderError(f"{self.private} is missing. Restore it from a backup, or run `grade init`.")
+        lock = FileLock(self.private / "lock", is_singleton=True)
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            warnings.warn("Another run is at work in this course. Waiting for it to finish.", stacklevel=3)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _courses_from(folder: Path) -> list[Course]:
+    """Nearest first."""
+    return [Course(place) for place in (folder, *folder.parents) if (place / SETTINGS).is_file()]

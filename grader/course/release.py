@@ -1,0 +1,161 @@
+"""A frozen release. Grading only reads it, and checks what it reads."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from .. import metrics
+from ..model.challenge import Bound, Challenge
+from ..model.handout import MANIFEST, QUIZ, Handout
+from ..model.schema import Schema
+from ..registry import Registry
+from ..scoring.scorer import Scorer
+from ..util import storage
+from ..util.problems import GraderError, did_you_mean
+from .folder import Course
+
+RECORD = "release.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    format: Literal[1] = 1
+    origin: str
+    draw: int
+    """Counts how often new data was drawn for this challenge."""
+    margin: float
+    needs_plugin: bool
+    """The challenge brings diagnostics or pictures, which grading asks its plugin for."""
+    bound: Bound | None
+    files: dict[str, str]
+    """The checksum of every other file in the folder."""
+
+
+@dataclass(frozen=True)
+class Release:
+    folder: Path
+    record: Record
+
+    @classmethod
+    def open(cls, course: Course, name: str) -> Release:
+        if name not in (released := course.released()):
+            others = f" Released: {', '.join(released)}." if released else ""
+            if not any(Registry(course.root).origins(name)):
+                known = {*Registry(course.root).challenges(), *released}
+                raise GraderError(f"There is no challenge '{name}'. {did_you_mean(name, known)}")
+            raise GraderError(
+                f"{name} has not been released in this course, so there are no labels to grade against. "
+                f"Run `grade release {name}` and hand out what it writes.{others}"
+            )
+        home = course.private / "releases" / name
+        folder = home / (home / "current").read_text(encoding="ascii").strip()
+        return cls(folder, storage.from_json(Record, folder / RECORD))
+
+    def read(self, name: str) -> bytes:
+        path = self.folder / name
+        if not path.is_file() or storage.checksum(content := path.read_bytes()) != self.record.files[name]:
+            raise GraderError(
+                f"{path} is missing or was changed after the release. Restore it from a backup."
+            )
+        return content
+
+    @cached_property
+    def handout(self) -> Handout:
+        """The course's own copy, which nobody has worked in."""
+        for name in f"handout/{MANIFEST}", f"handout/{QUIZ}":
+            if name in self.record.files:
+                self.read(name)
+        return Handout.open(self.folder / "handout")
+
+    @property
+    def id(self) -> str:
+        return self.handout.manifest.release
+
+    @property
+    def name(self) -> str:
+        return self.handout.manifest.challenge
+
+    @property
+    def schema(self) -> Schema:
+        return self.handout.schema
+
+    @property
+    def test_checksum(self) -> str:
+        """Predictions carry over to another release only if this stays the same."""
+        return self.handout.manifest.files[self.handout.manifest.layout.test]
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        return self._array("truth")
+
+    @cached_property
+    def baseline_predictions(self) -> np.ndarray:
+        return self._array("baseline")
+
+    @cached_property
+    def ideal(self) -> np.ndarray | None:
+        return self._array("ideal")
+
+    @cached_property
+    def scored_rows(self) -> np.ndarray | None:
+        """A mask of the rows that decide the result; None where all do."""
+        return self._array("scored_rows")
+
+    @cached_property
+    def public_rows(self) -> np.ndarray | None:
+        """A mask of the live board's rows; None without one."""
+        return self._array("public_rows")
+
+    @cached_property
+    def spare_truth(self) -> np.ndarray | None:
+        return self._array("spare/truth")
+
+    @cached_property
+    def spare_test(self) -> Path | None:
+        """The spare sample, in the form and under the name of the test file."""
+        name = f"spare/inputs/{self.handout.manifest.layout.test}"
+        return self.folder / name if name in self.record.files and self.read(name) else None
+
+    @cached_property
+    def quiz_keys(self) -> Any:
+        return json.loads(self.read("quiz_keys.json")) if self.handout.quiz else None
+
+    @cached_property
+    def test_inputs(self) -> np.ndarray:
+        """Kept where the challenge draws its rows."""
+        test = self.handout.manifest.layout.test
+        return self._load(f"handout/{test}" if test.endswith(".npy") else "test_inputs.npy")
+
+    def challenge(self, registry: Registry) -> Challenge:
+        return registry.challenge(self.name, self.record.origin)
+
+    def scorer(self, registry: Registry) -> Scorer:
+        manifest = self.handout.manifest
+        if manifest.builtin_metric:
+            return Scorer(metrics.BUILT_IN[manifest.metric.name], self.schema, self.truth, self.scored_rows)
+        scorer = Scorer(self.challenge(registry).metric, self.schema, self.truth, self.scored_rows)
+        # The pass mark is frozen, and the plugin's code is not.
+        try:
+            same = math.isclose(scorer.score(self.baseline_predictions), manifest.baseline, rel_tol=1e-6)
+        except (Exception, SystemExit):
+            same = False
+        if not same or scorer.metric.higher_is_better != manifest.metric.higher_is_better:
+            raise GraderError(
+                f"The metric of {self.name} no longer scores the published solution as it did at release. "
+                f"Restore the plugin, or run `grade release {self.name} --replace`."
+            )
+        return scorer
+
+    def _array(self, name: str) -> Any:
+        return self._load(f"{name}.npy") if f"{name}.npy" in self.record.files else None
+
+    def _load(self, name: str) -> np.ndarray:
+        return np.load(io.BytesIO(self.read(name)), allow_pickle=False)

@@ -1,0 +1,248 @@
+"""Which of a team's attempts counts, part by part."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from ..handins.attempt import Attempt
+from ..handins.parts import Part
+from ..handins.reading import Reading, shortened
+from ..model.people import fold
+from ..model.results import FileReceipt, Receipt
+from ..model.settings import is_late
+from ..teams.directory import resembles, same_person
+from ..teams.teams import fingerprint
+from ..util.problems import Problem
+
+MIN_METHOD_WORDS = 20
+"""A shorter accompanying text is a greeting, and displaces no method."""
+
+
+@dataclass(frozen=True)
+class Counted:
+    reading: Reading
+    """Put together from the attempts that count."""
+    main: Attempt | None
+    """The attempt whose predictions count. None if all are late."""
+    code: Attempt | None
+    receipts: tuple[Receipt, ...]
+    problems: tuple[Problem, ...] = ()
+    holds: tuple[Problem, ...] = ()
+    unchecked: bool = False
+    """The deadline could not be checked for what counts."""
+
+
+def lateness(
+    attempt: Attempt, deadline: datetime | None, extended: bool, due: datetime | None = None
+) -> bool | None:
+    """`due` is the deadline before any extension."""
+    content = attempt.content
+    if content.arrived and deadline:
+        return is_late(content.arrived, deadline)
+    if due and deadline and content.late_by and is_late(due + content.late_by, deadline):
+        return True
+    # An LMS does not know of the course's extension.
+    return None if extended and content.late else content.late
+
+
+def in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Earliest first."""
+    if len({a.content.source for a in attempts}) == 1 and all(
+        a.order and not a.content.arrived for a in attempts
+    ):
+        return sorted(attempts, key=lambda a: (a.order, a.recorded, a.id))
+    return sorted(attempts, key=lambda a: (a.content.arrived or a.recorded, a.order, a.id))
+
+
+def count_attempts(
+    attempts: Sequence[Attempt],
+    readings: Mapping[str, Reading],
+    deadline: datetime | None,
+    *,
+    extended: bool = False,
+    due: datetime | None = None,
+    by_code: bool = False,
+) -> Counted:
+    """`readings` has every active attempt, by id."""
+    attempts = in_order(attempts)
+    late = {attempt.id: lateness(attempt, deadline, extended, due) for attempt in attempts}
+    active = _without_blind_copies([attempt for attempt in attempts if attempt.state == "active"])
+    on_time = [attempt for attempt in active if not late[attempt.id]]
+    eligible = [attempt for attempt in on_time if not attempt.content.draft] or on_time
+    chosen = _choose(eligible, readings, by_code) if eligible else {}
+    main = chosen.get("predictions")
+    parts = {part: _part(attempt, readings[attempt.id], part) for part, attempt in chosen.items()}
+    problems, holds = [], []
+    if main:
+        problems += _passed_over(main, active, readings, late)
+        holds += _doubts(main, eligible, readings) + _unvouched(eligible, attempts)
+    receipts = tuple(
+        _receipt(attempt, readings.get(attempt.id), late[attempt.id], chosen) for attempt in attempts
+    )
+    release = readings[main.id].release if main else None
+    unchecked = bool(main and deadline and late[main.id] is None)
+    reading = Reading(**parts, release=release)  # type: ignore[arg-type]
+    return Counted(reading, main, chosen.get("code"), receipts, tuple(problems), tuple(holds), unchecked)
+
+
+def _without_blind_copies(attempts: list[Attempt]) -> list[Attempt]:
+    """A download given again with its worksheet knows what the first could not: drafts and lateness."""
+
+    def informed(attempt: Attempt) -> bool:
+        return attempt.content.late is not None or bool(attempt.content.arrived) or attempt.content.draft
+
+    known = {_files_of(a) for a in attempts if informed(a)}
+    return [a for a in attempts if informed(a) or _files_of(a) not in known]
+
+
+def _part(attempt: Attempt, reading: Reading, name: str) -> Part:
+    part, content = getattr(reading, name), attempt.content
+    if (
+        part.value is None
+        and name == "team"
+        and content.claims
+        and (content.claims.name or content.claims.members)
+    ):
+        return replace(part, value=content.claims)
+    if part.value is None and name == "method" and content.text and content.text.strip():
+        return replace(part, value=shortened(content.text.strip()))
+    return part
+
+
+def _choose(attempts: list[Attempt], readings: Mapping[str, Reading], by_code: bool) -> dict[str, Attempt]:
+    def last(*tests: Callable[[Attempt], object], among: Sequence[Attempt] = attempts) -> Attempt | None:
+        return next((attempt for test in tests for attempt in reversed(among) if test(attempt)), None)
+
+    def readable(name: str) -> Callable[[Attempt], bool]:
+        return lambda attempt: _part(attempt, readings[attempt.id], name).value is not None
+
+    def tried(name: str) -> Callable[[Attempt], object]:
+        return lambda attempt: getattr(readings[attempt.id], name).files
+
+    def describes_method(attempt: Attempt) -> object:
+        is_cover_note = attempt.content.files and not tried("predictions")(attempt)
+        words = len((attempt.content.text or "").split())
+        return tried("method")(attempt) or (words >= MIN_METHOD_WORDS and not is_cover_note)
+
+    def has_answers(attempt: Attempt) -> object:
+        answers = readings[attempt.id].quiz.value
+        return answers and answers.sheet is not None and any(answers.given.values())
+
+    def names_members(attempt: Attempt) -> object:
+        details = _part(attempt, readings[attempt.id], "team").value
+        return details and details.members
+
+    main = last(readable("code" if by_code else "predictions"), tried("predictions")) or attempts[-1]
+    # Code that was forgotten may follow by itself; code with other predictions belongs to those.
+    followers = [a for a in attempts[attempts.index(main) :] if a is main or not tried("predictions")(a)]
+    chosen = {
+        "predictions": main,
+        "code": main if readable("code")(main) else last(readable("code"), among=followers),
+        "team": last(names_members, readable("team"), tried("team")),
+        "method": last(describes_method, lambda a: a is main and readable("method")(a), readable("method")),
+        "quiz": last(has_answers, readable("quiz"), tried("quiz")),
+    }
+    return {part: attempt for part, attempt in chosen.items() if attempt}
+
+
+def _passed_over(
+    main: Attempt, active: list[Attempt], readings: Mapping[str, Reading], late: Mapping[str, bool | None]
+) -> list[Problem]:
+    problems = []
+    for attempt in active[active.index(main) + 1 :]:
+        predictions, lead = (
+            readings[attempt.id].predictions,
+            f"The later attempt {attempt.id[:8]} does not count",
+        )
+        if late[attempt.id]:
+            problems.append(Problem("warning", f"{lead}: it came after the deadline."))
+        elif attempt.content.draft:
+            problems.append(Problem("warning", f"{lead}: it is a draft that was never submitted."))
+        elif predictions.value is None and (predictions.files or attempt.content.problems):
+            for fault in predictions.problems[-1:]:
+                problems.append(Problem("warning", f"{lead}. {fault.message}", fault.hint, fault.location))
+    return problems
+
+
+def _doubts(main: Attempt, eligible: list[Attempt], readings: Mapping[str, Reading]) -> list[Problem]:
+    """What stands in the way of saying that `main` is the team's last word."""
+    holds = []
+    if main.content.draft:
+        holds.append(Problem("error", "The hand-in is a draft that was never submitted."))
+    counted = readings[main.id].predictions.value
+    for other in eligible:
+        theirs = readings[other.id].predictions.value
+        differ = counted is not None and theirs is not None and not np.array_equal(counted, theirs)
+        pair = f"{other.id[:8]} ({other.content.name}) and {main.id[:8]} ({main.content.name})"
+        if differ and _by_two_teams(other, main, readings):
+            message = f"The attempts {pair} are by teams with no member in common, and count as one team's."
+            hint = "The instructor checks the roster's teams, or moves one team's files into a folder."
+            holds.append(Problem("error", message, hint))
+        elif differ and not _surely_before(other, main):
+            message = f"The attempts {pair} differ, and nothing tells which came last."
+            holds.append(Problem("error", message, "The instructor sets one aside with `grade withdraw`."))
+    return holds
+
+
+def _by_two_teams(one: Attempt, other: Attempt, readings: Mapping[str, Reading]) -> bool:
+    """As when a roster's groups are exercise classes. Team-mates who each name only themselves are not."""
+    ours, theirs = (_part(attempt, readings[attempt.id], "team").value for attempt in (one, other))
+    if not (ours and theirs and ours.members and theirs.members):
+        return False
+    if any(same_person(a, b) or resembles(a, b) for a in ours.members for b in theirs.members):
+        return False
+    if ours.name and theirs.name:
+        return fold(ours.name) != fold(theirs.name)
+    return min(len(ours.members), len(theirs.members)) > 1
+
+
+def _unvouched(eligible: list[Attempt], attempts: list[Attempt]) -> list[Problem]:
+    """An archive among the plain hand-ins may be a team's, until the instructor gives it as its own path."""
+    given = {_files_of(a) for a in attempts if a.state == "active" and not a.content.found_in}
+    archives = {None if _files_of(attempt) in given else attempt.content.found_in for attempt in eligible}
+    if len(archives) < 2 or len({fingerprint(attempt.content) for attempt in eligible}) < 2:
+        return []
+    archive = min(filter(None, archives))
+    message = f"One attempt lay in {archive} among the plain hand-ins, where anyone could have put it."
+    return [Problem("error", message, "If that archive is a download of yours, give it as its own path.")]
+
+
+def _files_of(attempt: Attempt) -> tuple[str, str]:
+    return attempt.content.source, fingerprint(attempt.content)
+
+
+def _surely_before(one: Attempt, other: Attempt) -> bool:
+    """Given that `in_order` puts it first."""
+    if one.content.arrived and other.content.arrived:
+        return one.content.arrived < other.content.arrived or one.order < other.order
+    if other.content.arrived or one.content.source != other.content.source:
+        # Without a time, an attempt is only known to have arrived before it was stored.
+        return bool(other.content.arrived)
+    return not one.content.arrived and (one.order < other.order or one.recorded < other.recorded)
+
+
+def _receipt(
+    attempt: Attempt, reading: Reading | None, late: bool | None, chosen: Mapping[str, Attempt]
+) -> Receipt:
+    content = attempt.content
+    if reading:
+        files = [FileReceipt(f.path, f.size, f.checksum or "", role) for f, role in reading.roles().items()]
+    else:
+        files = [FileReceipt(f.path, f.size, f.checksum, "other") for f in content.files]
+    counts_for = tuple(
+        part
+        for part, source in chosen.items()
+        if source is attempt and reading and _part(attempt, reading, part).value is not None
+    )
+    return Receipt(
+        attempt.id[:8],
+        content.source,
+        content.name,
+        content.arrived,
+        late,
+        attempt.state,
+        counts_for,
+        tuple(files),
+    )

@@ -1,0 +1,115 @@
+"""The results of a whole class: every verdict, and what only comparing the teams can show."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..course.folder import Course
+from ..course.release import Release
+from ..flags import find_flags
+from ..handins.gathering import Progress
+from ..model.challenge import Challenge
+from ..model.exhibits import Figure
+from ..model.results import Results, TeamResult
+from ..registry import Registry, describe
+from ..scoring.hardest import hardest_rows
+from ..scoring.scorer import Estimate
+from ..teams.naming import PublicNames
+from ..util.problems import GraderError, Problem, errors
+from .case import Case
+from .verdicts import Judge, ranked
+
+if TYPE_CHECKING:
+    from ..runs import Rerun
+
+
+def _predictions(case: Case, rerun: Rerun | None, by_code: bool) -> np.ndarray | None:
+    """Those that are scored. Under `score_from = "code"` they are the re-run's."""
+    if not case.entry or not case.counted:
+        return None
+    case.attention += rerun.attention if rerun else ()
+    if not by_code:
+        return case.entry.predictions
+    case.problems = [
+        p for p in case.problems if p not in case.counted.reading.predictions.problems or not case.entry.code
+    ]
+    if case.entry.code and not rerun:
+        case.holds.append(Problem("error", "The score comes from the code, which has not been run yet."))
+        case.attention.append(Problem("error", "Its code has not been run.", "Grade again with --run."))
+    elif rerun and rerun.undecided:
+        case.holds.append(Problem("error", "The code could not be run, through no fault of the team."))
+    elif not rerun or rerun.predictions is None:
+        case.problems.append(Problem("error", "The score comes from your code, and it gave no predictions."))
+        # Told at once, so that the team can mend its code while the deadline is open.
+        case.problems += errors(rerun.result.problems) if rerun else ()
+    return rerun.predictions if rerun else None
+
+
+def judge_class(
+    course: Course,
+    release: Release,
+    cases: list[Case],
+    reruns: dict[str, Rerun],
+    registry: Registry,
+    progress: Progress,
+) -> Results:
+    rules, manifest, scorer = course.rules(release.name), release.handout.manifest, release.scorer(registry)
+    challenge, attention = _plugin(release, registry)
+    baseline = scorer.estimate(release.baseline_predictions)
+    judge = Judge(release, rules, scorer, baseline, challenge.diagnostics if challenge else ())
+    public = PublicNames([m for case in cases for m in case.lineup.members], course.seeds.child("pseudonyms"))
+    teams: list[TeamResult] = []
+    estimates: dict[str, Estimate] = {}
+    scored, entries = [], []
+    for case in progress(cases, len(cases), "Scoring"):
+        key, lineup, rerun = case.team.key, case.lineup, reruns.get(case.team.key)
+        predictions = _predictions(case, rerun, rules.score_from == "code")
+        team, estimate = judge.decide(case, predictions)
+        if estimate and predictions is not None:
+            estimates[key] = estimate
+            scored.append(predictions)
+        if case.entry:
+            entries.append(replace(case.entry, predictions=predictions))
+        team = replace(team, public_name=public.of(key, lineup.name, lineup.named, lineup.members))
+        teams.append(replace(team, run=rerun.result, flags=tuple(rerun.flags)) if rerun else team)
+
+    def draw(row: int) -> Figure | None:
+        try:
+            return challenge.draw_row(release.test_inputs[row]) if challenge and challenge.draw_row else None
+        except Exception as error:
+            attention[:] = [Problem("warning", f"Drawing a row failed: {describe(error)}")]
+            return None
+
+    hardest = hardest_rows(scorer, scored, draw)
+    flags, failures = find_flags(entries, estimates, release, scorer)
+    teams = [replace(t, flags=(*t.flags, *flags[t.key])) if t.key in flags else t for t in teams]
+    return Results(
+        challenge=release.name,
+        title=manifest.title,
+        course=course.title,
+        release=release.id,
+        metric=manifest.metric,
+        baseline=manifest.baseline,
+        baseline_interval=baseline.interval,
+        pass_mark=manifest.pass_mark,
+        test_rows=len(scorer.select(release.truth)),
+        pass_points=rules.pass_points + (0 if release.handout.quiz else rules.quiz_points),
+        quiz_points=rules.quiz_points if release.handout.quiz else 0.0,
+        deadline=rules.deadline,
+        teams=ranked(teams, estimates, scorer),
+        attention=(*attention, *failures),
+        hardest_rows=hardest,
+        bound=release.record.bound,
+    )
+
+
+def _plugin(release: Release, registry: Registry) -> tuple[Challenge | None, list[Problem]]:
+    try:
+        return release.challenge(registry) if release.record.needs_plugin else None, []
+    except GraderError:
+        return None, [
+            Problem("warning", f"The plugin of {release.name} is unusable, so its pictures are missing.")
+        ]

@@ -1,0 +1,1 @@
+"""From what teams hand in to stored attempts, and from an attempt to its parts."""

@@ -1,0 +1,147 @@
+"""The files of an archive, listed without being read."""
+
+import bz2
+import copy
+import gzip
+import lzma
+import shutil
+import stat
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from datetime import datetime
+from functools import partial
+from typing import IO, cast
+
+from ..util.files import File
+from ..util.problems import Refusal
+from .listing import TARS, emptied, lies_in_junk, tidy, without_junk
+
+DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    NotImplementedError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+)
+MAX_TAR_HEADER = 1_000_000
+MAX_TAR_HEADERS = 400_000_000
+
+
+def list_archive(archive: File, stack: ExitStack, max_bytes: int, max_entries: int) -> list[File]:
+    """The entries stay readable until `stack` closes. Raises Refusal or one of DAMAGE."""
+    stream = stack.enter_context(archive.open())
+    if isinstance(stream, zipfile.ZipExtFile | tarfile.ExFileObject):
+        # Every step back in a packed stream would unpack it again.
+        packed, stream = stream, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(packed, stream)
+        stream.seek(0)
+    name, entries = archive.name.lower(), cast(Iterable[File], ())
+    if name.endswith(".zip"):
+        entries = without_junk(list(_zip_entries(stack.enter_context(zipfile.ZipFile(stream)))))
+    elif name.endswith(TARS):
+        tar = tarfile.open(fileobj=stream, encoding="utf-8", tarinfo=_TarEntry)  # noqa: SIM115
+        entries = _tar_entries(stack.enter_context(tar), archive.path)
+    else:
+        entries = [_gzip_entry(archive.name[:-3], stream, max_bytes)]
+    files, size, counted = [], 0, 0
+    for file in entries:
+        files.append(file)
+        size += file.size
+        counted += not lies_in_junk(file.path)
+        if size > max_bytes or counted > max_entries or len(files) > 10 * max_entries:
+            raise too_large(size > max_bytes, archive.path)
+    return without_junk(files)
+
+
+def too_large(by_size: bool, location: str) -> Refusal:
+    excess = "is larger than 2 GB when unpacked" if by_size else "has more than 50,000 files"
+    return Refusal(f"The hand-in {excess}.", "Leave out data, models and environments.", location)
+
+
+def _zip_entries(archive: zipfile.ZipFile) -> Iterator[File]:
+    for entry in archive.infolist():
+        if entry.filename.endswith(("/", "\\")):
+            continue
+        try:
+            modified = datetime(*entry.date_time)
+        except ValueError:
+            modified = None
+        path = tidy(entry.filename if entry.flag_bits & 0x800 else _as_macos_means(entry.filename))
+        file = File(path, entry.file_size, partial(_open_zipped, archive, entry), modified=modified)
+        yield emptied(file) if stat.S_ISLNK(entry.external_attr >> 16) else file
+
+
+def _as_macos_means(name: str) -> str:
+    """Finder writes UTF-8 names without the flag that says so."""
+    try:
+        return name.encode("cp437").decode()
+    except UnicodeError:
+        return name
+
+
+def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    if entry.flag_bits & 1:
+        raise Refusal("The archive is encrypted.", "Pack it again without a password.", tidy(entry.filename))
+    if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return archive.open(entry)
+    return _unpacked_in_steps(archive, entry)
+
+
+def _unpacked_in_steps(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    """For methods other than deflate, `zipfile` expands all that it reads: a few kB of bzip2 can be GBs."""
+    with ExitStack() as on_failure, ExitStack() as stack:
+        unpacked = on_failure.enter_context(tempfile.SpooledTemporaryFile(1 << 24))
+        if entry.compress_type == zipfile.ZIP_BZIP2:
+            raw = copy.copy(entry)
+            raw.compress_type, raw.file_size = zipfile.ZIP_STORED, entry.compress_size
+            del raw.CRC  # bzip2 has its own.
+            stream: IO[bytes] = bz2.BZ2File(stack.enter_context(archive.open(raw)))
+        else:
+            stream = stack.enter_context(archive.open(entry))
+        while unpacked.tell() <= entry.file_size and (piece := stream.read(4096)):
+            unpacked.write(piece)
+        if unpacked.tell() != entry.file_size:
+            raise zipfile.BadZipFile("An entry is not of its stated size.")
+        unpacked.seek(0)
+        on_failure.pop_all()
+    return unpacked
+
+
+class _TarEntry(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """`tarfile` reads a long name or an extended header whole, whatever size it claims."""
+        extended = self.type in (b"x", b"X", b"g", b"L", b"K")
+        if self.size < 0 or (extended and self.size > MAX_TAR_HEADER) or len(archive.pax_headers) > 100:
+            raise ValueError("A header is of an impossible size.")
+        return super()._proc_member(archive)  # type: ignore[misc]
+
+
+def _tar_entries(archive: tarfile.TarFile, location: str) -> Iterator[File]:
+    headers = 0
+    for entry in archive:
+        # Folders and long names take memory too, and are no files to count.
+        headers += max(entry.offset_data - entry.offset, 1024)
+        if headers > MAX_TAR_HEADERS:
+            raise too_large(False, location)
+        if entry.size < 0:
+            raise ValueError("An entry has a negative size.")
+        entry.pax_headers = {}
+        file = File(tidy(entry.name), entry.size, partial(archive.extractfile, entry))  # type: ignore[arg-type]
+        if not entry.isdir():
+            yield file if entry.isfile() else emptied(file)
+
+
+def _gzip_entry(name: str, stream: IO[bytes], max_bytes: int) -> File:
+    def unpacked() -> IO[bytes]:
+        stream.seek(0)
+        return cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
+
+    return File(name, unpacked().seek(max_bytes + 1), unpacked)

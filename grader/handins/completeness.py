@@ -1,0 +1,67 @@
+"""What a hand-in lacks or breaks as a whole. Each `hold` needs the instructor's decision."""
+
+from collections.abc import Collection, Sequence
+
+from ..model.handout import Handout
+from ..model.people import Member
+from ..quiz import sheet_of
+from ..util.problems import Problem
+from .reading import Reading
+
+ABSENT = {
+    "team": ("The team's members are not named.", "Fill in team.toml."),
+    "code": ("There is no code.", "Add the script or notebook that made the predictions."),
+    "method": ("The method is not described.", "Add a paragraph or two in method.md."),
+    "quiz": (
+        "There are no quiz answers, so there are no quiz points.",
+        "Run `grade quiz` and add answers.txt.",
+    ),
+}
+
+
+def review(
+    reading: Reading,
+    members: Sequence[Member],
+    handout: Handout,
+    require: Collection[str],
+    max_team_size: int | None,
+    aliases: Sequence[Member] = (),
+) -> tuple[list[Problem], list[Problem]]:
+    """The problems, and the holds."""
+    parts = reading.predictions, reading.team, reading.code, reading.method, reading.quiz
+    problems, holds = [problem for part in parts for problem in part.problems], []
+    present = {
+        "team": bool(members),
+        "code": reading.code.value is not None,
+        "method": reading.method.value is not None,
+        "quiz": reading.quiz.value is not None or not handout.quiz,
+    }
+    for part, (message, hint) in ABSENT.items():
+        if not present[part] and part in require:
+            holds.append(Problem("error", f"{message} This course requires that part.", hint))
+        elif not present[part] and not getattr(reading, part).problems:
+            problems.append(Problem("warning", message, hint))
+    if max_team_size and len(members) > max_team_size:
+        message = f"The team has {len(members)} members, and at most {max_team_size} are allowed."
+        holds.append(Problem("error", message, "Ask your instructor."))
+    if reading.release:
+        message = f"This work was done in the handout of {reading.release}, which has other test data."
+        holds.append(Problem("error", message, "Use the current handout."))
+    sheet = sheet_named(reading)
+    if sheet is not None and sheet not in sheets_of([*members, *aliases], handout):
+        hint = "Put your student ids into team.toml, and answer the sheet that `grade quiz` then writes."
+        place = reading.quiz.files[0].path
+        if members and all(member.id for member in members):
+            holds.append(Problem("error", f"Quiz sheet {sheet} is not the sheet of any member.", hint, place))
+        else:
+            message = f"Quiz sheet {sheet} cannot be checked without every member's student id."
+            problems.append(Problem("warning", message, hint, place))
+    return problems, holds
+
+
+def sheet_named(reading: Reading) -> int | None:
+    return reading.quiz.value.sheet if reading.quiz.value else None
+
+
+def sheets_of(members: Sequence[Member], handout: Handout) -> set[int]:
+    return {sheet_of(member.id, handout.quiz) for member in members if member.id and handout.quiz}

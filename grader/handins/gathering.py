@@ -1,0 +1,218 @@
+"""Finding the hand-ins under the given paths, and adding them to the store."""
+
+import glob
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..course.folder import Course
+from ..hooks import Delivery, HandIn, Source
+from ..registry import describe
+from ..util.files import File
+from ..util.problems import GraderError, Problem, Refusal
+from .archives import list_archive
+from .attempt import FOLDER, Attempt, Content, State
+from .folders import child_name, children, is_one_hand_in
+from .listing import enclosing_folder, is_archive, is_junk, list_folder, stem, tidy
+from .store import Store
+from .unpacking import MAX_BYTES, MAX_ENTRIES, reading
+
+Progress = Callable[[Iterable, int, str], Iterable]
+CLASS_FACTOR = 25
+"""An archive of a whole class may be this many times as large as one hand-in."""
+BATCH = 100
+
+
+@dataclass
+class Changes:
+    """What a run did to the store."""
+
+    added: int = 0
+    unchanged: int = 0
+    notices: list[Problem] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    source: str
+    hand_in: HandIn
+    place: str | None = None
+    child: str | None = None
+    found_in: str | None = None
+
+
+class Intake:
+    def __init__(self, course: Course, store: Store, sources: Iterable[Source], progress: Progress) -> None:
+        self.course, self.store, self.sources, self.progress = course, store, list(sources), progress
+        self.changes = Changes()
+        self._beside: list[File] = []
+        self._mirrored: dict[str, dict[str, list[Attempt]]] = {}
+        for attempt in store.attempts():
+            if attempt.content.place and attempt.content.child:
+                in_place = self._mirrored.setdefault(attempt.content.place, {})
+                in_place.setdefault(attempt.content.child, []).append(attempt)
+
+    def take(self, paths: Iterable[Path]) -> Changes:
+        # The last part is not resolved for a file: a link among `submissions/*` is a team's.
+        paths = sorted(
+            {path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths}
+        )
+        for path in paths:
+            if not path.exists():
+                raise GraderError(f"{path} does not exist.")
+            private = self.course.private.resolve()
+            if private.is_relative_to(path.resolve()) or path.resolve().is_relative_to(private):
+                raise GraderError(
+                    f"{path} holds the course's private files. Name the folder of the hand-ins."
+                )
+        self._beside = [File.on_disk(path) for path in paths if path.is_file()]
+        seen: set[tuple[str | None, str | None]] = set()
+        kept: list[tuple[Arrival, Content]] = []
+        for path in paths:
+            with ExitStack() as stack:
+                arrivals = [
+                    a for a in self._arrivals(path, stack) if not a.child or (a.place, a.child) not in seen
+                ]
+                seen.update((arrival.place, arrival.child) for arrival in arrivals)
+                kept += self._keep(arrivals)
+        # All or none: the rest of an interrupted run would otherwise count as having arrived later.
+        with self.store.transaction():
+            for arrival, content in kept:
+                self._add(arrival, content)
+            for path in filter(Path.is_dir, paths):
+                self._withdraw_removed(self._place(path), seen)
+        return self.changes
+
+    def _arrivals(self, path: Path, stack: ExitStack) -> list[Arrival]:
+        name, packed = tidy(path.name), path.is_file() and is_archive(path.name)
+        if path.is_dir():
+            files = list_folder(path)
+        elif packed:
+            files = self._unpacked(File.on_disk(path, name), stack, CLASS_FACTOR)
+        else:
+            files = [File.on_disk(path, name)]
+        arrivals, rest = self._claim(name, files)
+        if arrivals and not rest:
+            return arrivals
+        if not path.is_dir() and not packed:
+            return self._as_child(path) if rest else []
+        if packed:
+            start = len(enclosing_folder([file.path for file in rest]))
+            rest = [replace(file, path=file.path[start:]) for file in rest]
+        was_class = self._place(path) in self._mirrored
+        was_child = (name + "/" if path.is_dir() else name) in self._mirrored.get(
+            self._place(path.parent), ()
+        )
+        if not (arrivals or was_class) and (
+            was_child or is_one_hand_in(rest, self.store.handout, packed=packed)
+        ):
+            return self._as_child(path)
+        groups = children(rest)
+        if path.is_dir():
+            folders = [p for p in path.iterdir() if p.is_dir() and not p.is_symlink() and not is_junk(p.name)]
+            empty = {tidy(folder.name) + "/" for folder in folders} - set(children(files))
+            groups |= {child: [] for child in empty}
+        for child, group in sorted(groups.items()):
+            arrivals += self._download_in(child, group, rest, stack) or [self._plain(path, child, group)]
+        if not files and not groups:
+            self.changes.notices.append(Problem("warning", f"{name} is empty."))
+        return arrivals
+
+    def _as_child(self, path: Path) -> list[Arrival]:
+        """One hand-in given by itself is what it would be in its folder, with the files of its stem."""
+        name = tidy(path.name)
+        if path.is_dir():
+            files = [replace(file, path=f"{name}/{file.path}") for file in list_folder(path)]
+            return [self._plain(path.parent, name + "/", files)]
+        siblings = [p for p in path.parent.glob(glob.escape(stem(path.name)) + ".*") if p.is_file()]
+        files = [
+            replace(File.on_disk(p, tidy(p.name)), link=p.is_symlink()) for p in sorted({path, *siblings})
+        ]
+        child, group = next(item for item in children(files).items() if any(f.path == name for f in item[1]))
+        return [self._plain(path.parent, child, group)]
+
+    def _plain(self, folder: Path, child: str, files: Sequence[File]) -> Arrival:
+        place = self._place(folder)
+        return Arrival(FOLDER, HandIn(child_name(child), files, (f"folder:{place}/{child}",)), place, child)
+
+    def _download_in(
+        self, child: str, group: list[File], around: list[File], stack: ExitStack
+    ) -> list[Arrival]:
+        """The hand-ins of a download that was dropped among the plain ones, still packed."""
+        if len(group) != 1 or "/" in group[0].path or not is_archive(child):
+            return []
+        beside = [file for file in around if "/" not in file.path]
+        with ExitStack() as trial:
+            arrivals, rest = self._claim(child, self._unpacked(group[0], trial, CLASS_FACTOR), beside)
+            if rest or not arrivals:
+                return []
+            stack.enter_context(trial.pop_all())
+        return [replace(arrival, found_in=child) for arrival in arrivals]
+
+    def _unpacked(self, archive: File, stack: ExitStack, factor: int) -> list[File]:
+        """Nothing, if it cannot be listed: it is then one hand-in, which is told the cause."""
+        try:
+            with reading(archive):
+                # Listing a tar reads all of it, so it gets no more room than its own size suggests.
+                room = MAX_BYTES * factor if archive.suffix == ".zip" else MAX_BYTES + 100 * archive.size
+                return list_archive(archive, stack, room, MAX_ENTRIES * factor)
+        except Refusal:
+            return []
+
+    def _claim(
+        self, name: str, files: list[File], beside: Sequence[File] = ()
+    ) -> tuple[list[Arrival], list[File]]:
+        arrivals: list[Arrival] = []
+        for source in self.sources:
+            try:
+                found = source.find(Delivery(name, files, self.course.zone, [*self._beside, *beside]))
+            except (Exception, SystemExit) as error:
+                message = f"The source '{source.name}' could not read {name}: {describe(error)}"
+                if not beside:
+                    raise GraderError(message) from error
+                # It may be a team's own archive, which must not stop the batch.
+                self.changes.notices.append(Problem("error", message, "It is taken for one team's hand-in."))
+                return [], files
+            arrivals += [Arrival(source.name, hand_in) for hand_in in found.hand_ins]
+            self.changes.notices += [p for p in found.problems if p not in self.changes.notices]
+            used = set(found.used)
+            files = [file for file in files if file not in used]
+        return arrivals, files
+
+    def _keep(self, arrivals: list[Arrival]) -> list[tuple[Arrival, Content]]:
+        pending: Iterator[Arrival] = iter(self.progress(arrivals, len(arrivals), "Storing hand-ins"))
+        kept = []
+        # In batches, so that a running server is never kept waiting for long.
+        for _ in range(0, len(arrivals) + 1, BATCH):
+            with self.store.transaction():
+                for _, arrival in zip(range(BATCH), pending, strict=False):
+                    origin = {"place": arrival.place, "child": arrival.child, "found_in": arrival.found_in}
+                    kept.append((arrival, self.store.keep(arrival.hand_in, arrival.source, **origin)))
+        return kept
+
+    def _add(self, arrival: Arrival, content: Content) -> None:
+        attempt_id, new = self.store.add(content, arrival.hand_in.order)
+        self.changes.added += new
+        self.changes.unchanged += not new
+        for earlier in self._mirrored.get(arrival.place or "", {}).get(arrival.child or "", ()):
+            if earlier.id != attempt_id and earlier.state == "active":
+                self._move(earlier, "superseded", "has changed, and supersedes its earlier self")
+            elif earlier.id == attempt_id and earlier.state in ("superseded", "removed"):
+                self._move(earlier, "active", "is back as it was before, and counts again")
+
+    def _withdraw_removed(self, place: str, seen: set[tuple[str | None, str | None]]) -> None:
+        for child, attempts in self._mirrored.get(place, {}).items():
+            for attempt in attempts:
+                if attempt.state == "active" and (place, child) not in seen:
+                    self._move(attempt, "removed", "is no longer in the folder, and is withdrawn")
+
+    def _move(self, attempt: Attempt, state: State, why: str) -> None:
+        self.store.set_state(attempt.id, state)
+        severity = "warning" if state == "removed" else "note"
+        self.changes.notices.append(Problem(severity, f"The hand-in '{attempt.content.name}' {why}."))  # type: ignore[arg-type]
+
+    def _place(self, folder: Path) -> str:
+        """Relative where it can be, so that the course can move to another machine."""
+        inside = folder.is_relative_to(self.course.root)
+        return tidy((folder.relative_to(self.course.root) if inside else folder).as_posix()) or "."

@@ -1,0 +1,37 @@
+"""A part of a hand-in, and ways to pick among its files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from ..util.files import File
+from ..util.problems import Problem
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Part(Generic[T]):
+    """With files and no value, the part is there and cannot be read."""
+
+    value: T | None = None
+    files: tuple[File, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+
+def without(files: Iterable[File], others: Iterable[File]) -> list[File]:
+    excluded = set(others)
+    return [file for file in files if file not in excluded]
+
+
+def outermost(files: Sequence[File]) -> list[File]:
+    depth = min((file.path.count("/") for file in files), default=0)
+    return [file for file in files if file.path.count("/") == depth]
+
+
+def listed(files: Sequence[File]) -> str:
+    return ", ".join(file.path for file in files[:6]) + (
+        f" and {len(files) - 6} more" if len(files) > 6 else ""
+    )

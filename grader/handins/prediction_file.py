@@ -1,0 +1,102 @@
+"""Which of a hand-in's files holds the predictions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..model.handout import Handout
+from ..predictions.reader import SUFFIXES, read_predictions
+from ..util.files import File
+from ..util.problems import Problem, Refusal
+from .listing import lies_in_archive
+from .parts import Part, listed, outermost, without
+
+NEVER_PREDICTIONS = re.compile(r"(answers|method|requirements|readme|license|team\.toml).*\.txt|team\.txt")
+SOUNDS_LIKE_PREDICTIONS = re.compile(r"pred|submi|result|solution|vorhersage|abgabe")
+MAX_RIVALS = 5
+SAMPLE = "sample_predictions.csv"
+
+
+def may_be_predictions(file: File, handout: Handout) -> bool:
+    """By its name alone. The training table can have as many rows as the test table, so it never is."""
+    layout, name = handout.manifest.layout, file.name.lower()
+    unusable = layout.train, layout.labels, layout.test if layout.test.endswith(".npy") else None
+    return file.suffix in SUFFIXES and not NEVER_PREDICTIONS.fullmatch(name) and file.name not in unusable
+
+
+def outdated_copies(files: Sequence[File], handout: Handout) -> list[File]:
+    """A working folder collects zips of itself. What lies beside such a zip is the newer."""
+    packed = [file for file in files if lies_in_archive(file.path)]
+    loose = without(files, packed)
+    names = {file.name for file in loose}
+    twice = {file for file in packed if file.name in names}
+    tables = {f for f in packed if may_be_predictions(f, handout) and (f in twice or _sounds_right(f))}
+    if not (twice and tables) or choose_predictions(loose, handout).value is None:
+        return []
+    return [file for file in packed if file in twice or file in tables]
+
+
+def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
+    tables = [file for file in files if may_be_predictions(file, handout)]
+    usual = outermost([file for file in tables if file.name.lower().split(".")[:-1] == ["predictions"]])
+    usual = [file for file in usual if file.name.lower() == "predictions.csv"] or usual
+    for_testing = [file for file in tables if _sounds_right(file) or "train" not in file.name.lower()]
+    fitting: dict[bytes, Part[np.ndarray]] = {}
+    refused: dict[File, Problem] = {}
+    for file in usual or for_testing or tables:
+        try:
+            values, notes = read_predictions(file, handout.schema)
+        except Refusal as refusal:
+            refused[file] = refusal.problem
+            continue
+        if file.name != SAMPLE or (values != values[0]).any():
+            fitting.setdefault(values.tobytes(), Part(values, (file,), tuple(notes)))
+    fits = [part.files[0] for part in fitting.values()]
+    if len(fits) > 1:
+        message = f"Several files could each be the predictions: {listed(fits)}."
+        return Part(
+            None, tuple(fits), (Problem("error", message, "Name the one that counts predictions.csv."),)
+        )
+    meant = [file for file in refused if _sounds_right(file)]
+    # A stray table that happens to fit must not stand in for the broken file that was meant.
+    if fits and (_sounds_right(fits[0]) or not meant):
+        (part,) = fitting.values()
+        if len(tables) == 1:
+            return part
+        others = without(tables, part.files)
+        message = f"This file was taken for the predictions, and not {listed(others)}."
+        note = Problem("note", message, None, fits[0].path)
+        # The published solution writes predictions.csv, and a team's own model may write another file.
+        if usual and (rivals := _rivals(without(for_testing, usual), part, handout)):
+            hint = f"If you mean {listed(rivals)}, save that as predictions.csv."
+            note = Problem("warning", message, hint, fits[0].path)
+        return Part(part.value, part.files, (note, *part.problems))
+    likely = meant or [file for file in refused if file.suffix != ".txt"] or list(refused)
+    if likely:
+        return Part(None, tuple(likely[:3]), tuple(refused[file] for file in likely[:3]))
+    return Part(problems=(_no_predictions(files),))
+
+
+def _rivals(tables: Sequence[File], taken: Part[np.ndarray], handout: Handout) -> list[File]:
+    """Of the first few tables that lie as high up, those with other predictions."""
+    depth = taken.files[0].path.count("/")
+    beside = [file for file in tables if file.path.count("/") <= depth and file.name != SAMPLE]
+    read = {file: choose_predictions([file], handout).value for file in beside[:MAX_RIVALS]}
+    return [file for file, values in read.items() if values is not None and (values != taken.value).any()]
+
+
+def _sounds_right(file: File) -> bool:
+    return bool(SOUNDS_LIKE_PREDICTIONS.search(file.name.lower()))
+
+
+def _no_predictions(files: Sequence[File]) -> Problem:
+    for file in files:
+        if file.suffix in (".rar", ".7z"):
+            return Problem("error", f"A {file.suffix} archive cannot be opened.", "Hand in a zip.", file.path)
+    found = f" There is only {listed(files)}." if files else ""
+    return Problem(
+        "error", f"No predictions were found.{found}", "Save them as predictions.csv, one per test row."
+    )

@@ -1,0 +1,173 @@
+"""The parts of one hand-in. `validate`, the server and the grader all read it here."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..model.handout import MANIFEST, Handout
+from ..model.people import TeamDetails
+from ..quiz import Answers, read_answers
+from ..util.files import File
+from ..util.problems import Problem, Refusal, errors
+from ..util.text import clean, decode
+from .parts import Part, listed, outermost, without
+from .prediction_file import choose_predictions, outdated_copies
+from .team_file import read_team
+
+CODE = (".py", ".ipynb")
+OTHER_CODE = (".r", ".rmd", ".qmd", ".jl", ".m", ".mlx", ".java", ".c", ".cpp", ".rs", ".js", ".go", ".scala")
+PROSE = (".md", ".txt", ".pdf", ".docx", ".odt", ".rtf", ".tex")
+MAX_METHOD = 20_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    predictions: Part[np.ndarray] = field(default_factory=Part)
+    team: Part[TeamDetails] = field(default_factory=Part)
+    code: Part[bool] = field(default_factory=Part)
+    method: Part[str] = field(default_factory=Part)
+    quiz: Part[Answers] = field(default_factory=Part)
+    files: tuple[File, ...] = ()
+    passed_over: tuple[File, ...] = ()
+    """Unchanged copies of the handout's files, and an archive's earlier versions of the work."""
+    release: str | None = None
+    """Of a manifest that came along."""
+
+    def roles(self) -> dict[File, str]:
+        parts = {name: getattr(self, name) for name in ("code", "method", "quiz", "team", "predictions")}
+        taken = {file: name for name, part in parts.items() for file in part.files}
+        return dict.fromkeys(self.files, "other") | dict.fromkeys(self.passed_over, "passed over") | taken
+
+
+def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Problem] = ()) -> Reading:
+    """`files` come from a store. An error among `problems` means that they could not be unpacked."""
+    if errors(problems):
+        return Reading(Part(problems=tuple(problems)), files=tuple(files))
+    released = handout.manifest.files
+    copies = [f for f in files if f.checksum == released.get(f.name, "") or f.name in (MANIFEST, "quiz.html")]
+    outdated = outdated_copies(without(files, copies), handout)
+    own = without(files, [*copies, *outdated])
+    quiz = _quiz(own, handout)
+    team = _team(own)
+    predictions = choose_predictions(without(own, quiz.files), handout)
+    code = [file for file in own if file.suffix in CODE + OTHER_CODE]
+    code = code or [file for file in copies if file.suffix in CODE]
+    return Reading(
+        Part(
+            predictions.value,
+            predictions.files,
+            (*problems, *_told_outdated(outdated), *predictions.problems),
+        ),
+        team,
+        Part(True, tuple(code)) if code else Part(),
+        _method(without(own, [*quiz.files, *team.files, *predictions.files])),
+        quiz,
+        tuple(files),
+        (*copies, *outdated),
+        _release_of(copies, handout),
+    )
+
+
+def _told_outdated(files: Sequence[File]) -> list[Problem]:
+    message = f"Passed over in favour of the files beside the archive: {listed(files)}."
+    return [Problem("note", message)] if files else []
+
+
+def _the_one(files: Sequence[File], usual: str, read: Callable[[File], Part[Any]]) -> Part[Any]:
+    """The file of the usual name, or else the only one."""
+    files = outermost([file for file in files if file.name.lower() == usual] or files)
+    if len({file.checksum for file in files}) > 1:
+        problem = Problem("warning", f"Each of {listed(files)} could be your {usual}.", "Hand in only one.")
+        return Part(None, tuple(files), (problem,))
+    try:
+        return read(files[0]) if files else Part()
+    except Refusal as refusal:
+        fault = refusal.problem
+        return Part(None, (files[0],), (Problem("warning", fault.message, fault.hint, fault.location),))
+
+
+def _team(files: Sequence[File]) -> Part[TeamDetails]:
+    def read(file: File) -> Part[TeamDetails]:
+        details, problems = read_team(file)
+        return Part(details if details.name or details.members else None, (file,), tuple(problems))
+
+    tools = (
+        "pyproject.toml",
+        "project.toml",
+        "manifest.toml",
+        "cargo.toml",
+        "pixi.toml",
+        "ruff.toml",
+        "config.toml",
+    )
+    named = [file for file in files if file.name.lower() in ("team.toml.txt", "team.txt")]
+    return _the_one(
+        named + [f for f in files if f.suffix == ".toml" and f.name.lower() not in tools], "team.toml", read
+    )
+
+
+def _quiz(files: Sequence[File], handout: Handout) -> Part[Answers]:
+    def is_answers(file: File) -> bool:
+        if file.suffix not in (".txt", ".md", ""):
+            return False
+        if file.name.lower().startswith("answers"):
+            return True
+        return file.size < 50_000 and bool(re.search(r"(?im)^[^\S\n]*sheet\s*[:=]\s*\d", _text(file)))
+
+    def read(file: File) -> Part[Answers]:
+        answers = read_answers(file, handout.quiz)
+        return Part(answers, (file,), tuple(answers.problems))
+
+    return (
+        _the_one([file for file in files if is_answers(file)], "answers.txt", read)
+        if handout.quiz
+        else Part()
+    )
+
+
+def _method(files: Sequence[File]) -> Part[str]:
+    prose = [
+        file
+        for file in files
+        if file.suffix in PROSE and not file.name.lower().startswith(("requirements", "answers"))
+    ]
+    named = [file for file in prose if file.name.lower().startswith("method")]
+    for file in sorted(named or prose, key=lambda file: (file.path.count("/"), PROSE.index(file.suffix))):
+        if file.suffix not in (".md", ".txt"):
+            return Part(f"See {file.path}.", (file,))
+        if text := _text(file).strip():
+            return Part(shortened(text), (file,))
+    return Part()
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= MAX_METHOD else text[:MAX_METHOD] + " […]"
+
+
+def _text(file: File) -> str:
+    try:
+        with file.open() as stream:
+            return decode(stream.read(400_000))
+    except Refusal:
+        return ""
+
+
+def _release_of(copies: Sequence[File], handout: Handout) -> str | None:
+    """Only where the test data differs: predictions for it are in another order, or for other rows."""
+    test = handout.manifest.layout.test
+    manifests = [file for file in copies if file.name == MANIFEST]
+    room = 2 * (handout.folder / MANIFEST).stat().st_size + 1_000_000 if manifests else 0
+    for file in manifests:
+        try:
+            theirs = json.loads(file.read()) if file.size <= room else None
+            if theirs and theirs["files"].get(test) != handout.manifest.files[test]:
+                return clean(f"{theirs['challenge']:.60} ({theirs['release']:.20})")
+        except (Refusal, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            continue
+    return None

@@ -1,0 +1,80 @@
+"""The files of one hand-in, with its archives opened and its limits enforced."""
+
+import errno
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+from ..util.files import File
+from ..util.problems import Refusal
+from .archives import DAMAGE, list_archive, too_large
+from .listing import MAX_PATH, is_archive, stem, without_junk
+
+MAX_BYTES = 2_000_000_000
+MAX_ENTRIES = 50_000
+MAX_DEPTH = 3
+OUR_FAULTS = errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM
+
+
+@contextmanager
+def reading(file: File) -> Iterator[None]:
+    """Lays a fault in reading at the file's door. A full disk is ours."""
+    tempfile.gettempdir()  # On a full disk this finds no folder, and says so with another error.
+    try:
+        yield
+    except DAMAGE as error:
+        if getattr(error, "errno", None) in OUR_FAULTS:
+            raise
+        if isinstance(error, OSError) and error.strerror and error.errno != errno.EINVAL:
+            raise Refusal(f"The file cannot be read: {error.strerror}.", None, file.path) from error
+        cause = "packed in a way that cannot be read" if isinstance(error, NotImplementedError) else "damaged"
+        raise Refusal(
+            f"The archive is {cause}.", "Pack it again with `grade validate --pack`.", file.path
+        ) from error
+
+
+def unpack(files: Sequence[File]) -> Iterator[File]:
+    """Each file can be opened until the next is asked for. An archive becomes a folder of its name."""
+    size = count = 0
+
+    def expand(files: Sequence[File], depth: int) -> Iterator[File]:
+        nonlocal size, count
+        for file in files:
+            _refuse_unsafe(file)
+            count += 1
+            size += 0 if is_archive(file.name) and not depth else file.size
+            if size > MAX_BYTES or count > MAX_ENTRIES:
+                raise too_large(size > MAX_BYTES, file.path)
+        for file in files:
+            if not is_archive(file.name):
+                yield file
+                continue
+            if depth == MAX_DEPTH:
+                raise Refusal("Archives are nested more than three deep.", "Pack the files once.", file.path)
+            with ExitStack() as stack:
+                with reading(file):
+                    inner = list_archive(file, stack, MAX_BYTES - size, MAX_ENTRIES - count)
+                for entry in inner:
+                    _refuse_unsafe(entry)
+                yield from expand([replace(entry, path=_inside(file, entry)) for entry in inner], depth + 1)
+
+    return expand(without_junk(files), 0)
+
+
+def _inside(archive: File, entry: File) -> str:
+    # predictions.csv.gz is a file, not a folder.
+    lone = entry.path == archive.name[:-3] and stem(entry.name) == stem(archive.name)
+    return archive.path[:-3] if lone else f"{archive.path}/{entry.path}"
+
+
+def _refuse_unsafe(file: File) -> None:
+    if file.link:
+        raise Refusal("This is a link, not a file.", "Hand in the file itself.", file.path)
+    if not file.path or ".." in file.path.split("/") or re.match(r"/|[A-Za-z]:/", file.path):
+        raise Refusal(
+            "This path leads out of the hand-in.", "Pack the files from inside their folder.", file.path
+        )
+    if len(file.path) > MAX_PATH:
+        raise Refusal(f"A path is longer than {MAX_PATH} characters.", "Shorten it.", file.path[:100])

@@ -1,0 +1,48 @@
+"""Setting attempts aside by hand."""
+
+from collections.abc import Sequence
+
+from ..course.folder import Course
+from ..course.release import Release
+from ..model.people import fold
+from ..util.problems import GraderError
+from .attempt import Attempt
+from .store import Store
+
+
+def withdraw(
+    course: Course, name: str, references: Sequence[str], *, reason: str | None = None, undo: bool = False
+) -> list[Attempt]:
+    """A reference is an attempt's id, or the name of a hand-in whose attempts all hold the same files."""
+    state = "withdrawn" if undo else "active"
+    with course.lock(), Store.open(course, Release.open(course, name).handout) as store, store.transaction():
+        attempts, chosen = store.attempts(), []
+        candidates = [attempt for attempt in attempts if attempt.state == state]
+        for reference in references:
+            found = [a for a in candidates if len(reference) >= 6 and a.id.startswith(reference.lower())]
+            found = found or [a for a in candidates if fold(a.content.name) == fold(reference)]
+            if not found:
+                raise GraderError(
+                    f"No {state} attempt is called '{reference}'. `grade show {name} TEAM` lists them."
+                )
+            # A download given with and without its worksheet is stored twice.
+            if len({(a.content.files, a.content.identities, a.content.arrived) for a in found}) > 1:
+                raise GraderError(
+                    f"'{reference}' fits several attempts. Name one: {', '.join(a.id[:8] for a in found)}. "
+                    f"`grade show {name} TEAM` tells them apart."
+                )
+            for attempt in found:
+                if undo and (successor := _successor(attempt, attempts)):
+                    raise GraderError(
+                        f"'{reference}' has since been superseded by {successor.id[:8]}. Withdraw that first."
+                    )
+                store.set_state(attempt.id, "active" if undo else "withdrawn", reason)
+            chosen += found
+    return chosen
+
+
+def _successor(attempt: Attempt, attempts: Sequence[Attempt]) -> Attempt | None:
+    """What now stands in its place in a mirrored folder."""
+    slot = attempt.content.place, attempt.content.child
+    active = (other for other in attempts if other.state == "active" and other.content.child)
+    return next((other for other in active if (other.content.place, other.content.child) == slot), None)

@@ -1,1 +1,0 @@
-"""From the paths that the instructor gives to attempts in the store."""

@@ -1,1 +1,0 @@
-"""From stored attempts to teams, and from teams to results."""

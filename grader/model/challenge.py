@@ -1,0 +1,84 @@
+"""What a plugin bundles."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..util.seeds import Seeds
+from .dataset import Dataset
+from .exhibits import Exhibit, Figure
+from .metric import Metric
+from .schema import Label, Layout
+
+Diagnostic = Callable[[np.ndarray, np.ndarray], Exhibit]
+"""Takes the truth and a team's predictions. Teams see the result, so it must not show single rows."""
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A guarantee for the published solution, beside what really happened. Errors are shares of rows."""
+
+    name: str
+    explanation: str
+    """Markdown with $mathematics$."""
+    training_error: float
+    bound: float
+    """The most that the theorem allows the true error to be."""
+    test_error: float
+
+    @property
+    def vacuous(self) -> bool:
+        return self.bound >= 1
+
+
+@dataclass(frozen=True, eq=False)
+class Challenge:
+    name: str
+    load: Callable[[Seeds], Dataset]
+    reference: Any
+    """The published solution: an estimator, or a function (X_train, y_train, X_test) -> predictions."""
+    metric: Metric
+    quiz: Sequence[Any] = ()
+    """Questions, functions that draw one from a random generator, and names from the question bank."""
+    _: KW_ONLY
+    title: str = ""
+    task: str | Path = ""
+    """Markdown with $mathematics$, or a file of it."""
+    notebook: str | Path | None = None
+    """The published solution as Python in `# %%` cells. By default one is written from `reference`."""
+    layout: Layout = field(default_factory=Layout)
+    classes: Sequence[Label] | Mapping[Any, str] | None = None
+    """The classes in order, perhaps with a name each; of two, the last is positive. By default, sorted."""
+    limits: tuple[float | None, float | None] = (None, None)
+    """The least and the greatest value that a prediction may have."""
+    margin: float | None = None
+    """By how much to beat the published solution, where the metric has no standard error."""
+    fixed_data: bool = False
+    """The test rows are given, and so the same for every secret."""
+    read: Callable[[Path, Seeds], Dataset] | None = None
+    """Takes the place of `load` under `grade release --data DIR`."""
+    pictures: Callable[[Dataset], Sequence[Exhibit]] | None = None
+    """For the handout. It gets only the public part of the data."""
+    draw_row: Callable[[np.ndarray], Figure] | None = None
+    """Draws one row of test inputs for the instructor's page."""
+    diagnostics: Sequence[Diagnostic] = ()
+    bound: Callable[[Dataset, np.ndarray], Bound] | None = None
+    """Takes the data and the published solution's predictions."""
+
+    def __post_init__(self) -> None:
+        """Slips that would otherwise fail far from their cause, or end up in the handout."""
+        if not isinstance(self.metric, Metric):
+            raise TypeError("`metric` must be a Metric, such as grader.metrics.accuracy")
+        if isinstance(self.reference, type):
+            raise TypeError(f"`reference` is a class. Write {self.reference.__name__}()")
+        if str(self.notebook).endswith(".ipynb"):
+            raise TypeError("`notebook` takes Python in `# %%` cells. Save the notebook as a .py file")
+        for name, text in ("task", self.task), ("notebook", self.notebook):
+            if isinstance(text, str) and re.fullmatch(r"\S+\.(md|py)", text):
+                raise TypeError(
+                    f'`{name}` is taken as text. For a file, give Path(__file__).parent / "{text}"'
+                )

@@ -1,0 +1,107 @@
+"""The data of a challenge, and how it is divided."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..util.problems import GraderError
+from ..util.seeds import Seeds
+
+Rows = Any
+"""A NumPy array or a pandas DataFrame, with one row per example."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Teams get all but `y_test`, `y_ideal`, `usage` and the spare sample.
+
+    Without supervision `X_train` and `y_train` are None, and `y_test` is what the metric compares with.
+    """
+
+    X_train: Rows
+    y_train: Any
+    X_test: Rows
+    y_test: Any
+    target: str = "target"
+    id_column: str | None = None
+    """A column of both tables that names the rows. The published solution does not see it."""
+    X_spare: Rows = None
+    y_spare: Any = None
+    """A second test sample of the same size, on which `--fresh` re-runs the teams' code."""
+    y_ideal: Any = None
+    """The predictions of someone who knows the hidden rule. Beating them clearly is flagged."""
+    usage: Any = None
+    """Per test row, "public", "private" or "ignored", as in Kaggle's solution files."""
+
+    @classmethod
+    def split(
+        cls,
+        X: Rows,
+        y: Any,
+        seeds: Seeds,
+        *,
+        test_share: float | None = None,
+        groups: Any = None,
+        times: Any = None,
+        target: str = "target",
+        id_column: str | None = None,
+    ) -> Dataset:
+        """Hold out random rows, whole `groups`, or the latest `times`. Both parts are shuffled.
+
+        By default 30% are held out, and half of a table under 300 rows, where 30% would rank nobody.
+        """
+        y = np.asarray(y)
+        if test_share is None:
+            test_share = 0.5 if len(y) < 300 else 0.3
+        if len(X) != len(y):
+            raise GraderError(f"There are {len(X)} rows of inputs and {len(y)} labels. Give one per row.")
+        if groups is not None and times is not None:
+            raise GraderError("A split goes by group or by time. Give only one of them.")
+        rng = seeds.rng("split")
+        if times is not None:
+            rank = np.unique(np.asarray(times), return_inverse=True)[1]
+        elif groups is not None:
+            names, group = np.unique(np.asarray(groups), return_inverse=True)
+            rank = rng.permutation(len(names))[group]
+        else:
+            rank = rng.permutation(len(y))
+        # Rows of equal rank stay together: cut at the boundary that comes closest to the share.
+        below = np.cumsum(np.bincount(rank))[:-1]
+        if not len(below) or not 0 < test_share < 1:
+            raise GraderError("A split needs two rows, groups or times, and a test share between 0 and 1.")
+        held_out = rank > np.abs(below - (1 - test_share) * len(y)).argmin()
+        order = seeds.rng("row order").permutation(len(y))
+        train, test = order[~held_out[order]], order[held_out[order]]
+        return cls(take(X, train), y[train], take(X, test), y[test], target, id_column)
+
+    def tidied(self) -> Dataset:
+        """With lists as arrays, and a single column of labels as a vector, which is how teams read them."""
+        parts = {name: _as_rows(getattr(self, name)) for name in ("X_train", "X_test", "X_spare")}
+        parts |= {name: _as_labels(getattr(self, name)) for name in ("y_train", "y_test", "y_spare")}
+        for part in "train", "test", "spare":
+            X, y = parts[f"X_{part}"], parts[f"y_{part}"]
+            if X is not None and y is not None and len(X) != len(y):
+                raise GraderError(
+                    f"X_{part} has {len(X)} rows, and y_{part} has {len(y)}. "
+                    "A Dataset takes X_train, y_train, X_test, y_test, in this order."
+                )
+        return replace(self, **parts)
+
+    def public(self) -> Dataset:
+        """What teams may see."""
+        return replace(self, y_test=None, X_spare=None, y_spare=None, y_ideal=None, usage=None)
+
+
+def _as_rows(rows: Any) -> Rows:
+    return np.asarray(rows) if isinstance(rows, list | tuple) else rows
+
+
+def _as_labels(labels: Any) -> Any:
+    return np.asarray(labels)[:, 0] if np.shape(labels)[1:] == (1,) else _as_rows(labels)
+
+
+def take(rows: Rows, index: np.ndarray) -> Rows:
+    return rows.iloc[index].reset_index(drop=True) if hasattr(rows, "iloc") else np.asarray(rows)[index]

@@ -1,0 +1,90 @@
+"""A handout, read as data: it needs no plugin, course or secret."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from ..util import storage
+from ..util.problems import GraderError
+from .results import MetricInfo
+from .schema import Layout, Schema
+
+MANIFEST = "manifest.json"
+QUIZ = "quiz.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format: Literal[1] = 1
+    challenge: str
+    title: str
+    release: str
+    metric: MetricInfo
+    builtin_metric: bool
+    baseline: float
+    pass_mark: float
+    live: bool = False
+    layout: Layout
+    schema: Schema
+    require: tuple[str, ...] = ()
+    max_team_size: int | None = None
+    score_from: str = "predictions"
+    files: dict[str, str]
+    """The checksum of every other file."""
+
+
+@dataclass(frozen=True)
+class Handout:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> Handout:
+        if not (folder / MANIFEST).is_file():
+            raise GraderError(f"{folder} is not a handout: it has no {MANIFEST}. Name the unpacked handout.")
+        return cls(folder, storage.from_json(Manifest, folder / MANIFEST))
+
+    @classmethod
+    def find(cls, start: Path | None = None, given: Path | None = None) -> Handout:
+        """The `given` one, or the nearest in or above `start` or the working folder."""
+        if given:
+            return cls.open(given)
+        for place in (start or Path.cwd()).resolve(), Path.cwd():
+            for folder in place, *place.parents:
+                if _is_handout(folder):
+                    return cls.open(folder)
+            inside = [child for child in sorted(place.glob("*/")) if _is_handout(child)]
+            if len(inside) == 1:
+                return cls.open(inside[0])
+        raise GraderError(
+            "No handout was found in or above this folder. "
+            "Work inside the unpacked handout, or name it with --handout DIR."
+        )
+
+    @property
+    def schema(self) -> Schema:
+        return self.manifest.schema
+
+    @cached_property
+    def quiz(self) -> Any:
+        """The questions of all sheets, or None where the challenge has no quiz."""
+        if QUIZ not in self.manifest.files:
+            return None
+        try:
+            return json.loads((self.folder / QUIZ).read_bytes())
+        except (OSError, ValueError) as error:
+            raise GraderError(
+                f"{self.folder / QUIZ} is missing or damaged. Unpack the handout again."
+            ) from error
+
+
+def _is_handout(folder: Path) -> bool:
+    """Other tools write a manifest.json too."""
+    try:
+        return b'"pass_mark"' in (folder / MANIFEST).read_bytes()
+    except OSError:
+        return False

@@ -1,0 +1,178 @@
+"""`results.json`: the one record of a grading run. What is absent is None, never 0."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from ..util.problems import Problem
+from .challenge import Bound
+from .exhibits import Exhibit, Figure
+from .people import Member
+
+Status = Literal["passed", "failed", "invalid", "late", "missing", "held", "error"]
+Outcome = Literal["reproduced", "differs", "crashed", "timeout", "memory", "no_output", "not_run"]
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class MetricInfo:
+    name: str
+    higher_is_better: bool
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A score minus another on the same rows, with its 95% interval where the metric has one."""
+
+    difference: float
+    interval: Interval | None
+    verdict: Literal["better", "worse", "noise"] | None
+
+
+@dataclass(frozen=True)
+class Mark:
+    question: str
+    given: str | None
+    state: Literal["right", "partial", "wrong", "unreadable", "blank"]
+    points: float
+    max: float
+    mistake: str | None = None
+    """The known slip that the answer matches, which is comparable across sheets."""
+
+
+@dataclass(frozen=True)
+class QuizResult:
+    points: float
+    max: float
+    sheet: int | None = None
+    marks: tuple[Mark, ...] = ()
+
+
+@dataclass(frozen=True)
+class RunResult:
+    outcome: Outcome
+    score: float | None = None
+    entry_point: str | None = None
+    problems: tuple[Problem, ...] = ()
+    log: str = ""
+    fresh_outcome: Outcome | None = None
+    fresh_score: float | None = None
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A suspicion, for the instructor alone. It changes no grade."""
+
+    kind: str
+    message: str
+    evidence: tuple[Exhibit, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileReceipt:
+    path: str
+    size: int
+    checksum: str
+    role: str
+    """predictions, team, code, method, quiz, other, or "passed over"."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """An attempt, as the team's page lists it."""
+
+    id: str
+    source: str
+    name: str
+    arrived: datetime | None
+    late: bool | None
+    """None where the deadline was not checked."""
+    state: Literal["active", "superseded", "removed", "withdrawn"]
+    counts_for: tuple[str, ...] = ()
+    """The parts taken from it: predictions, code, team, method, quiz."""
+    files: tuple[FileReceipt, ...] = ()
+
+
+@dataclass(frozen=True)
+class Override:
+    reason: str
+    status: Status
+    points: float | None
+    """The status and points that the rules gave, before the instructor's word."""
+
+
+@dataclass(frozen=True)
+class TeamResult:
+    team: str
+    key: str
+    """Unique within the challenge and safe as a file name: the page is `teams/KEY.html`."""
+    status: Status
+    members: tuple[Member, ...] = ()
+    score: float | None = None
+    rank: int | None = None
+    points: float | None = None
+    problems: tuple[Problem, ...] = ()
+    """What the team is told."""
+    attention: tuple[Problem, ...] = ()
+    """What the instructor alone is told. It may name other teams."""
+    quiz: QuizResult | None = None
+    run: RunResult | None = None
+    flags: tuple[Flag, ...] = ()
+    public_name: str = ""
+    """The name for public pages, which gives away no person or student id."""
+    interval: Interval | None = None
+    versus_baseline: Comparison | None = None
+    versus_leader: Comparison | None = None
+    diagnostics: tuple[Exhibit, ...] = ()
+    method: str | None = None
+    attempts: tuple[Receipt, ...] = ()
+    identities: tuple[str, ...] = ()
+    deadline: datetime | None = None
+    """The team's own, with any extension."""
+    override: Override | None = None
+    comment: str | None = None
+    prizes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class HardRow:
+    """A test row that the class gets wrong. It holds a hidden label: for the instructor alone."""
+
+    row: str
+    truth: str
+    summary: str
+    picture: Figure | None = None
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Checksums of what the instructor had written at grading, to tell when results are out of date."""
+
+    rules: str
+    roster: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    format: Literal[1] = 1
+    challenge: str
+    title: str
+    course: str
+    release: str
+    metric: MetricInfo
+    baseline: float
+    baseline_interval: Interval | None = None
+    pass_mark: float
+    test_rows: int
+    pass_points: float
+    quiz_points: float
+    deadline: datetime | None = None
+    open_until: datetime | None = None
+    """Set while a deadline or an extension is open: teams then see only receipts and problems."""
+    teams: tuple[TeamResult, ...] = ()
+    """Ranked teams first, best first."""
+    attention: tuple[Problem, ...] = ()
+    hardest_rows: tuple[HardRow, ...] = ()
+    bound: Bound | None = None
+    basis: Basis | None = None

@@ -1,0 +1,1 @@
+"""Reading prediction files. Nothing here sees a hidden label."""

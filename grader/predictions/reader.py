@@ -1,0 +1,102 @@
+"""Predictions as people save them. Every repair is told, and what is ambiguous is refused.
+
+A file goes through these steps, each in its own module: cells (`tables`, `shapes`, `arrays`), header
+(`headers`), rows (`ordering`), columns (`columns`) and values (`cells`). None of them sees a label.
+"""
+
+import numpy as np
+
+from ..model.schema import Schema
+from ..tables.grids import DELIMITERS, Grid, read_sheets
+from ..util.files import MAX_PARSED_BYTES, File
+from ..util.problems import Problem, Refusal
+from ..util.text import decode, quote
+from .arrays import frame_of_array
+from .cells import convert
+from .columns import answer_columns
+from .frames import Frame
+from .headers import frame_of
+from .ordering import align
+from .plain import plain_frame
+from .shapes import splits_names
+from .words import Vocabulary, heading_key
+
+# .xls and .ods are listed so that the team is told how to save them instead.
+SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".dat", ".out", ".npy", ".xlsx", ".xlsm", ".xls", ".ods"})
+MAX_OTHER_COLUMNS = 100
+_SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "vertical bars"}
+
+
+def read_predictions(file: File, schema: Schema) -> tuple[np.ndarray, list[Problem]]:
+    """The array that `Schema` describes, and the repairs that it took. Raises `Refusal`."""
+    words = Vocabulary(schema)
+    max_rows = max(100_000, 5 * schema.rows)
+    max_cells = max(max_rows * 4, (schema.rows + 100) * (len(schema.test_columns) + words.width + 10))
+    _require_plausible_size(file, words)
+    data = file.read()
+    if data.startswith(b"\x93NUMPY"):
+        return _read(frame_of_array(file.path, data, words, max_cells), words)
+    if frame := plain_frame(file.path, data, words):
+        return _read(frame, words)
+    grids = read_sheets(file.path, data, DELIMITERS + " ", max_cells, max_rows)
+    if splits_names(grids[0], words):
+        grids = read_sheets(file.path, data, "", max_cells, max_rows)
+    predictions, notes = _read_sheets(grids, words)
+    if separator := _SEPARATORS.get(grids[0].delimiter or ""):
+        notes.insert(0, Problem("note", f"The columns were split at {separator}.", location=file.path))
+    if data.startswith((b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf")):
+        notes.insert(
+            0, Problem("note", "The text was decoded as its byte order mark says.", location=file.path)
+        )
+    return predictions, notes
+
+
+def _read(frame: Frame, words: Vocabulary) -> tuple[np.ndarray, list[Problem]]:
+    if len(frame.columns) > len(words.schema.test_columns) + words.width + MAX_OTHER_COLUMNS:
+        cause = f"The file has {len(frame.lines):,} rows of {len(frame.columns):,} columns."
+        raise frame.refusal(cause, f"Save only the predictions, in {words.schema.rows:,} rows.")
+    order, columns = align(frame, words)
+    predictions = convert(frame, answer_columns(frame, columns, words), words)
+    if order is not None:
+        predictions = predictions[np.argsort(order)]
+        if words.schema.kind == "groups":
+            _, first_rows = np.unique(predictions, return_index=True)
+            predictions = np.argsort(np.argsort(first_rows))[predictions]
+    return np.ascontiguousarray(predictions), list(dict.fromkeys(frame.notes))
+
+
+def _read_sheets(grids: list[Grid], words: Vocabulary) -> tuple[np.ndarray, list[Problem]]:
+    """A sheet that is far too small is a remark. Of the others, a faulty one may be the one that is meant."""
+    if len(grids) == 1:
+        return _read(frame_of(grids[0], words), words)
+    large = [
+        grid for grid in grids if 2 * max(len(grid.rows), *map(len, grid.rows)) > words.schema.rows
+    ] or grids[:1]
+    if any(grid.rows != large[0].rows for grid in large):
+        names = ", ".join(quote(grid.sheet or "") for grid in large[:5])
+        raise Refusal(
+            f"The sheets {names} could each hold the predictions.", "Keep only one sheet.", grids[0].path
+        )
+    frame = frame_of(large[0], words)
+    frame.note(f"The sheet {quote(large[0].sheet or '')} was read, and the others were left out.")
+    return _read(frame, words)
+
+
+def _require_plausible_size(file: File, words: Vocabulary) -> None:
+    """Only the whole test table can be large, and its first bytes show whether it is that."""
+    schema = words.schema
+    longest_id = max(map(len, schema.ids or [""])) if file.size > 8_000_000 else 0
+    if file.size <= 8_000_000 + schema.rows * 4 * (25 * (words.width + 2) + longest_id):
+        return
+    if file.size <= MAX_PARSED_BYTES and len(schema.test_columns) > 1:
+        with file.open() as stream:
+            head = stream.read(100_000)
+        text = heading_key(decode(head))
+        named = 2 * sum(name in text for name in list(words.features)[:20]) > min(len(words.features), 20)
+        if named or head.startswith((b"PK\x03\x04", b"\x93NUMPY")):
+            return
+    raise Refusal(
+        f"The file has {file.size / 1e6:,.0f} MB, far more than {schema.rows:,} predictions take.",
+        "Save only the predictions.",
+        file.path,
+    )

@@ -1,0 +1,165 @@
+"""What the words of a prediction file mean: headings, classes, ids, and marks for a missing value."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import cached_property
+from itertools import count
+
+from ..model.people import fold
+from ..model.schema import Label, Schema
+from ..tables.numbers import is_number, parse_number, plain_number
+
+_MISSING = re.compile(
+    r"|[+-]?(nan|inf|infinity|∞)|na|n/a|<na>|null|none|missing|[-–—?.]|#[a-z/0]+[!?]|#n/a|#nv|#+", re.I
+)
+_INDEX = re.compile(r"|unnamed\d+|index|idx|level0|row(s|names?|n[or]|num(ber)?)?|zeile")
+_ID = re.compile(r"(?i:(^|[^a-z])ids?)$|[a-z]I[dD]$|^(?i:id[^a-z]|(image|row|test|sample)id$|identifier$)")
+_ANSWER = re.compile(
+    r"pred|prob|hat$|vorhersage|prognose|^(y|labels?|class(es)?|target|clusters?|answers?)\d*$"
+)
+_COMMON = {"x", "v1", "value", "values", "result", "results", "output", "score", "group", "category"}
+_TRUTH = dict.fromkeys(["true", "t", "yes", "wahr", "ja", "vrai"], True) | dict.fromkeys(
+    ["false", "f", "no", "falsch", "nein", "faux"], False
+)
+
+
+def heading_key(name: str) -> str:
+    """The same for "Window 1" and what R makes of it, "Window.1"."""
+    return re.sub(r"[\W_]", "", fold(name))
+
+
+def is_missing(cell: str) -> bool:
+    return _MISSING.fullmatch(cell) is not None
+
+
+def names_index(name: str) -> bool:
+    return _INDEX.fullmatch(heading_key(name)) is not None
+
+
+def counts_columns(cells: list[str]) -> bool:
+    """Whether these are the names that pandas gives to columns without any: 0, 1, …"""
+    return bool(cells) and cells == [str(number) for number in range(len(cells))]
+
+
+def loose_key(cell: str, decimal: str = ".") -> Decimal | str:
+    """The same for 892, 892.0, 0892 and 8.92e+02, and for text in any letter case."""
+    plain = plain_number(cell, decimal)
+    return fold(cell) if plain is None else Decimal(plain)
+
+
+def _unique(pairs: Iterable[tuple[object, int]]) -> dict[object, int]:
+    """Without the keys that would mean two things."""
+    meanings: dict[object, int] = {}
+    for key, position in pairs:
+        meanings[key] = position if meanings.get(key, position) == position else -1
+    return {key: position for key, position in meanings.items() if position >= 0}
+
+
+def _truth_of(label: Label) -> bool | None:
+    return _TRUTH.get(fold(str(label)), {"0": False, "1": True, "0.0": False, "1.0": True}.get(str(label)))
+
+
+class Vocabulary:
+    """The words that one schema gives a meaning."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.target = heading_key(schema.target) or schema.target
+        self.id_column = heading_key(schema.id_column) if schema.id_column else None
+        self.width = len(schema.classes) if schema.kind == "probabilities" else schema.width
+        """The most columns that one prediction takes."""
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        """The headings of the test table's inputs."""
+        own = {self.target, self.id_column or "", "", *self.coordinates}
+        return frozenset(map(heading_key, self.schema.test_columns)) - own
+
+    @cached_property
+    def coordinates(self) -> list[str]:
+        """The headings of a target with several columns."""
+        return [f"{self.target}{number + 1}" for number in range(self.schema.width) if self.schema.width > 1]
+
+    def names_id(self, name: str) -> bool:
+        key = heading_key(name)
+        return key != self.target and (key == self.id_column or _ID.search(name) is not None)
+
+    def names_answer(self, name: str) -> bool:
+        key = heading_key(name)
+        like_target = len(self.target) > 2 and self.target in key
+        return key == self.target or like_target or _ANSWER.search(key) is not None
+
+    def is_heading(self, name: str) -> bool:
+        """A word that is usual at the top of a column."""
+        key = heading_key(name)
+        return bool(key) and (
+            key in _COMMON or self.names_answer(name) or self.names_id(name) or names_index(name)
+        )
+
+    def is_value(self, cell: str) -> bool:
+        """A number, an id, or a label where labels are due."""
+        is_label = self.schema.kind == "labels" and self.class_of(cell) is not None
+        return is_label or is_number(cell.removesuffix("%")) or self.row_of(cell) is not None
+
+    def could_be_header(self, cells: list[str]) -> bool:
+        """A header that passes for data: pandas' own, the classes, or a target that is named like a class."""
+        if self.schema.kind == "probabilities" and sorted(cells) == sorted(map(str, self.schema.classes)):
+            return True
+        return counts_columns(cells) or cells[-1] == self.schema.target
+
+    def class_of(self, cell: str) -> int | None:
+        """The position of the class that the cell means. The closest spelling wins."""
+        for key, spellings in zip((cell, fold(cell)), self._spellings, strict=True):
+            if key in spellings:
+                return spellings[key]
+        readings = {self._numbers.get(parse_number(cell, mark)) for mark in ".,"} - {None}
+        return readings.pop() if len(readings) == 1 else self._truths.get(_TRUTH.get(fold(cell)))
+
+    def row_of(self, cell: str, decimal: str = ".") -> int | None:
+        """The row of the test file that has this id."""
+        if not self.schema.ids or (self._ids_are_numbers and not is_number(cell)):
+            return None
+        row = self._ids.get(cell)
+        return self._loose_ids.get(loose_key(cell, decimal)) if row is None else row
+
+    def rows_of(self, cells: Sequence[str], decimal: str) -> list[int | None]:
+        rows = list(map(self._ids.get, cells))
+        return [self.row_of(cell, decimal) for cell in cells] if None in rows else rows
+
+    @cached_property
+    def _spellings(self) -> list[dict[object, int]]:
+        def keyed(labels: Iterable[Label], folded: bool) -> dict[object, int]:
+            return _unique((fold(str(label)) if folded else str(label), i) for i, label in enumerate(labels))
+
+        return [
+            keyed(self.schema.class_names, folded) | keyed(self.schema.classes, folded)
+            for folded in (False, True)
+        ]
+
+    @cached_property
+    def _truths(self) -> dict[object, int]:
+        truths = [_truth_of(label) for label in self.schema.classes]
+        return (
+            {truth: i for i, truth in enumerate(truths)}
+            if set(truths) == {False, True} == {*truths[:2]}
+            else {}
+        )
+
+    @cached_property
+    def _numbers(self) -> dict[object, int]:
+        numbers = ((parse_number(str(label)), i) for i, label in enumerate(self.schema.classes))
+        # True is the key 1, so yes-or-no classes may be written as 1 and 0.
+        return _unique(pair for pair in numbers if pair[0] is not None) or self._truths
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return dict(zip(map(str.strip, self.schema.ids or ()), count()))
+
+    @cached_property
+    def _ids_are_numbers(self) -> bool:
+        return "".join(self.schema.ids or ()).encode().isdigit()
+
+    @cached_property
+    def _loose_ids(self) -> dict[object, int]:
+        return _unique((loose_key(id), row) for id, row in self._ids.items())

@@ -1,1 +1,0 @@
-"""Reading what people hand in. Nothing here sees a hidden label."""

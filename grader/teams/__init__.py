@@ -1,0 +1,1 @@
+"""Who is who: students, their accounts and tokens, and each challenge's teams."""

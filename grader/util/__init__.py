@@ -1,0 +1,1 @@
+"""What any program needs: problems, atomic files, stored formats, seeds and text."""
