@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from . import metrics
-from .hooks import Delivery, Executor, Export, Exporter, Found, HandIn, Source, hookimpl
+from .hooks import Delivery, Executor, Export, Exporter, Found, HandIn, Loader, Source, hookimpl
 from .model.challenge import Bound, Challenge
 from .model.dataset import Dataset
 from .model.exhibits import Bars, Exhibit, Figure, Table
@@ -18,6 +18,7 @@ from .util.seeds import Seeds
 
 if TYPE_CHECKING:
     from .authoring.releasing import release_challenge
+    from .authoring.table_challenge import load_table_challenge
     from .course.folder import Course
     from .grading.run import RunOptions, grade
     from .quiz import (
@@ -57,6 +58,7 @@ __all__ = [
     "Grid",
     "HandIn",
     "Layout",
+    "Loader",
     "Member",
     "Metric",
     "Number",
@@ -83,6 +85,7 @@ __all__ = [
     "grade",
     "hookimpl",
     "id_key",
+    "load_table_challenge",
     "metrics",
     "name_key",
     "read_table",
@@ -92,6 +95,7 @@ __all__ = [
 
 # Loaded on first use, so that every command starts quickly.
 _MODULES = {
+    ".authoring.table_challenge": "load_table_challenge",
     ".course.folder": "Course",
     ".grading.run": "RunOptions grade",
     ".quiz": "Choice Construction Formula Number Plot Question QuestionGenerator Select Whole generator",

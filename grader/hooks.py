@@ -103,6 +103,20 @@ class Executor:
     map: Callable[[Callable[[Any], Any], Sequence[Any], int, str | None], Iterable[Any]] = field(repr=False)
 
 
+@dataclass(frozen=True)
+class Loader:
+    """`load(path, metrics)` makes a `Challenge` of a course's file that ends in `name`, such as ".toml"."""
+
+    name: str
+    load: Callable[..., Challenge]
+
+
+@hookspec
+def grader_loaders() -> list[Loader]:
+    """Kinds of file, besides Python, that describe a challenge."""
+    return []
+
+
 @hookspec
 def grader_challenges() -> list[Challenge]:
     """Challenges that a course can release."""

@@ -20,6 +20,7 @@ import pluggy
 
 from . import hooks, metrics
 from .model.challenge import Challenge
+from .model.commands import check_challenge_name
 from .model.metric import Metric
 from .util import storage
 from .util.problems import GraderError, Problem, did_you_mean
@@ -32,6 +33,7 @@ VALUE_TYPES: dict[str, type] = {
     "sources": hooks.Source,
     "exporters": hooks.Exporter,
     "executors": hooks.Executor,
+    "loaders": hooks.Loader,
 }
 
 
@@ -120,7 +122,7 @@ class Registry:
                 if not isinstance(value, VALUE_TYPES[kind]) or not isinstance(value.name, str):  # type: ignore[attr-defined]
                     raise TypeError(f"grader_{kind} returned a {type(value).__name__}")
                 if kind == "challenges":
-                    check_name(value.name)  # type: ignore[attr-defined]
+                    check_challenge_name(value.name)  # type: ignore[attr-defined]
             return values
         except (Exception, SystemExit) as error:
             self._report(f"This plugin is broken: {describe(error)}", "The others still work.", plugin)
@@ -154,19 +156,20 @@ class Registry:
         for entry in sorted(entry_points(group="grader"), key=lambda entry: entry.name):
             origin = f"package {entry.dist.name if entry.dist else entry.name}"
             plugins.append(Plugin(origin, origin, entry.load))
-        for path in sorted(self.course_root.glob("challenges/[!._]*")) if self.course_root else ():
+        paths = sorted(self.course_root.glob("challenges/[!._]*")) if self.course_root else []
+        needs_loaders = any(path.suffix not in ("", ".py") for path in paths)
+        loaders = {each.name: each for p in plugins if needs_loaders for each in self._ask(p, "loaders")}
+        for path in paths:
             name = f"challenges/{path.name}"
-            if path.suffix == ".toml":
-                plugins.append(Plugin(name, name, partial(self._table_plugin, path), path))
+            if loader := loaders.get(path.suffix):
+                plugins.append(Plugin(name, name, partial(self._file_as_plugin, loader, path), path))
             elif path.suffix == ".py" or (path / "__init__.py").is_file():
                 plugins.append(Plugin(name, name, partial(_import_path, path), path))
         return plugins
 
-    def _table_plugin(self, path: Path) -> object:
-        from .authoring.table_challenge import load
-
-        plugin = type("TablePlugin", (SimpleNamespace,), {"__hash__": object.__hash__})
-        return plugin(grader_challenges=hooks.hookimpl(lambda: [load(path, self.metrics)]))
+    def _file_as_plugin(self, loader: hooks.Loader, path: Path) -> object:
+        plugin = type("FilePlugin", (SimpleNamespace,), {"__hash__": object.__hash__})
+        return plugin(grader_challenges=hooks.hookimpl(lambda: [loader.load(path, self.metrics)]))
 
 
 def _import_path(path: Path) -> object:
@@ -177,16 +180,6 @@ def _import_path(path: Path) -> object:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
-
-
-def check_name(name: str) -> None:
-    """A challenge's name is a folder's name and a word on the command line."""
-    from .cli import command_names
-
-    if not re.fullmatch(r"\w[\w-]{0,59}", name) or storage.is_reserved(name):
-        raise GraderError(f"'{name}' cannot name a challenge. Use up to 60 letters, digits, - and _.")
-    if name in command_names():
-        raise GraderError(f"'{name}' is a command. Give the challenge another name.")
 
 
 def describe(error: BaseException) -> str:

@@ -10,8 +10,9 @@ import tomli_w
 
 from ..course.folder import Course
 from ..model.challenge import Challenge
+from ..model.commands import check_challenge_name
 from ..quiz import freeze_quiz
-from ..registry import Registry, check_name
+from ..registry import Registry
 from ..util import storage
 from ..util.problems import GraderError, Problem
 from ..util.text import quote
@@ -94,7 +95,7 @@ def _some(names: list[str]) -> str:
 
 def _require_free(name: str, course: Course | None) -> Registry:
     """Windows and macOS do not tell `Wine` from `wine`."""
-    check_name(name)
+    check_challenge_name(name)
     if name.startswith("_"):
         raise GraderError(f"'{name}' cannot name a challenge: files that start with _ are passed over.")
     registry = Registry(course.root if course else None)

@@ -37,7 +37,8 @@ class Classes(Sequence[Label]):
         return len(self._data().classes)
 
 
-def load(path: Path, metrics: Metrics) -> Challenge:
+def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
+    """Return the challenge that a TOML file describes. `metrics()` gives the known metrics by name."""
     settings = read_settings(path)
     metric = find_metric(settings, metrics)
 

@@ -1,6 +1,5 @@
 """The `grade` command. A word that is not a subcommand names a challenge to grade."""
 
-import pkgutil
 import sqlite3
 import warnings
 from importlib import import_module
@@ -9,21 +8,21 @@ from typing import Any
 
 import click
 
+from ..model.commands import COMMANDS
 from ..util.problems import GraderError, Problem
-from . import commands
 from .common import course_option, show_problems
-
-
-def command_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 
 
 class Grade(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return command_names()
+        return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command:
-        module = f".commands.{name}" if name in command_names() else ".grading"
+        module = f".commands.{name}" if name in COMMANDS else ".grading"
         return import_module(module, __package__).command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str, click.Command, list[str]]:

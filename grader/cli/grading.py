@@ -1,17 +1,16 @@
 """`grade CHALLENGE SUBMISSIONS`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ..course.folder import Course
+from ..grading.run import RunOptions, grade
+from ..model.commands import COMMANDS
+from ..teams.regrouping import RosterChoice
 from ..util.problems import GraderError, did_you_mean
 from .common import course_option, progress
-
-if TYPE_CHECKING:
-    from ..teams.regrouping import RosterChoice
+from .summary import show_grading
 
 
 @click.command("CHALLENGE")
@@ -44,10 +43,6 @@ def command(
     A path is a folder or archive of hand-ins, a download from Moodle or Canvas, mail, or one hand-in.
     Without a path, the stored attempts are graded again.
     """
-    from ..course.folder import Course
-    from ..grading.run import RunOptions, grade
-    from .summary import show_grading
-
     name = context.info_name or ""
     if not run and (fresh or executor or scheduler):
         raise click.UsageError("--fresh, --executor and --scheduler go with --run.")
@@ -68,9 +63,7 @@ def command(
 
 
 def _refuse_misspelt_command(word: str, context: click.Context) -> None:
-    from . import command_names
-
-    guess = did_you_mean(word, command_names(), cutoff=0.75)
+    guess = did_you_mean(word, COMMANDS, cutoff=0.75)
     if guess.startswith("Did"):
         raise click.UsageError(
             f"'{word}' is neither a command nor a released challenge. {guess}", context.parent

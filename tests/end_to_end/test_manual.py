@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from grader import hooks, metrics
-from grader.cli import command_names
+from grader.model.commands import COMMANDS
 from grader.model.settings import Rules, Settings
 
 ROOT = Path(__file__).parents[2]
@@ -82,7 +82,7 @@ def test_no_page_shows_a_command_that_is_not_run():
 
 
 def test_the_reference_is_complete():
-    names = [f"grade {name}" for name in command_names()]
+    names = [f"grade {name}" for name in COMMANDS]
     names += [*Settings.model_fields, *Rules.model_fields, *metrics.BUILT_IN]
     names += [name for name in vars(hooks) if name.startswith("grader_")]
     assert [name for name in names if f"`{name}`" not in PAGES["reference"]] == []

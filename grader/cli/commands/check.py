@@ -1,15 +1,14 @@
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ...authoring.checks import CHECKS, Trial
+from ...authoring.rehearsal import rehearse_notebook
+from ...authoring.upcoming import upcoming
+from ...course.folder import Course
+from ...registry import Registry
 from ...util.problems import GraderError, Problem
 from ..common import FOLDER, pass_course, say, show_problems
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
 
 
 @click.command("check")
@@ -19,11 +18,6 @@ if TYPE_CHECKING:
 @pass_course
 def command(course: Course, name: str, data: Path | None, notebook: bool) -> None:
     """Find what would ruin a challenge. Nothing is written."""
-    from ...authoring.checks import CHECKS, Trial
-    from ...authoring.rehearsal import rehearse_notebook
-    from ...authoring.upcoming import upcoming
-    from ...registry import Registry
-
     coming = upcoming(course, name, Registry(course.root), data=data)
     draft = coming.draft
     trial, found = Trial(draft, coming.seeds, data, course.root), []

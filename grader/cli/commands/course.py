@@ -1,25 +1,18 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
+from ...course.folder import Course
+from ...grading.freshness import require_current
+from ...render import render
+from ...reports.gradebook import build_gradebook, gradebook_csv
+from ...util import storage
 from ...util.problems import GraderError
 from ..common import pass_course, say, show_problems, shown
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
 
 
 @click.command("course")
 @pass_course
 def command(course: Course) -> None:
     """Write the term's gradebook over all graded challenges."""
-    from ...grading.freshness import require_current
-    from ...render import render
-    from ...reports.gradebook import build_gradebook, gradebook_csv
-    from ...util import storage
-
     with course.lock():
         if not (graded := course.graded()):
             raise GraderError("No challenge has been graded. Run `grade CHALLENGE SUBMISSIONS` first.")

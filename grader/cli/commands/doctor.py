@@ -4,6 +4,11 @@ from pathlib import Path
 
 import click
 
+from ...course.folder import Course
+from ...runs.environment import python_of
+from ...runs.guards import GUARDS, LIMITS, Trial
+from ...runs.job import Folder
+from ...runs.runner import Runner
 from ...util.problems import GraderError, count
 from ..common import course_option, say
 
@@ -13,12 +18,6 @@ from ..common import course_option, say
 @click.pass_context
 def command(context: click.Context, course: Path | None) -> None:
     """Try the sandbox's guards on this machine."""
-    from ...course.folder import Course
-    from ...runs.environment import python_of
-    from ...runs.guards import GUARDS, LIMITS, Trial
-    from ...runs.job import Folder
-    from ...runs.runner import Runner
-
     given = course or context.find_root().params.get("course")
     try:
         found = Course.find(given)

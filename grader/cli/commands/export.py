@@ -1,18 +1,17 @@
-from __future__ import annotations
-
 from datetime import UTC, datetime
+from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ...course.folder import Course
+from ...grading.freshness import require_current
+from ...hooks import Export
+from ...model.results import Results
+from ...registry import Registry
+from ...util import storage
 from ...util.problems import GraderError, did_you_mean
 from ..common import pass_course, say, show_problems, shown
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
-    from ...hooks import Export
-    from ...model.results import Results
 
 
 @click.command("export")
@@ -33,10 +32,6 @@ def command(course: Course, name: str, target: str, file: Path | None, column: s
 
     The result goes to reports/CHALLENGE/exports/. FILE is never changed.
     """
-    from inspect import signature
-
-    from ...grading.freshness import require_current
-    from ...registry import Registry
 
     registry = Registry(course.root)
     exporters = registry.exporters()
@@ -75,7 +70,6 @@ def _refuse_while_open(course: Course, results: Results) -> None:
 
 
 def _write(export: Export, folder: Path, target: str, given: Path | None) -> list[Path]:
-    from ...util import storage
 
     files = {folder / name: content for name, content in export.files.items()}
     # Last time's mail to a team that is held now must not be sent with the rest.

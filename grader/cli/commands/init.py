@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from ...course.folder import SETTINGS, Course
 from ..common import say
 
 
@@ -10,8 +11,6 @@ from ..common import say
 @click.option("--title", help="The course's name, as the pages show it.")
 def command(folder: Path, title: str | None) -> None:
     """Make this folder a course."""
-    from ...course.folder import SETTINGS, Course
-
     existed = (folder / SETTINGS).exists()
     course = Course.init(folder, title)
     say(f"{course.root} is {'already' if existed else 'now'} a course, in the time zone {course.zone}.")

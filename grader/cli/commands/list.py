@@ -1,15 +1,10 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import click
 
+from ...course.folder import Course
+from ...registry import Registry
 from ..common import course_option, show_problems, show_table
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from ...course.folder import Course
 
 
 @click.command("list")
@@ -17,9 +12,6 @@ if TYPE_CHECKING:
 @click.pass_context
 def command(context: click.Context, course: Path | None) -> None:
     """Show the challenges, their origin and their state."""
-    from ...course.folder import Course
-    from ...registry import Registry
-
     found = Course.find_if_any(course or context.find_root().params["course"])
     registry = Registry(found.root if found else None)
     challenges = registry.challenges()

@@ -1,10 +1,10 @@
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ...authoring import scaffold
+from ...course.folder import Course
 from ..common import course_option, say, show_problems, shown
 
 TABLE = click.Path(exists=True, dir_okay=False)
@@ -42,9 +42,6 @@ def command(context: click.Context, name: str, package: bool, course: Path | Non
         --id PassengerId --target Survived --metric accuracy
     grade new spirals
     """
-    from ...authoring import scaffold
-    from ...course.folder import Course
-
     options = {key: value for key, value in options.items() if value not in (None, ())}
     given = course or context.find_root().params.get("course")
     if options:

@@ -1,14 +1,10 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
+from ...course.folder import Course
+from ...reports.grades import UNDECIDED
 from ...util.problems import Problem, count
+from ...web.publishing import publish, unpublish
 from ..common import pass_course, say, show_problems
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
 
 
 @click.command("publish")
@@ -17,9 +13,6 @@ if TYPE_CHECKING:
 @pass_course
 def command(course: Course, name: str, undo: bool) -> None:
     """Show teams their reports and the final board on the server, as they are graded now."""
-    from ...reports.grades import UNDECIDED
-    from ...web.publishing import publish, unpublish
-
     if undo:
         say(
             f"The results of {name} are hidden again."

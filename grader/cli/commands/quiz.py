@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ...handins.quiz_files import ANSWERS, PAGE, team_folder, write_sheet
+from ...model.handout import Handout
+from ...quiz.practice import Exercise, exercises
+from ...quiz.terminal import as_text
+from ...quiz.typed import fault_of
+from ...registry import Registry
 from ..common import FOLDER, handout_option, say, show_problems, show_table, shown
-
-if TYPE_CHECKING:
-    from ...quiz.practice import Exercise
 
 VERDICTS = {"right": ("Right.", "green"), "partial": ("Partly right.", "yellow"), "wrong": ("Wrong.", "red")}
 
@@ -44,9 +46,6 @@ def command(
     if student_id is not None and not student_id.strip():
         raise click.UsageError("--id is empty. Give your student id.")
 
-    from ...handins.quiz_files import ANSWERS, PAGE, team_folder, write_sheet
-    from ...model.handout import Handout
-
     found = Handout.find(path, handout)
     folder = path or (Path.cwd() if handout else team_folder(Path.cwd(), found.folder))
     written = write_sheet(found, folder, student_id)
@@ -61,15 +60,12 @@ def command(
 
 
 def _list() -> None:
-    from ...registry import Registry
 
     sources = Registry().questions().values()
     show_table(["Topic", "Question", "Title"], ([each.topic, each.name, each.title] for each in sources))
 
 
 def _practise(topics: tuple[str, ...], count: int, seed: int | None) -> None:
-    from ...quiz.practice import exercises
-    from ...registry import Registry
 
     earned: dict[str, list[float]] = defaultdict(list)
     for number, exercise in enumerate(exercises(Registry().questions(), topics, count, seed), 1):
@@ -86,9 +82,7 @@ def _practise(topics: tuple[str, ...], count: int, seed: int | None) -> None:
         show_table(["Topic", "Points"], sorted(rows), right=["Points"])
 
 
-def _ask(exercise: "Exercise") -> float:
-    from ...quiz.terminal import as_text
-    from ...quiz.typed import fault_of
+def _ask(exercise: Exercise) -> float:
 
     while given := click.prompt("Answer (Enter to skip)", default="", show_default=False).strip():
         if reason := fault_of(given, exercise.variant):

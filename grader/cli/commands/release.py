@@ -1,14 +1,10 @@
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ...authoring.releasing import release_challenge
+from ...course.folder import Course
 from ..common import FOLDER, pass_course, say, show_problems, shown
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
 
 
 @click.command("release")
@@ -20,8 +16,6 @@ if TYPE_CHECKING:
 @pass_course
 def command(course: Course, name: str, live: bool, data: Path | None, replace: bool, redraw: bool) -> None:
     """Check a challenge, freeze its data and write the handout."""
-    from ...authoring.releasing import release_challenge
-
     released = release_challenge(course, name, replace=replace, redraw=redraw, data=data, live=live)
     show_problems(released.problems)
     manifest = released.release.handout.manifest

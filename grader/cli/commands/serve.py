@@ -1,14 +1,14 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+import logging
+import sys
 
 import click
 
+from ...course.folder import Course
+from ...render import moment
 from ...util.problems import GraderError, Problem
+from ...web.client import is_unencrypted
+from ...web.tokens import read_tokens
 from ..common import pass_course, say, show_problems
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
 
 
 @click.command("serve")
@@ -19,12 +19,6 @@ if TYPE_CHECKING:
 @pass_course
 def command(course: Course, host: str, port: int, proxy: str | None, max_upload: int) -> None:
     """Take uploads, and show a live leaderboard."""
-    import logging
-    import sys
-
-    from ...render import moment
-    from ...web.client import is_unencrypted
-    from ...web.tokens import read_tokens
 
     try:
         from ...web.app import create_app

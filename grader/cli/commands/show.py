@@ -1,14 +1,11 @@
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ...course.folder import Course
+from ...grading.disputes import copy_files, find_team
 from ..common import pass_course, say
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
+from ..explanation import explain
 
 
 @click.command("show")
@@ -23,9 +20,6 @@ def command(course: Course, name: str, team: str, files: Path | None) -> None:
 
     TEAM is the team's name or key, or a member's name, id or address.
     """
-    from ...grading.disputes import copy_files, find_team
-    from ..explanation import explain
-
     results = course.results(name)
     found = find_team(results, team)
     explain(course, results, found)

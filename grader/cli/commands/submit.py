@@ -2,7 +2,9 @@ from pathlib import Path
 
 import click
 
+from ...model.handout import Handout
 from ...util.problems import GraderError, Problem, count, errors
+from ...web.client import Server, is_unencrypted, problems_in, server_address
 from ..common import handout_option, printable, say, show_problems
 
 
@@ -26,9 +28,6 @@ def command(
     handout: Path | None,
 ) -> None:
     """For teams: upload a folder, an archive or a file to the course's server."""
-    from ...model.handout import Handout
-    from ...web.client import Server, is_unencrypted, problems_in, server_address
-
     address = server_address(server)
     found = None if challenge and path.is_file() and not handout else Handout.find(path, handout)
     if is_unencrypted(address):

@@ -1,17 +1,18 @@
-from __future__ import annotations
-
+import csv
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ...course.folder import Course
+from ...model.people import fold
+from ...render import moment
+from ...reports import spreadsheet_text
+from ...teams.directory import Directory
 from ...util.problems import GraderError, Problem, count, did_you_mean
+from ...web.standing import team_of
+from ...web.tokens import INSTRUCTOR, Holder, changing_tokens, new_token, read_tokens
 from ..common import pass_course, say, show_problems, show_table, shown
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
-    from ...teams.directory import Directory
-    from ...web.tokens import Holder
 
 
 @click.command("tokens")
@@ -35,9 +36,6 @@ def command(
 
     A token is shown only once.
     """
-    from ...teams.directory import Directory
-    from ...web.tokens import INSTRUCTOR, Holder
-
     named = bool(teams or instructor)
     if renew + revoke + listing > 1 or (listing and named) or (table and (revoke or listing)):
         raise click.UsageError("These options do not go together.")
@@ -58,7 +56,6 @@ def command(
 def _issue(
     course: Course, holders: list[Holder], directory: Directory, named: bool, renew: bool, table: Path | None
 ) -> None:
-    from ...web.tokens import INSTRUCTOR, changing_tokens, new_token
 
     issued: dict[Holder, str] = {}
     with changing_tokens(course) as tokens:
@@ -88,10 +85,6 @@ def _issue(
 
 def _write(table: Path, issued: dict[Holder, str], directory: Directory) -> None:
     """A row per student, for a mail merge."""
-    import csv
-
-    from ...reports import spreadsheet_text
-    from ...web.standing import team_of
 
     try:
         table.touch(mode=0o600, exist_ok=False)
@@ -107,10 +100,6 @@ def _write(table: Path, issued: dict[Holder, str], directory: Directory) -> None
 
 
 def _revoke(course: Course, holders: list[Holder]) -> None:
-    from dataclasses import replace
-
-    from ...model.people import fold
-    from ...web.tokens import changing_tokens
 
     with changing_tokens(course) as tokens:
         for holder in holders:
@@ -125,8 +114,6 @@ def _revoke(course: Course, holders: list[Holder]) -> None:
 
 
 def _list(course: Course, directory: Directory) -> None:
-    from ...render import moment
-    from ...web.tokens import INSTRUCTOR, read_tokens
 
     tokens, on_roster = read_tokens(course), _on_roster(directory)
     rows = [[_label(holder), "no token", ""] for key, holder in on_roster.items() if key not in tokens]
@@ -138,7 +125,6 @@ def _list(course: Course, directory: Directory) -> None:
 
 
 def _on_roster(directory: Directory) -> dict[str, Holder]:
-    from ...web.tokens import Holder
 
     return {holder.identity: holder for holder in map(Holder.of, directory.students)}
 

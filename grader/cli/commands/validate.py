@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from ...handins import validation
+from ...model.handout import Handout
 from ...util.problems import count, errors
 from ..common import handout_option, say, show_problems, shown
 
@@ -14,9 +16,6 @@ from ..common import handout_option, say, show_problems, shown
 @click.pass_context
 def command(context: click.Context, path: Path, run: bool, pack: bool, handout: Path | None) -> None:
     """For teams: check a hand-in as the grader will."""
-    from ...handins import validation
-    from ...model.handout import Handout
-
     found = Handout.find(path, handout)
     with validation.validate(validation.files_at(path, found), found) as checked:
         reading, problems = checked.reading, list(checked.problems)

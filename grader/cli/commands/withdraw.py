@@ -1,13 +1,10 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
+from ...course.folder import Course
+from ...grading.run import grade
+from ...handins.withdrawing import withdraw
 from ..common import pass_course, progress, say
-
-if TYPE_CHECKING:
-    from ...course.folder import Course
+from ..summary import show_grading
 
 
 @click.command("withdraw")
@@ -21,10 +18,6 @@ def command(course: Course, name: str, attempts: tuple[str, ...], reason: str | 
 
     `grade show NAME TEAM` lists the ids of a team's ATTEMPTS.
     """
-    from ...grading.run import grade
-    from ...handins.withdrawing import withdraw
-    from ..summary import show_grading
-
     for attempt in withdraw(course, name, attempts, reason=reason, undo=undo):
         outcome = "counts again" if undo else "is withdrawn; --undo brings it back"
         say(f"Attempt {attempt.id[:8]} of {attempt.content.name} {outcome}.")

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from grader import GraderError, Seeds, metrics
 from grader.authoring.sheet import Sheet
-from grader.authoring.table_challenge import load
+from grader.authoring.table_challenge import load_table_challenge as load
 
 SEEDS = Seeds(b"tables")
 TRAIN = "id,size,from,y\n001,1.5,NA,no\n002,,DE,yes\n003,1200,,no\n004,-2,AT,yes\n"

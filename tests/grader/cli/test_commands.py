@@ -1,9 +1,17 @@
+import pkgutil
 import subprocess
 import sys
 
 import pytest
 
+from grader.cli import commands
+from grader.model.commands import COMMANDS
+
 HEAVY = "sklearn", "pandas", "scipy", "matplotlib"
+
+
+def test_the_table_of_commands_lists_every_module():
+    assert list(COMMANDS) == [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
 
 def test_grading_never_invents_labels(course, grade, tmp_path, monkeypatch):
