@@ -1,6 +1,6 @@
 """Are the built-in challenges calibrated? Exits with 1 if any secret misses a target.
 
-For each secret, the published solution must score within its range, and a good method must pass and reach
+For each secret, the baseline must score within its range, and a good method must pass and reach
 its goal. The good methods see only what teams see.
 
     python benchmarks/baselines.py [--secrets 10] [NAME ...]
@@ -127,7 +127,7 @@ def main() -> int:
     if not set(options.names) <= set(TARGETS) or options.secrets < 1:
         parser.error(f"give at least one secret, and names among {', '.join(TARGETS)}")
     registry, missed = Registry(None), False
-    print("| Challenge | Published solution | Pass mark | Good method |\n|---|---|---|---|")
+    print("| Challenge | Baseline | Pass mark | Good method |\n|---|---|---|---|")
     for name in options.names:
         scores = []
         for secret in range(options.secrets):

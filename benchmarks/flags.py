@@ -24,7 +24,7 @@ from grader import Seeds
 from grader.authoring.baseline import encode
 from grader.authoring.draft import prepare
 from grader.flags import find_flags
-from grader.handins.work import Entry
+from grader.handins.work import Work
 from grader.registry import Registry
 from grader.util.files import File
 
@@ -140,14 +140,14 @@ class Simulation:
     def code(self, model: str) -> list[str]:
         return flags_code.write(model, self.starter, self.chance)
 
-    def entry(self, key: str, predictions: np.ndarray, cells: list[str], script: bool | None = None) -> Entry:
+    def entry(self, key: str, predictions: np.ndarray, cells: list[str], script: bool | None = None) -> Work:
         script = self.chance.random() < 0.5 if script is None else script
         path, save = ("a.py", flags_code.as_script) if script else ("a.ipynb", flags_code.as_notebook)
         code = (File.of(path, save(cells)),) if cells else ()
-        return Entry(key, key, predictions, code, code)
+        return Work(key, key, predictions, code, code)
 
-    def honest(self, count: int = HONEST) -> list[Entry]:
-        """A tenth hand in the published solution, and four in ten a model as it comes."""
+    def honest(self, count: int = HONEST) -> list[Work]:
+        """A tenth hand in the baseline, and four in ten a model as it comes."""
         teams = []
         for number in range(count):
             model = self.model(self.chance.randrange(len(self.models)), as_it_comes=number % 10 < 5)
@@ -168,7 +168,7 @@ class Simulation:
             labels, 2
         )
 
-    def planted(self) -> tuple[list[Entry], dict[str, str]]:
+    def planted(self) -> tuple[list[Work], dict[str, str]]:
         """The cheats with the teams that they copy from, and the flag that each cheat deserves."""
         teams, deserved = [], {}
 
@@ -204,7 +204,7 @@ class Simulation:
             plant("half of the noise leaked", "too-good", half, self.code(model))
         return teams, deserved
 
-    def flags(self, teams: list[Entry]) -> dict:
+    def flags(self, teams: list[Work]) -> dict:
         scorer = self.draft.scorer
         estimates = {t.key: scorer.estimate(t.predictions) for t in teams if self.ideal is not None}
         flags, failures = find_flags(teams, estimates, self, scorer)

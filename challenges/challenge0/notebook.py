@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Exoplanets
 #
-# This is the published solution. Most of its work is done before any learning: it turns each light curve into
+# This is the baseline. Most of its work is done before any learning: it turns each light curve into
 # features in which planets look alike.
 
 # %%

@@ -1,4 +1,4 @@
-"""The published solution."""
+"""The baseline."""
 
 from typing import Any
 

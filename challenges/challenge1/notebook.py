@@ -1,7 +1,7 @@
 # %% [markdown]
 # # The Mysterious Machine
 #
-# This is the published solution: clean the data, guess a small hypothesis class from what we see, and
+# This is the baseline: clean the data, guess a small hypothesis class from what we see, and
 # minimise the empirical risk over it.
 
 # %%

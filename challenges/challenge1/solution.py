@@ -1,4 +1,4 @@
-"""The published solution, and what theory promises for it."""
+"""The baseline, and what theory promises for it."""
 
 import math
 from typing import Any

@@ -38,7 +38,7 @@ EXPERIMENTS = (
     ("0000 5555 111", 20, 28.6),
 )
 SUMMARY = np.array([19.5, 3.9, 1.75])
-"""The mean and deviation of the temperature in bed, and the published solution's error before noise."""
+"""The mean and deviation of the temperature in bed, and the baseline's error before noise."""
 WEIGHTS = np.where(np.isin(COLUMNS, ["Window 1", "Window 4", "Door 1", "Door 2"]), 10, 1)
 
 # Each constant's typical value, and how far its logarithm varies between flats. Conductances are per night.
@@ -114,7 +114,7 @@ def experiments() -> tuple[np.ndarray, np.ndarray]:
 
 
 def _leave_one_out(nights: np.ndarray) -> np.ndarray:
-    """The matrix by which the published solution would predict each night from the others."""
+    """The matrix by which the baseline would predict each night from the others."""
     from scipy.spatial.distance import pdist, squareform
 
     closeness = squareform(np.maximum(pdist(nights * WEIGHTS), 1e-9) ** -4)

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Freezing Fritz
 #
-# This is the published solution. Its one idea is that similar nights end at similar temperatures.
+# This is the baseline. Its one idea is that similar nights end at similar temperatures.
 
 # %%
 import matplotlib.pyplot as plt

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Facial Expressions
 #
-# This is the published solution: the nearest-neighbour rule on raw pixels. Run it, see where it fails, and do
+# This is the baseline: the nearest-neighbour rule on raw pixels. Run it, see where it fails, and do
 # better.
 
 # %%

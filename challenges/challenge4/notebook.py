@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Clustering
 #
-# This is the published solution: $k$-means, by Lloyd's algorithm.
+# This is the baseline: $k$-means, by Lloyd's algorithm.
 
 # %%
 import matplotlib.pyplot as plt

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Unrolling
 #
-# This is the published solution: principal component analysis.
+# This is the baseline: principal component analysis.
 
 # %%
 import matplotlib.pyplot as plt

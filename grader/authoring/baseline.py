@@ -1,4 +1,4 @@
-"""Running the published solution, and putting labels into the form that the reader returns."""
+"""Running the baseline, and putting labels into the form that the reader returns."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -29,7 +29,7 @@ def seeded_reference(challenge: Challenge) -> Any:
     return deepcopy(challenge.reference).set_params(**seeds) if seeds else challenge.reference
 
 
-def published_predictions(challenge: Challenge, dataset: Dataset) -> np.ndarray:
+def predict_baseline(challenge: Challenge, dataset: Dataset) -> np.ndarray:
     X_train, X_test = inputs(dataset.X_train, dataset), inputs(dataset.X_test, dataset)
     y_train, kind = deepcopy(dataset.y_train), challenge.metric.takes
     if not hasattr(challenge.reference, "fit"):
@@ -42,9 +42,7 @@ def published_predictions(challenge: Challenge, dataset: Dataset) -> np.ndarray:
         return np.asarray(model.predict(X_test))
     classes = classes_of(challenge, dataset)
     probabilities = np.zeros((len(X_test), len(classes)))
-    probabilities[:, positions(model.classes_, classes, "the published solution")] = model.predict_proba(
-        X_test
-    )
+    probabilities[:, positions(model.classes_, classes, "the baseline")] = model.predict_proba(X_test)
     return probabilities
 
 

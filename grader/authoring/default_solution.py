@@ -1,4 +1,4 @@
-"""The published solutions that a table challenge can name. The handout's notebook shows this source."""
+"""The baselines that a table challenge can name. The handout's notebook shows this source."""
 
 from typing import Any
 

@@ -28,7 +28,7 @@ from ..scoring.scorer import Estimate, Scorer
 from ..util import storage
 from ..util.problems import GraderError
 from ..util.seeds import Seeds
-from .baseline import encode, published_predictions, schema_of
+from .baseline import encode, predict_baseline, schema_of
 from .notebook import starter_notebook
 
 PUBLIC_SHARE = 0.3
@@ -109,16 +109,16 @@ def prepare(
     with blame(challenge, "writing the data"):
         files = data_files.training_files(dataset, layout)
         files[layout.test] = data_files.test_file(dataset.X_test, dataset, layout)
-    with blame(challenge, "the published solution"):
-        published = published_predictions(challenge, dataset)
+    with blame(challenge, "the baseline"):
+        published = predict_baseline(challenge, dataset)
         schema = schema_of(challenge, dataset, published, data_files.test_columns(dataset, layout))
-        published = encode(published, schema, "the published solution")
+        published = encode(published, schema, "the baseline")
     scored_rows, public_rows = _divide(dataset, seeds, live)
     with blame(challenge, "the metric"):
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
         baseline = scorer.estimate(published)
     if not math.isfinite(baseline.score):
-        raise GraderError(f"{metric.name} is undefined for the published solution. Is a class missing?")
+        raise GraderError(f"{metric.name} is undefined for the baseline. Is a class missing?")
     margin = _margin(challenge, rules, scorer, baseline)
     with blame(challenge, "the quiz"):
         quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates)

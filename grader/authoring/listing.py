@@ -1,4 +1,4 @@
-"""The source code of a published solution, without anything that makes the data."""
+"""The source code of a baseline, without anything that makes the data."""
 
 import ast
 import builtins
@@ -211,7 +211,7 @@ def _public_module(module: str, value: Any) -> str:
 
 
 def why_unlistable(challenge: Challenge) -> str | None:
-    """None if the handout's notebook shows the published solution."""
+    """None if the handout's notebook shows the baseline."""
     try:
         if challenge.notebook is None:
             Listing(challenge).expression(challenge.reference)

@@ -19,7 +19,7 @@ Cell = tuple[str, str]
 
 
 def starter_notebook(challenge: Challenge, public_dataset: Dataset, schema: Schema) -> str:
-    """The challenge's own notebook, or one written from its published solution, as ipynb JSON."""
+    """The challenge's own notebook, or one written from its baseline, as ipynb JSON."""
     if challenge.notebook is None:
         return _as_json(_written_cells(challenge, public_dataset, schema))
     try:
@@ -59,7 +59,7 @@ def _as_json(cells: list[Cell]) -> str:
 
 def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[Cell]:
     try:
-        about = "This is the published solution. Run it from top to bottom, then make it better."
+        about = "This is the baseline. Run it from top to bottom, then make it better."
         solution = [
             ("markdown", "## The solution"),
             *(("code", code) for code in _solution(challenge, data, schema) if code),
@@ -68,7 +68,7 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
         ]
     except Unlistable:
         about = (
-            "The code of the published solution is not part of this handout; `README.html` gives its score. "
+            "The code of the baseline is not part of this handout; `README.html` gives its score. "
             "This notebook reads the data and saves the sample predictions, for you to replace with your own."
         )
         copy = 'import shutil\n\nshutil.copyfile("sample_predictions.csv", "predictions.csv")'

@@ -1,4 +1,4 @@
-"""A published solution of which there are only the predictions."""
+"""A baseline of which there are only the predictions."""
 
 from __future__ import annotations
 

@@ -31,7 +31,7 @@ def rehearse_notebook(draft: Draft) -> list[Problem]:
     if close or why_unlistable(draft.challenge):
         return []
     message = (
-        f"baseline.ipynb writes other predictions than the published solution: "
+        f"baseline.ipynb writes other predictions than the baseline: "
         f"they score {draft.scorer.score(predictions):.4g} against {draft.baseline:.4g}."
     )
     return [Problem("warning", message, "Make both the same code, and fix every random_state.")]

@@ -19,7 +19,7 @@ from ..util.text import quote
 from .baseline import classes_of
 from .default_solution import MODELS
 from .prediction_file import PredictionFile
-from .table_challenge import find_metric, published_solution
+from .table_challenge import baseline_of, find_metric
 from .table_settings import FORMAT, settings_from
 
 FILE_KEYS = ("data", "train", "test", "solution", "baseline")
@@ -58,7 +58,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     data = TableData(settings, Path(), metric.takes)
     dataset = data.dataset(course.seeds.child(name))
     classes = data.classes if metric.takes in ("labels", "probabilities") else None
-    solution = published_solution(settings, Path(), metric, classes)
+    solution = baseline_of(settings, Path(), metric, classes)
     classes_of(Challenge(name, data.dataset, solution, metric, classes=classes), dataset)
     if isinstance(solution, PredictionFile):
         if settings.data or (settings.shuffle and not settings.id):

@@ -56,7 +56,7 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
     return Challenge(
         path.stem,
         lambda seeds: data().dataset(seeds),
-        published_solution(settings, path.parent, metric, classes),
+        baseline_of(settings, path.parent, metric, classes),
         metric,
         [*settings.quiz, *map(question_from, settings.questions)],
         title=settings.title,
@@ -80,7 +80,7 @@ def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
     return metric
 
 
-def published_solution(
+def baseline_of(
     settings: TableSettings, folder: Path, metric: Metric, classes: Sequence[Label] | None
 ) -> Any:
     if settings.baseline not in default_solution.MODELS:

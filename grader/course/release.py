@@ -149,7 +149,7 @@ class Release:
             same = False
         if not same or scorer.metric.higher_is_better != manifest.metric.higher_is_better:
             raise GraderError(
-                f"The metric of {self.name} no longer scores the published solution as it did at release. "
+                f"The metric of {self.name} no longer scores the baseline as it did at release. "
                 f"Restore the plugin, or run `grade release {self.name} --replace`."
             )
         return scorer

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 
 from ..course.release import Release
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.results import Flag
 from ..registry import describe
 from ..scoring.scorer import Estimate, Scorer
@@ -17,7 +17,7 @@ from .source import Sources
 
 
 def find_flags(
-    entries: Iterable[Entry], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
+    entries: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
 ) -> tuple[dict[str, tuple[Flag, ...]], list[Problem]]:
     """The flags by team key, and a warning for each search that failed."""
     teams = sorted(entries, key=lambda entry: entry.key)

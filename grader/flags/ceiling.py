@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
@@ -24,7 +24,7 @@ MIN_ROWS_PER_PART = 25
 
 
 def too_good(
-    entries: Sequence[Entry], estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None
+    entries: Sequence[Work], estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None
 ) -> dict[str, Flag]:
     if ideal is None or not estimates:
         return {}

@@ -1,4 +1,4 @@
-"""Which predictions err alike, far beyond what hard rows, noisy labels and the published solution explain.
+"""Which predictions err alike, far beyond what hard rows, noisy labels and the baseline explain.
 
 `apart[a, b]` counts the mistakes of a that b avoids, or sums the squared differences of their residuals.
 It is set against a's originality: how far a is from the typical team or, if that is less, from anything that

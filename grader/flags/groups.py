@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.exhibits import Exhibit
 from ..model.results import Flag
 
@@ -25,7 +25,7 @@ def distinct(keys: Iterable[Hashable]) -> tuple[np.ndarray, np.ndarray]:
 class Findings:
     """Flags of one kind. Only the first few teams of a group carry evidence."""
 
-    def __init__(self, kind: str, teams: Sequence[Entry]) -> None:
+    def __init__(self, kind: str, teams: Sequence[Work]) -> None:
         self.kind, self.teams = kind, teams
         self.flags: dict[str, Flag] = {}
         self._shown: dict[int, list[str]] = defaultdict(list)

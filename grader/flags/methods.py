@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from ..handins.reading import OTHER_CODE
-from ..handins.work import Entry
+from ..handins.work import Work
 from .source import Sources
 
 NETWORK = "a neural network"
@@ -34,7 +34,7 @@ _NAME = re.compile(r"\b\w{2,60}\b(?!=)")
 _SEED = re.compile(r"(?i)(?:seed|random_state) ?[=(] ?(\d{1,10})")
 
 
-def methods_of(entry: Entry, sources: Sources) -> frozenset[str] | None:
+def methods_of(entry: Work, sources: Sources) -> frozenset[str] | None:
     """None without code. Two networks err alike only from the same seed, so it is part of the method."""
     files = entry.code or [file for file in entry.files if file.suffix in OTHER_CODE]
     if not files:

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Scorer
@@ -24,7 +24,7 @@ BYSTANDERS = 15
 
 
 def same_mistakes(
-    entries: Sequence[Entry],
+    entries: Sequence[Work],
     sources: Sources,
     scorer: Scorer,
     published: np.ndarray,
@@ -102,7 +102,7 @@ def _comparison(
         return float(f"{np.sqrt(np.mean((own - theirs) ** 2)):.3g}"), int(differs.sum())
 
     rows = [(name, *figures(values), method) for name, values, method in partners]
-    rows.append(("The published solution", *figures(published), ""))
+    rows.append(("The baseline", *figures(published), ""))
     if others:
         rows.append(("A typical other team", *sorted(map(figures, others))[len(others) // 2], ""))
     if errors.discrete:

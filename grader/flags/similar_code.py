@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..util.text import shorten
@@ -26,7 +26,7 @@ MAX_TOKENS_PER_STATEMENT = 40
 SHOWN_STATEMENTS = 25
 
 
-def similar_code(entries: Sequence[Entry], sources: Sources) -> dict[str, Flag]:
+def similar_code(entries: Sequence[Work], sources: Sources) -> dict[str, Flag]:
     teams = [entry for entry in entries if entry.code]
     if len(teams) < 2:
         return {}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.settings import Ruling
 from ..teams.membership import Lineup
 from ..teams.teams import Team
@@ -18,7 +18,7 @@ class Case:
     lineup: Lineup = field(init=False)
     counted: Counted | None = None
     """None for a team that handed nothing in."""
-    entry: Entry | None = None
+    entry: Work | None = None
     problems: list[Problem] = field(default_factory=list)
     attention: list[Problem] = field(default_factory=list)
     holds: list[Problem] = field(default_factory=list)

@@ -9,7 +9,7 @@ from ..handins.completeness import review, sheet_named
 from ..handins.gathering import Progress
 from ..handins.reading import CODE, Reading, read_hand_in
 from ..handins.store import Store
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.people import Student, TeamDetails
 from ..model.settings import Rules
 from ..registry import describe
@@ -153,4 +153,4 @@ def _review(case: Case, release: Release, rules: Rules, readings: dict[str, Read
     code = tuple(file for file in counted.reading.code.files if file.suffix in CODE)
     predictions = counted.reading.predictions
     source = predictions.files[0].path if predictions.files else None
-    case.entry = Entry(case.team.key, case.lineup.name, predictions.value, tuple(files), code, source)
+    case.entry = Work(case.team.key, case.lineup.name, predictions.value, tuple(files), code, source)

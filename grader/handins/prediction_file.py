@@ -69,7 +69,7 @@ def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarr
         others = without(tables, part.files)
         message = f"This file was taken for the predictions, and not {listed(others)}."
         note = Problem("note", message, None, fits[0].path)
-        # The published solution writes predictions.csv, and a team's own model may write another file.
+        # The baseline writes predictions.csv, and a team's own model may write another file.
         if usual and (rivals := _rivals(without(for_testing, usual), part, handout)):
             hint = f"If you mean {listed(rivals)}, save that as predictions.csv."
             note = Problem("warning", message, hint, fits[0].path)

@@ -8,7 +8,7 @@ from ..util.files import File
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Work:
     key: str
     name: str
     predictions: np.ndarray | None

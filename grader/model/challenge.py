@@ -20,7 +20,7 @@ Diagnostic = Callable[[np.ndarray, np.ndarray], Exhibit]
 
 @dataclass(frozen=True)
 class Bound:
-    """A guarantee for the published solution, beside what really happened. Errors are shares of rows."""
+    """A guarantee for the baseline, beside what really happened. Errors are shares of rows."""
 
     name: str
     explanation: str
@@ -40,7 +40,7 @@ class Challenge:
     name: str
     load: Callable[[Seeds], Dataset]
     reference: Any
-    """The published solution: an estimator, or a function (X_train, y_train, X_test) -> predictions."""
+    """The baseline: an estimator, or a function (X_train, y_train, X_test) -> predictions."""
     metric: Metric
     quiz: Sequence[Any] = ()
     """Questions, functions that draw one from a random generator, and names from the question bank."""
@@ -49,14 +49,14 @@ class Challenge:
     task: str | Path = ""
     """Markdown with $mathematics$, or a file of it."""
     notebook: str | Path | None = None
-    """The published solution as Python in `# %%` cells. By default one is written from `reference`."""
+    """The baseline as Python in `# %%` cells. By default one is written from `reference`."""
     layout: Layout = field(default_factory=Layout)
     classes: Sequence[Label] | Mapping[Any, str] | None = None
     """The classes in order, perhaps with a name each; of two, the last is positive. By default, sorted."""
     limits: tuple[float | None, float | None] = (None, None)
     """The least and the greatest value that a prediction may have."""
     margin: float | None = None
-    """By how much to beat the published solution, where the metric has no standard error."""
+    """By how much to beat the baseline, where the metric has no standard error."""
     fixed_data: bool = False
     """The test rows are given, and so the same for every secret."""
     read: Callable[[Path, Seeds], Dataset] | None = None
@@ -67,7 +67,7 @@ class Challenge:
     """Draws one row of test inputs for the instructor's page."""
     diagnostics: Sequence[Diagnostic] = ()
     bound: Callable[[Dataset, np.ndarray], Bound] | None = None
-    """Takes the data and the published solution's predictions."""
+    """Takes the data and the baseline's predictions."""
 
     def __post_init__(self) -> None:
         """Slips that would otherwise fail far from their cause, or end up in the handout."""

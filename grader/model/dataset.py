@@ -27,7 +27,7 @@ class Dataset:
     y_test: Any
     target: str = "target"
     id_column: str | None = None
-    """A column of both tables that names the rows. The published solution does not see it."""
+    """A column of both tables that names the rows. The baseline does not see it."""
     X_spare: Rows = None
     y_spare: Any = None
     """A second test sample of the same size, on which `--fresh` re-runs the teams' code."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..hooks import Executor
 from ..model.results import RunResult
 from ..util.files import File
@@ -31,9 +31,7 @@ if TYPE_CHECKING:
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
-def cached(
-    course: Course, release: Release, entries: Sequence[Entry], registry: Registry
-) -> dict[str, Rerun]:
+def cached(course: Course, release: Release, entries: Sequence[Work], registry: Registry) -> dict[str, Rerun]:
     """The stored runs of code that has not changed, whatever was installed since. Nothing is started."""
     cache = Cache(course, release)
     if not cache.folder.is_dir():
@@ -44,7 +42,7 @@ def cached(
 def rerun(
     course: Course,
     release: Release,
-    entries: Sequence[Entry],
+    entries: Sequence[Work],
     registry: Registry,
     *,
     fresh: bool = False,
@@ -111,7 +109,7 @@ class _Batch:
     def starter(self) -> str | None:
         return starter_text(self.release.handout)
 
-    def run(self, entries: dict[str, Entry], fresh: bool) -> None:
+    def run(self, entries: dict[str, Work], fresh: bool) -> None:
         self.entries = entries
         for key in entries:
             if found := self.cache.load(key, self.runner.fingerprint):

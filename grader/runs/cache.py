@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from ..course.data_files import npy
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.results import Flag, RunResult
 from ..util import storage
 from ..util.problems import GraderError, Problem
@@ -44,7 +44,7 @@ class Cache:
         self.folder = course.private / "runs" / release.name
         self._setting = [release.record.files, astuple(Limits.of(rules)), rules.python]
 
-    def key(self, entry: Entry) -> str:
+    def key(self, entry: Work) -> str:
         """The handed-in predictions count too: the run is compared with them."""
         files = sorted((file.path, checksum_of(file)) for file in entry.files)
         predictions = None if entry.predictions is None else storage.checksum(entry.predictions.tobytes())

@@ -47,7 +47,7 @@ class Trial:
         return self.trace(code).log.split() == ["refused"] * len(attempts)
 
     def missing_libraries(self) -> list[str]:
-        """Of those that the published solutions use."""
+        """Of those that the baselines use."""
         return self.trace("""
             from importlib.util import find_spec
             usual = "numpy", "pandas", "scipy", "sklearn", "matplotlib", "IPython"

@@ -26,7 +26,7 @@ class Holdout:
     manifest: Manifest
 
     def forecast(self, predictions: np.ndarray, published: Callable[[], np.ndarray | None]) -> Problem:
-        """`published` runs the published solution on these rows, if it can. Only a close case needs that."""
+        """`published` runs the baseline on these rows, if it can. Only a close case needs that."""
         count, metric, mark = len(self.scorer.truth), self.scorer.metric, self.manifest.pass_mark
         own = self.scorer.estimate(predictions[:count])
         lead, error = metric.sign * (own.score - mark), own.standard_error or 0
@@ -39,7 +39,7 @@ class Holdout:
             margin, paired = abs(mark - self.manifest.baseline), self.scorer.compare(own, baseline)
             lead = metric.sign * paired.difference - margin
             error = (paired.interval[1] - paired.interval[0]) / (2 * Z) if paired.interval else error
-            aim = f"the published solution reaches {baseline.score:.4g}, and must be beaten by {margin:.2g}"
+            aim = f"the baseline reaches {baseline.score:.4g}, and must be beaten by {margin:.2g}"
         hint = "This is an estimate, and too kind if you tuned your method on these rows."
         if lead > SURE * error:
             return Problem("note", f"{fact}; {aim}. You are likely to pass.", hint)

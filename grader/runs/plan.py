@@ -7,7 +7,7 @@ from hashlib import file_digest
 from pathlib import PurePosixPath
 
 from ..handins.prediction_file import SOUNDS_LIKE_PREDICTIONS
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.handout import QUIZ, Handout, Manifest
 from ..predictions.reader import SUFFIXES as TABLES
 from ..predictions.reader import read_predictions
@@ -55,7 +55,7 @@ def starter_text(handout: Handout) -> str | None:
     return None
 
 
-def prediction_file(entry: Entry) -> str | None:
+def prediction_file(entry: Work) -> str | None:
     """A table that could not be read as predictions may be the model's weights, unless its name tells."""
     path = entry.prediction_file
     meant = entry.predictions is not None or SOUNDS_LIKE_PREDICTIONS.search(
@@ -64,7 +64,7 @@ def prediction_file(entry: Entry) -> str | None:
     return path if meant else None
 
 
-def plan(name: str, entry: Entry, manifest: Manifest, starter: str | None) -> Plan:
+def plan(name: str, entry: Work, manifest: Manifest, starter: str | None) -> Plan:
     """Raises `Refusal` where there is nothing to run."""
     outlines, problems = _outlines([file for file in entry.files if file.suffix in SUFFIXES])
     by_checksum = {manifest.files[data]: data for data in data_names(manifest)}
@@ -110,7 +110,7 @@ def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
     ]
 
 
-def _repeats_predictions(file: File, entry: Entry, manifest: Manifest) -> bool:
+def _repeats_predictions(file: File, entry: Work, manifest: Manifest) -> bool:
     """The same predictions under another name, or in another format."""
     if file.path == prediction_file(entry):
         return True

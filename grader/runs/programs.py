@@ -76,7 +76,7 @@ def choose_steps(
 ) -> tuple[list[Outline], list[Outline]]:
     """What to run, the entry point last, and the programs that were passed over for it.
 
-    `starter` is the published solution's text, `output` the name of the handed-in predictions, and `present`
+    `starter` is the baseline's text, `output` the name of the handed-in predictions, and `present`
     the names of the files that are there from the start.
     """
     used = {outline: set(filter(outline.uses, outlines)) for outline in outlines}

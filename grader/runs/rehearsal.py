@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ..handins.reading import read_hand_in
-from ..handins.work import Entry
+from ..handins.work import Work
 from ..model.handout import Handout
 from ..model.settings import Rules
 from ..util import storage
@@ -38,7 +38,7 @@ def rehearse(
     manifest, limits = handout.manifest, Limits.of(rules or Rules())
     predictions = read_hand_in(files, handout).predictions
     output = predictions.files[0].path if predictions.value is not None else None
-    entry = Entry("", "", predictions.value, tuple(files), prediction_file=output)
+    entry = Work("", "", predictions.value, tuple(files), prediction_file=output)
     starter = starter_text(handout)
     try:
         planned = plan("", entry, manifest, starter)
@@ -56,7 +56,7 @@ def rehearse(
     def published() -> np.ndarray | None:
         if not starter or not holdout:
             return None
-        notebook = Entry("", "", None, (File.on_disk(handout.folder / STARTER),))
+        notebook = Work("", "", None, (File.on_disk(handout.folder / STARTER),))
         found = run(holdout.files, plan("", notebook, manifest, starter).job).output
         return found.predictions if found else None
 

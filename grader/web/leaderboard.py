@@ -16,13 +16,13 @@ class Row:
     name: str
     score: float
     rank: int | None = None
-    """None for the published solution."""
+    """None for the baseline."""
     steps: Sequence[Step] = ()
     own: bool = False
     path: str = ""
     """The score over time, for an SVG of 100 by 100 in which better is higher."""
     baseline: float | None = None
-    """The height of the published solution in that picture."""
+    """The height of the baseline in that picture."""
 
 
 def rows(board: Board, situation: Situation, own: Case | None, now: datetime) -> list[Row]:
@@ -56,5 +56,5 @@ def rows(board: Board, situation: Situation, own: Case | None, now: datetime) ->
     if board.baseline is not None:
         # A tie does not beat it.
         ahead = sum(sign * row.score > sign * board.baseline for row in table)
-        table.insert(ahead, Row("Published solution", board.baseline))
+        table.insert(ahead, Row("Baseline", board.baseline))
     return table

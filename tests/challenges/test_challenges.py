@@ -43,7 +43,7 @@ def handed_out_test_rows(draft):
 
 # One test per challenge: a shared fixture would be built again by every parallel worker.
 @pytest.mark.parametrize("name", NAMES)
-def test_is_sound_and_calibrated_and_its_notebook_is_its_published_solution(name, tmp_path, monkeypatch):
+def test_is_sound_and_calibrated_and_its_notebook_is_its_baseline_of(name, tmp_path, monkeypatch):
     registry, seeds = Registry(None), Seeds(b"the secret of these tests")
     draft = prepare(registry.challenge(name), seeds, registry)
     data = draft.dataset

@@ -24,7 +24,7 @@ CHECKS: dict[str, Callable[[Trial], Iterable[Problem]]] = {
     "a fair pass mark": marks.fair,
     "enough test rows": marks.resolution,
     "nothing private in the handout": contents.private,
-    "a published solution": contents.published,
+    "a baseline": contents.published,
     "sound quiz keys": contents.quiz_keys,
 }
 

@@ -52,7 +52,7 @@ def private(trial: Trial) -> Iterator[Problem]:
 def published(trial: Trial) -> Iterator[Problem]:
     challenge = trial.draft.challenge
     if not isinstance(challenge.reference, PredictionFile) and (reason := why_unlistable(challenge)):
-        message = f"baseline.ipynb leaves out the published solution, because {reason}."
+        message = f"baseline.ipynb leaves out the baseline's code, because {reason}."
         yield Problem("warning", message, "Make it stand alone, or give the Challenge a `notebook`.")
 
 

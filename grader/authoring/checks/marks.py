@@ -24,7 +24,7 @@ COARSE = 0.2
 """A test set is too small if it cannot resolve this share of the way from the baseline to perfection."""
 RAISE = "Publish a stronger solution, or set a larger `margin` for the challenge in course.toml."
 RARE = "If one class is rare, use balanced_accuracy."
-WEAKER = "The published solution makes no mistake. Publish a weaker one, or use more test rows."
+WEAKER = "The baseline makes no mistake. Publish a weaker one, or use more test rows."
 LOWER = "Publish a weaker solution, use more test rows, or set a smaller `margin` in course.toml."
 
 

@@ -26,7 +26,7 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
     if notebook:
         found += _show("a notebook that runs", rehearse_notebook(draft))
     score = f"{draft.challenge.metric.name} {draft.baseline:.6g}"
-    say(f"The published solution has {score}; the pass mark is {draft.pass_mark}.")
+    say(f"The baseline has {score}; the pass mark is {draft.pass_mark}.")
     if any(problem.severity == "error" for problem in found):
         raise GraderError(f"{name} cannot be released until the errors above are fixed.")
     say(f"{name} can be released{', but read the warnings' if found else ''}.", "green")

@@ -24,7 +24,7 @@ def command(course: Course, name: str, live: bool, data: Path | None, replace: b
     else:
         say(f"{name} is already released as {manifest.release}; nothing changed. --replace releases it anew.")
     side = "above" if manifest.metric.higher_is_better else "below"
-    say(f"The published solution has {manifest.metric.name} {manifest.baseline:.6g}.")
+    say(f"The baseline has {manifest.metric.name} {manifest.baseline:.6g}.")
     say(f"Teams pass {side} {manifest.pass_mark}.")
     if not course.rules(name).deadline:
         say(f"There is no deadline: set one under [challenges.{name}] in course.toml.")

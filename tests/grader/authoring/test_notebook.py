@@ -154,7 +154,7 @@ def run(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_the_notebook_writes_the_published_predictions(case, run):
+def test_the_notebook_writes_the_predict_baseline(case, run):
     *parts, fields = CASES[case]
     draft = draft_of(*parts, **fields)
     np.testing.assert_allclose(run(draft), draft.baseline_predictions, rtol=1e-9, atol=1e-12)

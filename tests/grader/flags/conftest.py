@@ -4,7 +4,7 @@ import pytest
 
 from grader import metrics
 from grader.flags import find_flags
-from grader.handins.work import Entry
+from grader.handins.work import Work
 from grader.model.schema import Schema
 from grader.scoring.scorer import Scorer
 from grader.util.files import File
@@ -17,7 +17,7 @@ def flags_of():
     def entry(key, predictions, code):
         named = {"model.py": code.encode()} if isinstance(code, str) else code or {}
         files = tuple(File.of(path, content) for path, content in named.items())
-        return Entry(key, key, predictions, files, tuple(f for f in files if f.suffix in (".py", ".ipynb")))
+        return Work(key, key, predictions, files, tuple(f for f in files if f.suffix in (".py", ".ipynb")))
 
     def find(teams, truth=(), published=None, metric=metrics.accuracy, ideal=None, starter=b"{}", **schema):
         scorer = Scorer(metric, Schema(metric.takes, len(truth), **schema), truth)

@@ -35,7 +35,7 @@ def test_statuses_points_and_shared_ranks(classroom):
     assert [(team["score"], team["quiz"]) for team in stored["teams"][-1:]] == [(None, None)]
 
 
-def test_the_published_solution_does_not_pass(classroom):
+def test_the_baseline_of_does_not_pass(classroom):
     classroom.write({"copy.csv": "\n".join(map(str, classroom.release.baseline_predictions))})
     team = classroom.grade()["copy"]
     assert (team.status, team.score) == ("failed", classroom.last.results.baseline)

@@ -9,7 +9,7 @@ import pytest
 
 from grader import File
 from grader.course.release import Release
-from grader.handins.work import Entry
+from grader.handins.work import Work
 from grader.registry import Registry
 from grader.runs import rerun
 from grader.runs.guards import LIMITS
@@ -46,7 +46,7 @@ class Team:
         files = {"main.py": files} if isinstance(files, str) else files
         made = tuple(File.of(path, dedent(text).encode()) for path, text in files.items())
         values = self.honest if isinstance(predictions, str) else predictions
-        return Entry(key, key, values, made, (), None if values is None else "predictions.csv")
+        return Work(key, key, values, made, (), None if values is None else "predictions.csv")
 
     def rerun(self, *entries, **options):
         return rerun(self.course, self.release, entries, Registry(self.course.root), **options)

@@ -52,9 +52,9 @@ def test_the_teams_own_files_are_neither_read_nor_overwritten(handout, team, gra
     assert {path: path.read_bytes() for path in handout.folder.iterdir()} == before
 
 
-def test_a_close_case_is_measured_against_the_published_solution(handout, team):
+def test_a_close_case_is_measured_against_the_baseline_of(handout, team):
     copy = said(handout, team.HONEST.replace("0.8", "0"))
-    assert "the published solution reaches" in copy
+    assert "the baseline reaches" in copy
     assert "You are unlikely to pass" in copy
 
 

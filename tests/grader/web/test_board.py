@@ -18,9 +18,7 @@ def test_the_board_moves_only_beyond_noise_and_survives_a_restart(school):
     release = school.release
     baseline = (release.baseline_predictions == release.truth)[release.public_rows].mean()
     board = herons.read("/c/toy/board")
-    assert re.search(
-        rf"provisional .* 1 Herons you 0.9000 .* Published solution {baseline:.4f} 2 Owls 0.5500", board
-    )
+    assert re.search(rf"provisional .* 1 Herons you 0.9000 .* Baseline {baseline:.4f} 2 Owls 0.5500", board)
     school.restart()
     assert school.visitor("Herons").read("/c/toy/board") == board
 

@@ -47,11 +47,11 @@ def test_a_team_signs_in_corrects_a_mistake_and_climbs_the_board(page, school, s
 
     told = upload(school.predictions()[:-2])
     assert "cannot be scored" in told and "399" in told
-    assert board() == ["Owls", "Published solution"]
+    assert board() == ["Owls", "Baseline"]
     assert "0.5000" in upload(school.predictions(60))
-    assert board() == ["Owls", "Published solution", "Herons"]
+    assert board() == ["Owls", "Baseline", "Herons"]
     assert "moved you up" in upload(school.predictions(1))
-    assert board() == ["Herons", "Owls", "Published solution"]
+    assert board() == ["Herons", "Owls", "Baseline"]
 
     visit("Quiz")
     page.locator("#answer-q2").fill("1/4")

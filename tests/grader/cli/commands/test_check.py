@@ -57,7 +57,7 @@ def test_the_courses_secret_in_the_handout(grade, course, command):
         ("%matplotlib inline", "It writes no predictions.csv"),
         (
             "open('predictions.csv', 'w').write('1\\n' * 1000)",
-            "other predictions than the published solution",
+            "other predictions than the baseline",
         ),
     ],
 )
