@@ -145,8 +145,9 @@ class Bench:
     def grade(self, files: Files) -> tuple[str, float]:
         """The statuses of these hand-ins, and the seconds of processor time. A sound one lies beside them."""
         root = self.course.root
-        for folder in root / "submissions", root / "reports", self.course.private / "attempts":
+        for folder in root / "submissions", root / "reports":
             shutil.rmtree(folder, ignore_errors=True)
+        self.course.database.unlink(missing_ok=True)
         for name, content in (files | {"sound/predictions.csv": self.right}).items():
             path = root / "submissions" / name.replace("..", "_")
             with suppress(OSError):  # Not every name can be a file.

@@ -17,17 +17,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
 import grader
 from grader import Course, release_challenge
 from grader.course.release import Release
+from grader.teams.register import open_register
+from grader.teams.tokens import Tokens
 from grader.util import storage
 from grader.util.files import File
 from grader.web.receiving import receive
 from grader.web.site import Site
-from grader.web.standing import team_of
 
 CHALLENGE = """
 from grader import Challenge, Dataset, hookimpl, metrics
@@ -74,20 +76,20 @@ def prepare(folder: Path, teams: int) -> tuple[Course, list[str]]:
     release_challenge(course, "load", live=True)
     table = folder / "tokens.csv"
     subprocess.run(command(course, "tokens", "--csv", str(table)), check=True, stdout=subprocess.DEVNULL)
-    return course, sorted({row["token"] for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())})
+    rows_of_table = csv.DictReader(table.read_text("utf-8-sig").splitlines())
+    return course, list({row["team"]: row["token"] for row in rows_of_table}.values())
 
 
 def fill(course: Course, days: int) -> None:
     """One upload per team on each of the `days` before today."""
-    site, truth = Site(course.root), Release.open(course, "load").truth
-    rng, desk = np.random.default_rng(0), site.desk("load")
-    for day in range(days, 0, -1):
-        for token in site.tokens.values():
-            files, team = (
-                [File.of("predictions.csv", guess(truth, rng))],
-                team_of(token.holder, site.directory),
-            )
-            receive(desk, site.course, token.holder, team, files, datetime.now(UTC) - timedelta(day), 10**6)
+    served, rng = Site(course.root).served("load"), np.random.default_rng(0)
+    with open_register(course) as register:
+        records = register.records("load")
+        accounts = {records.team_for(t.account): t.account for t in Tokens(register.database).all().values()}
+        for day in range(days, 0, -1):
+            for account in accounts.values():
+                files = [File.of("predictions.csv", guess(served.release.truth, rng))]
+                receive(served, register, account, files, datetime.now(UTC) - timedelta(day), 10**6, Lock())
 
 
 def guess(truth: np.ndarray, rng: np.random.Generator) -> bytes:

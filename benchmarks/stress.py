@@ -117,13 +117,18 @@ def snapshot(root: Path) -> Snapshot:
         for path in root.rglob("*")
         if path.is_file() and path.name != "lock" and "__pycache__" not in path.parts
     }
-    if files.pop(store := "private/attempts/toy.sqlite", None):
+    if files.pop(store := "private/course.sqlite", None):
         with closing(sqlite3.connect(root / store)) as database:
             assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)], "The store is damaged."
-            for table, columns in ("attempts", "id"), ("chunks", "checksum"), ("events", "attempt || state"):
-                if database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone():
-                    rows = database.execute(f"SELECT {columns} FROM {table}")
-                    files |= {f"store/{table}/{key}": "" for (key,) in rows}
+            if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'records'").fetchone():
+                files |= {
+                    f"store/chunks/{key}": "" for (key,) in database.execute("SELECT checksum FROM chunks")
+                }
+                for kind, key, value in database.execute("SELECT kind, key, value FROM records"):
+                    files[f"store/{kind}/{key}"] = ""
+                    files |= {
+                        f"store/event/{key}{e['state']}": "" for e in json.loads(value).get("events", ())
+                    }
     # A journal with nothing to undo stays until the next write, and a process compiles a template only once.
     files.pop(store + "-journal", None)
     return {name: checksum for name, checksum in files.items() if not name.endswith(".cache")}
@@ -160,8 +165,11 @@ class Scene:
         for kept in "store/", "private/releases/toy/":
             lost = part(self.before, kept).items() - now.items()
             assert {name for name, _ in lost} <= {"private/releases/toy/current"}, f"Lost: {lost}"
-        stored = self._side(now, "store/attempts/"), self._side(now, "store/events/")
-        assert stored in (("old", "old"), ("new", "new")), "The store has a part of the run."
+        sides = self.before, self.after
+        kinds = "store/attempt/", "store/event/", "store/placement/"
+        assert any(all(part(now, kind) == part(side, kind) for kind in kinds) for side in sides), (
+            "The store has a part of the run."
+        )
         course = Course.find(root)
         for name in course.graded():
             course.results(name)

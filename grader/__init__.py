@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     )
     from .reports import spreadsheet_text
     from .tables.grids import Grid, read_table
+    from .teams.matching import Matcher
     from .util.text import clean, decode
 
 __all__ = [
@@ -59,6 +60,7 @@ __all__ = [
     "HandIn",
     "Layout",
     "Loader",
+    "Matcher",
     "Member",
     "Metric",
     "Number",
@@ -99,6 +101,7 @@ _MODULES = {
     ".course.folder": "Course",
     ".grading.run": "RunOptions grade",
     ".quiz": "Choice Construction Formula Number Plot Question QuestionGenerator Select Whole generator",
+    ".teams.matching": "Matcher",
     ".tables.grids": "Grid read_table",
     ".util.text": "clean decode",
     ".authoring.releasing": "release_challenge",

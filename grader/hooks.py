@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
-from .model.people import Member, TeamDetails
+from .model.people import Member, TeamDetails, Verified
 from .util.files import File
 from .util.problems import Problem
 
@@ -29,11 +29,11 @@ class HandIn:
     """What to call the team if nothing else names it."""
     files: Sequence[File]
     identities: tuple[str, ...]
-    """Who the source vouches that it is from, such as "mail:mara@example.org". Sharing one makes a team."""
+    """Where it is from, such as "mail:mara@example.org". Hand-ins that share one are the same team's."""
     members: tuple[Member, ...] = ()
-    """The people that the source vouches for. The roster finds their team."""
+    """The people whom the source names."""
     group: str | None = None
-    """The team's name, if the source vouches for it."""
+    """The team's name, if the source has one."""
     claims: TeamDetails | None = None
     """What an accompanying text says of the team. It is trusted no more than a `team.toml`."""
     text: str | None = None
@@ -49,6 +49,11 @@ class HandIn:
     """An error makes the hand-in invalid."""
     late_by: timedelta | None = None
     """By how much at least, if `late`. It tells whether an extension was overrun."""
+    verified: Verified = False
+    """Whether the source has checked `name`, `members` and `group`, or only each member's "address".
+
+    What is not verified is trusted no more than a `team.toml`, and adds nothing to a roster team's attempts.
+    """
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,24 @@
 """Courses that earlier versions wrote still open, and grade to the same results. Never edit a fixture.
 
-Each holds a simulated class whose hand-ins came by folder, mail, Moodle and the server, and one team's token.
+course-format-1.zip holds a simulated class whose hand-ins came by folder, mail, Moodle and the server.
+term-format-1.zip holds two challenges between which the teams changed and one name was reused, with tokens.
 """
 
 import json
+import os
 import re
+import shutil
+import signal
+import sqlite3
 import zipfile
+from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from grader import Course
+from grader.teams.upgrade import OLD
 from grader.web.app import create_app
 
 # Wording and pictures may improve. These may not change.
@@ -30,27 +38,104 @@ OF_A_TEAM = (
 )
 
 
-def grades(course):
-    results = json.loads((course.reports("bowl") / "results.json").read_bytes())
+def unpack(fixture, folder):
+    with zipfile.ZipFile(Path(__file__).parent / "fixtures" / fixture) as archive:
+        archive.extractall(folder)
+    return Course(folder)
+
+
+def grades(course, name="bowl"):
+    results = json.loads((course.reports(name) / "results.json").read_bytes())
     teams = [{field: team[field] for field in OF_A_TEAM} for team in results["teams"]]
     return [results[field] for field in OF_THE_CHALLENGE], teams
 
 
-@pytest.mark.parametrize("fixture", ["course-format-1.zip"])
-def test_a_stored_course_opens_whole(fixture, tmp_path, monkeypatch, grade):
-    with zipfile.ZipFile(Path(__file__).parent / "fixtures" / fixture) as archive:
-        archive.extractall(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    course = Course.find()
-    stored = grades(course)
-    assert len(course.results("bowl").teams) == 7
-    assert course.graded_roster("bowl") == course.roster() != ()
-    for command in ["show", "bowl", "Owls"], ["course"], ["release", "bowl"], ["check", "bowl"], ["bowl"]:
-        assert grade(*command).exit_code == 0
-    assert grades(course) == stored
-
+def signed_in(course, token):
     browser = create_app(course.root).test_client()
     csrf = re.search(r'name="csrf_token" value="([^"]+)"', browser.get("/sign-in").text)[1]
-    token = (tmp_path / "herons-token.txt").read_text(encoding="ascii")
     browser.post("/sign-in", data={"csrf_token": csrf, "token": token})
-    assert "A parabola." in browser.get("/c/bowl/report").text
+    return browser
+
+
+def stored(folder):
+    paths = [path for name in OLD for path in (folder / name, *folder.glob(f"{name}/*"))]
+    return {path.relative_to(folder): path.read_bytes() for path in paths if path.is_file()}
+
+
+@pytest.fixture
+def term(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return unpack("term-format-1.zip", tmp_path)
+
+
+def test_a_stored_course_opens_whole(tmp_path, monkeypatch, grade):
+    course = unpack("course-format-1.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    before = grades(course)
+    assert len(course.results("bowl").teams) == 7
+    for command in ["show", "bowl", "Owls"], ["course"], ["release", "bowl"], ["check", "bowl"], ["bowl"]:
+        assert grade(*command).exit_code == 0
+    assert grades(course) == before
+    token = (tmp_path / "herons-token.txt").read_text(encoding="ascii")
+    assert "A parabola." in signed_in(course, token).get("/c/bowl/report").text
+    assert grade("show", "bowl", "Swifts", "--files", "out").exit_code == 0
+    assert len(list(tmp_path.glob("out/*/predictions.csv"))) == 2
+    handout = next(tmp_path.glob("private/releases/bowl/*/handout"))
+    assert grade("validate", max(tmp_path.glob("out/*")), "--handout", handout).exit_code == 0
+
+
+def test_a_stored_term_keeps_each_challenges_teams(term, grade):
+    before, files = [grades(term, name) for name in ("one", "two")], stored(term.private)
+    book = (term.root / "reports/gradebook.csv").read_bytes()
+    assert grade("course").exit_code == 0
+    assert (term.root / "reports/gradebook.csv").read_bytes() == book
+    assert stored(term.private / "format-1") == files
+    assert grade("one", "submissions").exit_code == 1
+    assert "Stored 0 new attempts" in grade("one", "submissions", "--roster", "old").output
+    assert grade("two").exit_code == 0
+    assert [grades(term, name) for name in ("one", "two")] == before
+
+
+@pytest.mark.parametrize(
+    ("owner", "report", "team"),
+    [
+        ("Wolves", "0.99", "Ada Ek"),
+        ("Owls", "0.50", "Cy Oz"),
+        ("Ed Yu", "0.98", "Cy Oz"),
+        ("Guests", "0.97", "Nothing has arrived"),
+        ("Herons", "no report", "Cy Oz"),
+        ("first Herons", "/sign-in", "/sign-in"),
+        ("Flo Ray", "/sign-in", "/sign-in"),
+        ("Instructor", "This is for teams", "/instructor/two/"),
+    ],
+)
+def test_stored_tokens_reach_their_students_work_and_no_namesakes(term, owner, report, team):
+    browser = signed_in(term, json.loads((term.root / "tokens-as-sent.json").read_bytes())[owner])
+    assert report in browser.get("/c/one/report").text
+    assert team in browser.get("/c/two/").text
+
+
+def test_an_earlier_version_refuses_the_upgraded_course_and_a_lost_database_is_noticed(term, grade):
+    grade("course")
+    with closing(sqlite3.connect(term.private / "attempts/one.sqlite")) as store:
+        assert store.execute("PRAGMA user_version").fetchone() == (2,)
+    term.database.unlink()
+    assert "course.sqlite is missing" in grade("two").output
+
+
+def test_the_upgrade_can_be_killed_at_any_point(tmp_path, monkeypatch):
+    """A forked process dies before its n-th change to a file or a database, for each n until it finishes."""
+    if not hasattr(os, "fork"):
+        pytest.skip("Needs fork.")
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    stress, arguments = import_module("stress"), ("teams", "one")
+    original = stored(unpack("term-format-1.zip", tmp_path / "whole").private)
+    child = stress.Child(tmp_path / "whole", arguments)
+    expected = child.wait()
+    assert expected[0] == 0
+    for write in range(1, child.writes + 1):
+        course = unpack("term-format-1.zip", tmp_path / "killed")
+        assert stress.Child(course.root, arguments, write).wait()[0] == -signal.SIGKILL
+        assert stress.command(course.root, arguments) == expected
+        assert stored(course.private / "format-1") == original
+        shutil.rmtree(course.root)

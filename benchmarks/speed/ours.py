@@ -98,7 +98,8 @@ class OurCourse:
 
     def first_grading(self, run: bool = False) -> float:
         """From an empty store, with no reports and no cached runs."""
-        for folder in "private/attempts", "private/runs", "reports", "public":
+        (self.root / "private/course.sqlite").unlink(missing_ok=True)
+        for folder in "private/runs", "reports", "public":
             shutil.rmtree(self.root / folder, ignore_errors=True)
         taken = seconds(self.grade, run)
         teams = json.loads((self.root / "reports" / self.challenge / "results.json").read_bytes())["teams"]

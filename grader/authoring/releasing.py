@@ -2,6 +2,7 @@
 
 import io
 import json
+import sqlite3
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -14,6 +15,7 @@ from ..course.release import RECORD, Record, Release
 from ..model.handout import MANIFEST
 from ..registry import Registry
 from ..reports import warm_up
+from ..teams.register import current_register
 from ..util import storage
 from ..util.problems import GraderError, Problem
 from ..util.staging import NOTICE, Staging
@@ -48,7 +50,7 @@ def release_challenge(
             if data or redraw or (live and not old.handout.manifest.live):
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
             _put_in_force(course, old)
-            return Released(old, new=False)
+            return Released(old, new=False, problems=tuple(_record_teams(course, name)))
         coming = upcoming(course, name, registry, redraw=redraw, data=data, live=live)
         problems = check_draft(coming.draft, coming.seeds, registry, data)
         if errors := [problem for problem in problems if problem.severity == "error"]:
@@ -56,10 +58,21 @@ def release_challenge(
         release = _freeze(course, coming.draft, next(registry.origins(name)), coming.draw)
         warm_up(course, release.record.bound)
         _put_in_force(course, release)
+        problems += _record_teams(course, name)
     if old and old.test_checksum != release.test_checksum:
         message = "The test data has changed. Hand-ins that are already stored will be held."
         problems.append(Problem("warning", message, "Give the teams the new handout."))
     return Released(release, new=True, problems=tuple(problems))
+
+
+def _record_teams(course: Course, name: str) -> list[Problem]:
+    """Give the challenge today's teams, and return the questions that they raise for the other challenges."""
+    try:
+        with current_register(course) as register:
+            return register.questions()
+    except (GraderError, OSError, sqlite3.Error) as error:
+        hint = f"Fix that, and run `grade release {name}` again."
+        return [Problem("warning", f"The teams of {name} are not recorded: {str(error).rstrip('.')}.", hint)]
 
 
 def _freeze(course: Course, draft: Draft, origin: str, draw: int) -> Release:

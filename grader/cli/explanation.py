@@ -3,9 +3,7 @@
 from datetime import datetime
 
 from ..course.folder import Course
-from ..grading.freshness import change_since
 from ..model.results import Results, TeamResult
-from ..util.problems import Problem
 from .common import COLOURS, say, show_problems
 from .summary import number, points
 
@@ -55,9 +53,6 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
         if text:
             say(f"{label}: {text}")
     _explain_points(results, team)
-    if change := change_since(course, results):
-        message = f"These results are out of date: {change}."
-        show_problems([Problem("warning", message, f"`grade {results.challenge}` renews them.")])
 
 
 def _explain_points(results: Results, team: TeamResult) -> None:

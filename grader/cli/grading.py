@@ -7,7 +7,7 @@ import click
 from ..course.folder import Course
 from ..grading.run import RunOptions, grade
 from ..model.commands import COMMANDS
-from ..teams.regrouping import RosterChoice
+from ..teams.roster_changes import RosterChoice
 from ..util.problems import GraderError, did_you_mean
 from .common import course_option, progress
 from .summary import show_grading
@@ -23,7 +23,7 @@ from .summary import show_grading
 @click.option(
     "--roster",
     type=click.Choice(["old", "new"]),
-    help="After a change of teams: go back to the earlier roster, or apply today's.",
+    help="After a change of teams: keep this challenge's old ones, or apply the new ones.",
 )
 @course_option
 @click.pass_context

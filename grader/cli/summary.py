@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..course.folder import Course
 from ..grading.run import Grading
 from ..model.results import Results, TeamResult
-from ..teams.directory import same_person
+from ..teams.matching import may_be_same
 from ..util.problems import count, errors
 from .common import say, show_problems, show_table, shown
 
@@ -97,7 +97,7 @@ def _only_in(team: TeamResult, other: TeamResult) -> list[str]:
     return [
         member.label
         for member in team.members
-        if member not in other.members and not any(same_person(member, known) for known in other.members)
+        if member not in other.members and not any(may_be_same(member, known) for known in other.members)
     ]
 
 

@@ -136,6 +136,10 @@ class Course:
         return self.root / "private"
 
     @property
+    def database(self) -> Path:
+        return self.private / "course.sqlite"
+
+    @property
     def seeds(self) -> Seeds:
         path = self.private / "secret"
         try:
@@ -161,12 +165,6 @@ class Course:
 
         return read_roster(paths[0])
 
-    def graded_roster(self, name: str) -> tuple[Student, ...]:
-        """The roster that the challenge was last graded with."""
-        from ..teams.regrouping import last_used
-
-        return used.students if (used := last_used(self, name)) else ()
-
     def reports(self, name: str) -> Path:
         return self.root / "reports" / name
 
@@ -175,9 +173,6 @@ class Course:
 
     def handout(self, name: str) -> Path:
         return self.root / "handouts" / name
-
-    def publication(self, name: str) -> Path:
-        return self.private / "published" / f"{name}.json"
 
     def released(self) -> list[str]:
         return sorted(path.parent.name for path in self.private.glob("releases/*/current"))

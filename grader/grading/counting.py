@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 import numpy as np
 
 from ..handins.attempt import Attempt
 from ..handins.parts import Part
 from ..handins.reading import Reading, shortened
+from ..handins.timing import Deadline, in_force
 from ..model.people import fold
 from ..model.results import FileReceipt, Receipt
-from ..model.settings import is_late
-from ..teams.directory import resembles, same_person
-from ..teams.teams import fingerprint
+from ..teams.matching import may_be_same
 from ..util.problems import Problem
 
 MIN_METHOD_WORDS = 20
@@ -25,7 +23,7 @@ class Counted:
     reading: Reading
     """Put together from the attempts that count."""
     main: Attempt | None
-    """The attempt whose predictions count. None if all are late."""
+    """The attempt whose predictions count. None unless one came on time."""
     code: Attempt | None
     receipts: tuple[Receipt, ...]
     problems: tuple[Problem, ...] = ()
@@ -34,67 +32,26 @@ class Counted:
     """The deadline could not be checked for what counts."""
 
 
-def lateness(
-    attempt: Attempt, deadline: datetime | None, extended: bool, due: datetime | None = None
-) -> bool | None:
-    """`due` is the deadline before any extension."""
-    content = attempt.content
-    if content.arrived and deadline:
-        return is_late(content.arrived, deadline)
-    if due and deadline and content.late_by and is_late(due + content.late_by, deadline):
-        return True
-    # An LMS does not know of the course's extension.
-    return None if extended and content.late else content.late
-
-
-def in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Earliest first."""
-    if len({a.content.source for a in attempts}) == 1 and all(
-        a.order and not a.content.arrived for a in attempts
-    ):
-        return sorted(attempts, key=lambda a: (a.order, a.recorded, a.id))
-    return sorted(attempts, key=lambda a: (a.content.arrived or a.recorded, a.order, a.id))
-
-
 def count_attempts(
-    attempts: Sequence[Attempt],
-    readings: Mapping[str, Reading],
-    deadline: datetime | None,
-    *,
-    extended: bool = False,
-    due: datetime | None = None,
-    by_code: bool = False,
+    attempts: Sequence[Attempt], readings: Mapping[str, Reading], deadline: Deadline, *, by_code: bool
 ) -> Counted:
-    """`readings` has every active attempt, by id."""
-    attempts = in_order(attempts)
-    late = {attempt.id: lateness(attempt, deadline, extended, due) for attempt in attempts}
-    active = _without_blind_copies([attempt for attempt in attempts if attempt.state == "active"])
-    on_time = [attempt for attempt in active if not late[attempt.id]]
-    eligible = [attempt for attempt in on_time if not attempt.content.draft] or on_time
+    """Choose among the attempts, which are in order. `readings` has every active one, by id."""
+    late = {attempt.id: deadline.is_late(attempt) for attempt in attempts}
+    active, eligible = in_force(attempts), deadline.eligible(attempts)
     chosen = _choose(eligible, readings, by_code) if eligible else {}
     main = chosen.get("predictions")
     parts = {part: _part(attempt, readings[attempt.id], part) for part, attempt in chosen.items()}
     problems, holds = [], []
     if main:
         problems += _passed_over(main, active, readings, late)
-        holds += _doubts(main, eligible, readings) + _unvouched(eligible, attempts)
+        holds += _doubts(main, eligible, readings) + _from_stray_archive(eligible, attempts)
     receipts = tuple(
         _receipt(attempt, readings.get(attempt.id), late[attempt.id], chosen) for attempt in attempts
     )
     release = readings[main.id].release if main else None
-    unchecked = bool(main and deadline and late[main.id] is None)
+    unchecked = bool(main and deadline.time and late[main.id] is None)
     reading = Reading(**parts, release=release)  # type: ignore[arg-type]
     return Counted(reading, main, chosen.get("code"), receipts, tuple(problems), tuple(holds), unchecked)
-
-
-def _without_blind_copies(attempts: list[Attempt]) -> list[Attempt]:
-    """A download given again with its worksheet knows what the first could not: drafts and lateness."""
-
-    def informed(attempt: Attempt) -> bool:
-        return attempt.content.late is not None or bool(attempt.content.arrived) or attempt.content.draft
-
-    known = {_files_of(a) for a in attempts if informed(a)}
-    return [a for a in attempts if informed(a) or _files_of(a) not in known]
 
 
 def _part(attempt: Attempt, reading: Reading, name: str) -> Part:
@@ -178,7 +135,7 @@ def _doubts(main: Attempt, eligible: list[Attempt], readings: Mapping[str, Readi
         pair = f"{other.id[:8]} ({other.content.name}) and {main.id[:8]} ({main.content.name})"
         if differ and _by_two_teams(other, main, readings):
             message = f"The attempts {pair} are by teams with no member in common, and count as one team's."
-            hint = "The instructor checks the roster's teams, or moves one team's files into a folder."
+            hint = "The instructor corrects the roster's teams, or moves an attempt with `grade teams`."
             holds.append(Problem("error", message, hint))
         elif differ and not _surely_before(other, main):
             message = f"The attempts {pair} differ, and nothing tells which came last."
@@ -191,18 +148,18 @@ def _by_two_teams(one: Attempt, other: Attempt, readings: Mapping[str, Reading])
     ours, theirs = (_part(attempt, readings[attempt.id], "team").value for attempt in (one, other))
     if not (ours and theirs and ours.members and theirs.members):
         return False
-    if any(same_person(a, b) or resembles(a, b) for a in ours.members for b in theirs.members):
+    if any(may_be_same(a, b) for a in ours.members for b in theirs.members):
         return False
     if ours.name and theirs.name:
         return fold(ours.name) != fold(theirs.name)
     return min(len(ours.members), len(theirs.members)) > 1
 
 
-def _unvouched(eligible: list[Attempt], attempts: list[Attempt]) -> list[Problem]:
-    """An archive among the plain hand-ins may be a team's, until the instructor gives it as its own path."""
+def _from_stray_archive(eligible: list[Attempt], attempts: Sequence[Attempt]) -> list[Problem]:
+    """Hold work from an archive among the plain hand-ins, until the instructor gives it as its own path."""
     given = {_files_of(a) for a in attempts if a.state == "active" and not a.content.found_in}
     archives = {None if _files_of(attempt) in given else attempt.content.found_in for attempt in eligible}
-    if len(archives) < 2 or len({fingerprint(attempt.content) for attempt in eligible}) < 2:
+    if len(archives) < 2 or len({attempt.content.fingerprint for attempt in eligible}) < 2:
         return []
     archive = min(filter(None, archives))
     message = f"One attempt lay in {archive} among the plain hand-ins, where anyone could have put it."
@@ -210,7 +167,7 @@ def _unvouched(eligible: list[Attempt], attempts: list[Attempt]) -> list[Problem
 
 
 def _files_of(attempt: Attempt) -> tuple[str, str]:
-    return attempt.content.source, fingerprint(attempt.content)
+    return attempt.content.source, attempt.content.fingerprint
 
 
 def _surely_before(one: Attempt, other: Attempt) -> bool:

@@ -4,49 +4,38 @@ import re
 import shutil
 from pathlib import Path
 
-from ..course.folder import Course
-from ..course.release import Release
 from ..handins.store import Store
-from ..model.people import fold, id_key, name_key
 from ..model.results import Results, TeamResult
+from ..teams.names import Names, unique_key
 from ..util import storage
-from ..util.problems import GraderError, did_you_mean
 
 
 def find_team(results: Results, reference: str) -> TeamResult:
-    def fits(team: TeamResult) -> bool:
-        names = [team.key, team.team, team.public_name, *(attempt.name for attempt in team.attempts)]
-        return fold(reference) in map(
-            fold, [*names, *(member.email or "" for member in team.members)]
-        ) or any(
-            (member.id and id_key(member.id) == id_key(reference))
-            or name_key(member.label) == name_key(reference)
-            for member in team.members
+    """Return the result of the team that has this key or name, or this member."""
+    teams, names = {team.key: team for team in results.teams}, Names[str]()
+    for key, team in teams.items():
+        names.add(
+            key,
+            [key, unique_key(key), team.team, team.public_name, *(a.name for a in team.attempts)],
+            team.members,
         )
-
-    found = [team for team in results.teams if team.key == reference] or list(filter(fits, results.teams))
-    if not found:
-        guess = did_you_mean(reference, {team.team for team in results.teams})
-        raise GraderError(f"No team of {results.challenge} is called '{reference}'. {guess[:300]}")
-    if len(found) > 1:
-        raise GraderError(
-            f"'{reference}' fits several teams. Name one: {', '.join(team.key for team in found)}."
-        )
-    return found[0]
+    return (
+        teams.get(reference)
+        or teams[names.one(reference, f"team of {results.challenge}", {k: k for k in teams})]
+    )
 
 
-def copy_files(course: Course, name: str, team: TeamResult, folder: Path) -> int:
-    """Returns how many. Nothing that is there is overwritten."""
+def copy_files(store: Store, team: TeamResult, folder: Path) -> int:
+    """Copy the team's attempts into the folder, overwriting nothing. Return how many files were copied."""
     wanted, copied = {receipt.id for receipt in team.attempts}, 0
-    with Store.open(course, Release.open(course, name).handout) as store:
-        for attempt in store.attempts():
-            for file in store.files(attempt.content) if attempt.id[:8] in wanted else ():
-                target = folder.joinpath(attempt.id[:8], *map(_safe, file.path.split("/")))
-                if not target.exists():
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    with file.open() as source, target.open("wb") as copy:
-                        shutil.copyfileobj(source, copy)
-                    copied += 1
+    for attempt in store.attempts():
+        for file in store.files(attempt.content) if attempt.id[:8] in wanted else ():
+            target = folder.joinpath(attempt.id[:8], *map(_safe, file.path.split("/")))
+            if not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with file.open() as source, target.open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+                copied += 1
     return copied
 
 

@@ -15,11 +15,12 @@ from ..handins.store import Store
 from ..model.results import Results
 from ..registry import Registry
 from ..reports import write_reports
-from ..teams.regrouping import RosterChoice, choose_roster, remember_roster
+from ..teams.forming import form_teams
+from ..teams.register import open_register
+from ..teams.roster_changes import RosterChoice
 from ..util.problems import GraderError, Problem, count, did_you_mean
-from .case import Case
-from .cases import build_cases
 from .freshness import basis_of
+from .review import Review, review_team
 from .whole_class import judge_class
 
 if TYPE_CHECKING:
@@ -57,31 +58,51 @@ def grade(
     now: datetime | None = None,
     progress: Progress = _quietly,
 ) -> Grading:
+    """Add the hand-ins under the paths to the challenge's attempts, grade them all, and write the reports.
+
+    Raises `GraderError` if the roster's teams have changed and it is unclear for which challenge. Then
+    `roster` is the answer: "new" applies the change, and "old" keeps the challenge's teams.
+    """
     registry = Registry(course.root)
     _check_challenge_names(course, registry)
     rules, now = course.rules(name), now or datetime.now(UTC)
-    with course.lock(), Store.open(course, (release := Release.open(course, name)).handout) as store:
-        used, about_roster = choose_roster(course, name, now, roster)
-        changes = (
-            Intake(course, store, registry.sources().values(), progress).take(paths) if paths else Changes()
-        )
-        changes.notices += about_roster
-        cases, notices = build_cases(store, release, rules, used.students, progress)
-        reruns = _rerun(course, release, cases, registry, run, progress, paths)
-        results = judge_class(course, release, cases, reruns, registry, progress)
+    with course.lock(), open_register(course) as register:
+        release, rows, changes = Release.open(course, name), course.roster(), Changes()
+        with register.database.transaction():
+            register.follow(rows, now)
+            if roster:
+                register.answer(name, roster, now)
+            else:
+                register.require_answer(name)
+        if question := register.question(name):
+            raise GraderError(f"Your answer is recorded, and one question remains. {question}")
+        store = Store(register.database, release.handout)
+        if paths:
+            intake = Intake(course, store, registry.sources().values(), progress)
+            changes = intake.take(paths, lambda: register.records(name).settle())
+        if register.has_refused(name):
+            hint = f"`grade {name} --roster new` applies today's."
+            changes.notices.append(Problem("note", f"{name} keeps the teams of an earlier roster.", hint))
+        teams, notices = form_teams(register.records(name), rules, release.handout)
+        reviews = [
+            review_team(team, lambda attempt: store.read(attempt.content), release, rules)
+            for team in progress(teams, len(teams), "Reading hand-ins")
+            if team.is_graded
+        ]
+        reruns = _rerun(course, release, reviews, registry, run, progress, paths)
+        results = judge_class(course, release, reviews, reruns, registry, progress)
         results = replace(
             results,
-            basis=basis_of(rules, used.students),
+            basis=basis_of(rules, rows),
             open_until=rules.open_until(now),
             attention=(
                 *notices,
                 *results.attention,
-                *_about_settings(course, release, cases),
+                *_about_settings(course, release, reviews),
                 *registry.problems,
             ),
         )
         previous = _previous(course, name)
-        remember_roster(course, name, used)
         write_reports(course, results, release)
     return Grading(results, previous, changes)
 
@@ -106,28 +127,28 @@ def _previous(course: Course, name: str) -> Results | None:
 def _rerun(
     course: Course,
     release: Release,
-    cases: list[Case],
+    reviews: list[Review],
     registry: Registry,
     run: RunOptions | None,
     progress: Progress,
     paths: Sequence[Path],
 ) -> dict[str, Rerun]:
-    entries = [case.entry for case in cases if case.entry]
+    works = [review.work for review in reviews if review.work]
     if not run and not (course.private / "runs").exists():
         return {}
     from .. import runs
 
     if not run:
-        return runs.cached(course, release, entries, registry)
-    return runs.rerun(course, release, entries, registry, **vars(run), progress=progress, hidden=paths)
+        return runs.cached(course, release, works, registry)
+    return runs.rerun(course, release, works, registry, **vars(run), progress=progress, hidden=paths)
 
 
-def _about_settings(course: Course, release: Release, cases: list[Case]) -> list[Problem]:
+def _about_settings(course: Course, release: Release, reviews: list[Review]) -> list[Problem]:
     rules, notices = course.rules(release.name), []
-    if unchecked := [case for case in cases if case.counted and case.counted.unchecked]:
+    if unchecked := [review for review in reviews if review.counted.unchecked]:
         message = f"The deadline was not checked for {count(len(unchecked), 'team')}"
         notices.append(Problem("note", f"{message}: no arrival time is known."))
-    if extended := [case.lineup.name for case in unchecked if case.extended]:
+    if extended := [review.team.name for review in unchecked if review.team.deadline.extension]:
         message = f"Taken to be within their extension: {', '.join(extended)}."
         notices.append(Problem("warning", message, "Check when their work arrived."))
     if rules.margin is not None and rules.margin != release.record.margin:

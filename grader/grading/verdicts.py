@@ -1,4 +1,4 @@
-"""From cases to results: score, status, points and rank."""
+"""From reviews to results: score, status, points and rank."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from ..scoring.diagnostics import diagnose
 from ..scoring.pass_mark import beats, is_copy
 from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
-from .case import Case
+from .review import Review
 
 STATUS_ORDER: list[Status] = ["passed", "failed", "held", "error", "invalid", "late", "missing"]
 
@@ -30,26 +30,29 @@ class Judge:
     baseline: Estimate
     diagnostics: Sequence[Diagnostic] = ()
 
-    def decide(self, case: Case, predictions: np.ndarray | None) -> tuple[TeamResult, Estimate | None]:
+    def decide(self, review: Review, predictions: np.ndarray | None) -> tuple[TeamResult, Estimate | None]:
         """A failure stays with its team."""
+        team = review.team
         result = TeamResult(
-            case.lineup.name,
-            case.team.key,
+            team.name,
+            team.key,
             "error",
-            case.lineup.members,
-            problems=tuple(case.problems),
-            attention=tuple(case.attention),
-            method=case.counted.reading.method.value if case.counted else None,
-            attempts=case.counted.receipts if case.counted else (),
-            identities=case.team.identities,
-            deadline=case.deadline,
-            comment=case.comment,
-            prizes=tuple(case.prizes),
+            team.members,
+            problems=tuple(review.problems),
+            attention=tuple(review.attention),
+            method=review.counted.reading.method.value,
+            attempts=review.counted.receipts,
+            identities=tuple(
+                sorted({i for a in team.attempts if a.state == "active" for i in a.content.identities})
+            ),
+            deadline=team.deadline.time,
+            comment=team.comment,
+            prizes=tuple(team.prizes),
         )
-        estimate, failure = None, case.failure
+        estimate, failure = None, review.failure
         try:
             if not failure:
-                result, estimate = self._by_the_rules(case, result, predictions)
+                result, estimate = self._by_the_rules(review, result, predictions)
         except (Exception, SystemExit) as error:
             failure = f"Scoring failed: {describe(error)}"
         if failure:
@@ -60,17 +63,17 @@ class Judge:
             result = replace(
                 result, problems=(told,), attention=(*result.attention, Problem("error", failure))
             )
-        return self._with_holds_and_ruling(case, result), estimate
+        return self._with_holds_and_ruling(review, result), estimate
 
     def _by_the_rules(
-        self, case: Case, result: TeamResult, predictions: np.ndarray | None
+        self, review: Review, result: TeamResult, predictions: np.ndarray | None
     ) -> tuple[TeamResult, Estimate | None]:
-        if not case.counted or not case.counted.main:
-            return replace(result, status="late" if case.counted else "missing"), None
+        if not review.counted.main:
+            return replace(result, status="late" if review.team.has_handed_in else "missing"), None
         handout = self.release.handout
         if handout.quiz:
-            quiz = mark_quiz(case.counted.reading.quiz.value, handout.quiz, self.release.quiz_keys)
-            result = replace(result, quiz=quiz if case.counted.reading.quiz.value else None)
+            quiz = mark_quiz(review.counted.reading.quiz.value, handout.quiz, self.release.quiz_keys)
+            result = replace(result, quiz=quiz if review.counted.reading.quiz.value else None)
         if predictions is None:
             return replace(result, status="invalid"), None
         if is_copy(self.scorer.select(predictions), self.scorer.select(self.release.baseline_predictions)):
@@ -107,10 +110,10 @@ class Judge:
                 trouble.append(Problem("warning", f"A diagnostic of the challenge failed: {describe(error)}"))
         return exhibits, trouble
 
-    def _with_holds_and_ruling(self, case: Case, result: TeamResult) -> TeamResult:
-        earned, ruling = result.status, case.ruling
-        held = bool(case.holds) and earned != "error"
-        holds = tuple(dict.fromkeys(case.holds))
+    def _with_holds_and_ruling(self, review: Review, result: TeamResult) -> TeamResult:
+        earned, ruling = result.status, review.team.ruling
+        held = bool(review.holds) and earned != "error"
+        holds = tuple(dict.fromkeys(review.holds))
         status: Status = "held" if held else earned
         if ruling:
             override = Override(ruling.reason, status, self._points(status, result.quiz))

@@ -17,41 +17,45 @@ from ..model.results import Results, TeamResult
 from ..registry import Registry, describe
 from ..scoring.hardest import hardest_rows
 from ..scoring.scorer import Estimate
-from ..teams.naming import PublicNames
+from ..teams.public_names import PublicNames
 from ..util.problems import GraderError, Problem, errors
-from .case import Case
+from .review import Review
 from .verdicts import Judge, ranked
 
 if TYPE_CHECKING:
     from ..runs import Rerun
 
 
-def _predictions(case: Case, rerun: Rerun | None, by_code: bool) -> np.ndarray | None:
+def _predictions(review: Review, rerun: Rerun | None, by_code: bool) -> np.ndarray | None:
     """Those that are scored. Under `score_from = "code"` they are the re-run's."""
-    if not case.entry or not case.counted:
+    if not review.work:
         return None
-    case.attention += rerun.attention if rerun else ()
+    review.attention += rerun.attention if rerun else ()
     if not by_code:
-        return case.entry.predictions
-    case.problems = [
-        p for p in case.problems if p not in case.counted.reading.predictions.problems or not case.entry.code
+        return review.work.predictions
+    review.problems = [
+        p
+        for p in review.problems
+        if p not in review.counted.reading.predictions.problems or not review.work.code
     ]
-    if case.entry.code and not rerun:
-        case.holds.append(Problem("error", "The score comes from the code, which has not been run yet."))
-        case.attention.append(Problem("error", "Its code has not been run.", "Grade again with --run."))
+    if review.work.code and not rerun:
+        review.holds.append(Problem("error", "The score comes from the code, which has not been run yet."))
+        review.attention.append(Problem("error", "Its code has not been run.", "Grade again with --run."))
     elif rerun and rerun.undecided:
-        case.holds.append(Problem("error", "The code could not be run, through no fault of the team."))
+        review.holds.append(Problem("error", "The code could not be run, through no fault of the team."))
     elif not rerun or rerun.predictions is None:
-        case.problems.append(Problem("error", "The score comes from your code, and it gave no predictions."))
+        review.problems.append(
+            Problem("error", "The score comes from your code, and it gave no predictions.")
+        )
         # Told at once, so that the team can mend its code while the deadline is open.
-        case.problems += errors(rerun.result.problems) if rerun else ()
+        review.problems += errors(rerun.result.problems) if rerun else ()
     return rerun.predictions if rerun else None
 
 
 def judge_class(
     course: Course,
     release: Release,
-    cases: list[Case],
+    reviews: list[Review],
     reruns: dict[str, Rerun],
     registry: Registry,
     progress: Progress,
@@ -60,20 +64,20 @@ def judge_class(
     challenge, attention = _plugin(release, registry)
     baseline = scorer.estimate(release.baseline_predictions)
     judge = Judge(release, rules, scorer, baseline, challenge.diagnostics if challenge else ())
-    public = PublicNames([m for case in cases for m in case.lineup.members], course.seeds.child("pseudonyms"))
+    public = PublicNames([review.team for review in reviews], course.seeds)
     teams: list[TeamResult] = []
     estimates: dict[str, Estimate] = {}
-    scored, entries = [], []
-    for case in progress(cases, len(cases), "Scoring"):
-        key, lineup, rerun = case.team.key, case.lineup, reruns.get(case.team.key)
-        predictions = _predictions(case, rerun, rules.score_from == "code")
-        team, estimate = judge.decide(case, predictions)
+    scored, works = [], []
+    for review in progress(reviews, len(reviews), "Scoring"):
+        key, rerun = review.team.key, reruns.get(review.team.key)
+        predictions = _predictions(review, rerun, rules.score_from == "code")
+        team, estimate = judge.decide(review, predictions)
         if estimate and predictions is not None:
             estimates[key] = estimate
             scored.append(predictions)
-        if case.entry:
-            entries.append(replace(case.entry, predictions=predictions))
-        team = replace(team, public_name=public.of(key, lineup.name, lineup.named, lineup.members))
+        if review.work:
+            works.append(replace(review.work, predictions=predictions))
+        team = replace(team, public_name=public.of(review.team))
         teams.append(replace(team, run=rerun.result, flags=tuple(rerun.flags)) if rerun else team)
 
     def draw(row: int) -> Figure | None:
@@ -84,7 +88,7 @@ def judge_class(
             return None
 
     hardest = hardest_rows(scorer, scored, draw)
-    flags, failures = find_flags(entries, estimates, release, scorer)
+    flags, failures = find_flags(works, estimates, release, scorer)
     teams = [replace(t, flags=(*t.flags, *flags[t.key])) if t.key in flags else t for t in teams]
     return Results(
         challenge=release.name,

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import ClassVar, Literal
 
-from ..model.people import Member, TeamDetails
+from ..model.people import Member, TeamDetails, Verified
+from ..util import storage
 from ..util.problems import Problem
 
 State = Literal["active", "superseded", "removed", "withdrawn"]
+UploadKind = Literal["scored", "follow-up", "invalid"]
+"""Only the first kind uses the quota."""
 FOLDER = "folder"
 """The source of hand-ins that no plugin claims."""
+SERVER = "server"
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,45 @@ class Content:
     child: str | None = None
     """The plain folder and the child of it that this attempt mirrors."""
     found_in: str | None = None
-    """An archive among the plain hand-ins. A team may have made it, so it vouches only within itself."""
+    """An archive among the plain hand-ins. A team may have made it, so it is not trusted as a download."""
     late_by: timedelta | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same files, whatever their names."""
+        return storage.checksum(" ".join(sorted(file.checksum for file in self.files)).encode())
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What an attempt says of its team. It is read on arrival, so that listing teams opens no file."""
+
+    team: TeamDetails | None = None
+    sheet: int | None = None
+    """The quiz sheet that it names."""
+    has_answers: bool = False
+
+
+@dataclass(frozen=True)
+class Upload:
+    """The server's receipt."""
+
+    kind: UploadKind
+    size: int
+    checksum: str
+
+
+@dataclass(frozen=True)
+class Event:
+    state: State
+    reason: str | None
+    time: datetime
 
 
 @dataclass(frozen=True)
 class Attempt:
+    KIND: ClassVar = "attempt"
+
     id: str
     content: Content = field(repr=False)
     order: float
@@ -55,5 +92,12 @@ class Attempt:
     """When the run that stored it began. It orders attempts, and never decides lateness."""
     test_checksum: str
     """Of the test file that was out at that time."""
-    state: State
-    reason: str | None = None
+    verified: Verified
+    declared: Declaration
+    upload: Upload | None = None
+    events: tuple[Event, ...] = ()
+    """Each time that it was set aside or brought back."""
+
+    @property
+    def state(self) -> State:
+        return self.events[-1].state if self.events else "active"

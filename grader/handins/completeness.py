@@ -19,7 +19,7 @@ ABSENT = {
 }
 
 
-def review(
+def check_completeness(
     reading: Reading,
     members: Sequence[Member],
     handout: Handout,
@@ -47,7 +47,7 @@ def review(
     if reading.release:
         message = f"This work was done in the handout of {reading.release}, which has other test data."
         holds.append(Problem("error", message, "Use the current handout."))
-    sheet = sheet_named(reading)
+    sheet = reading.quiz.value.sheet if reading.quiz.value else None
     if sheet is not None and sheet not in sheets_of([*members, *aliases], handout):
         hint = "Put your student ids into team.toml, and answer the sheet that `grade quiz` then writes."
         place = reading.quiz.files[0].path
@@ -57,10 +57,6 @@ def review(
             message = f"Quiz sheet {sheet} cannot be checked without every member's student id."
             problems.append(Problem("warning", message, hint, place))
     return problems, holds
-
-
-def sheet_named(reading: Reading) -> int | None:
-    return reading.quiz.value.sheet if reading.quiz.value else None
 
 
 def sheets_of(members: Sequence[Member], handout: Handout) -> set[int]:

@@ -53,7 +53,8 @@ class Intake:
                 in_place = self._mirrored.setdefault(attempt.content.place, {})
                 in_place.setdefault(attempt.content.child, []).append(attempt)
 
-    def take(self, paths: Iterable[Path]) -> Changes:
+    def take(self, paths: Iterable[Path], settle: Callable[[], None]) -> Changes:
+        """Store the hand-ins under the paths. `settle` gives them their teams, in the same transaction."""
         # The last part is not resolved for a file: a link among `submissions/*` is a team's.
         paths = sorted(
             {path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths}
@@ -77,11 +78,12 @@ class Intake:
                 seen.update((arrival.place, arrival.child) for arrival in arrivals)
                 kept += self._keep(arrivals)
         # All or none: the rest of an interrupted run would otherwise count as having arrived later.
-        with self.store.transaction():
+        with self.store.database.transaction():
             for arrival, content in kept:
                 self._add(arrival, content)
             for path in filter(Path.is_dir, paths):
                 self._withdraw_removed(self._place(path), seen)
+            settle()
         return self.changes
 
     def _arrivals(self, path: Path, stack: ExitStack) -> list[Arrival]:
@@ -134,7 +136,9 @@ class Intake:
 
     def _plain(self, folder: Path, child: str, files: Sequence[File]) -> Arrival:
         place = self._place(folder)
-        return Arrival(FOLDER, HandIn(child_name(child), files, (f"folder:{place}/{child}",)), place, child)
+        # The staff have filed it under that name.
+        hand_in = HandIn(child_name(child), files, (f"folder:{place}/{child}",), verified=True)
+        return Arrival(FOLDER, hand_in, place, child)
 
     def _download_in(
         self, child: str, group: list[File], around: list[File], stack: ExitStack
@@ -185,14 +189,14 @@ class Intake:
         kept = []
         # In batches, so that a running server is never kept waiting for long.
         for _ in range(0, len(arrivals) + 1, BATCH):
-            with self.store.transaction():
+            with self.store.database.transaction():
                 for _, arrival in zip(range(BATCH), pending, strict=False):
                     origin = {"place": arrival.place, "child": arrival.child, "found_in": arrival.found_in}
                     kept.append((arrival, self.store.keep(arrival.hand_in, arrival.source, **origin)))
         return kept
 
     def _add(self, arrival: Arrival, content: Content) -> None:
-        attempt_id, new = self.store.add(content, arrival.hand_in.order)
+        attempt_id, new = self.store.add(content, arrival.hand_in.order, arrival.hand_in.verified)
         self.changes.added += new
         self.changes.unchanged += not new
         for earlier in self._mirrored.get(arrival.place or "", {}).get(arrival.child or "", ()):

@@ -16,6 +16,7 @@ from ..quiz import Answers, read_answers
 from ..util.files import File
 from ..util.problems import Problem, Refusal, errors
 from ..util.text import clean, decode
+from .attempt import Content, Declaration
 from .parts import Part, listed, outermost, without
 from .prediction_file import choose_predictions, outdated_copies
 from .team_file import read_team
@@ -23,6 +24,7 @@ from .team_file import read_team
 CODE = (".py", ".ipynb")
 OTHER_CODE = (".r", ".rmd", ".qmd", ".jl", ".m", ".mlx", ".java", ".c", ".cpp", ".rs", ".js", ".go", ".scala")
 PROSE = (".md", ".txt", ".pdf", ".docx", ".odt", ".rtf", ".tex")
+TEAM_FILE = re.compile(r"team(\.txt|([^a-z].*)?\.toml(\.txt)?)", re.IGNORECASE)
 MAX_METHOD = 20_000
 
 
@@ -49,10 +51,7 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
     """`files` come from a store. An error among `problems` means that they could not be unpacked."""
     if errors(problems):
         return Reading(Part(problems=tuple(problems)), files=tuple(files))
-    released = handout.manifest.files
-    copies = [f for f in files if f.checksum == released.get(f.name, "") or f.name in (MANIFEST, "quiz.html")]
-    outdated = outdated_copies(without(files, copies), handout)
-    own = without(files, [*copies, *outdated])
+    own, copies, outdated = _sort_out(files, handout)
     quiz = _quiz(own, handout)
     team = _team(own)
     predictions = choose_predictions(without(own, quiz.files), handout)
@@ -72,6 +71,21 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
         (*copies, *outdated),
         _release_of(copies, handout),
     )
+
+
+def read_declaration(files: Sequence[File], handout: Handout, content: Content) -> Declaration:
+    """Read only the team's details and the quiz sheet. An accompanying text stands in for a team.toml."""
+    own = [] if errors(content.problems) else _sort_out(files, handout)[0]
+    team, answers = _team(own).value or content.claims, _quiz(own, handout).value
+    return Declaration(team, answers.sheet, any(answers.given.values())) if answers else Declaration(team)
+
+
+def _sort_out(files: Sequence[File], handout: Handout) -> tuple[list[File], list[File], list[File]]:
+    """Return the team's own files, its copies of the handout's, and its earlier versions in an archive."""
+    released = handout.manifest.files
+    copies = [f for f in files if f.checksum == released.get(f.name, "") or f.name in (MANIFEST, "quiz.html")]
+    outdated = outdated_copies(without(files, copies), handout)
+    return without(files, [*copies, *outdated]), copies, outdated
 
 
 def _told_outdated(files: Sequence[File]) -> list[Problem]:
@@ -97,19 +111,14 @@ def _team(files: Sequence[File]) -> Part[TeamDetails]:
         details, problems = read_team(file)
         return Part(details if details.name or details.members else None, (file,), tuple(problems))
 
-    tools = (
-        "pyproject.toml",
-        "project.toml",
-        "manifest.toml",
-        "cargo.toml",
-        "pixi.toml",
-        "ruff.toml",
-        "config.toml",
-    )
-    named = [file for file in files if file.name.lower() in ("team.toml.txt", "team.txt")]
-    return _the_one(
-        named + [f for f in files if f.suffix == ".toml" and f.name.lower() not in tools], "team.toml", read
-    )
+    def lists_people(file: File) -> bool:
+        """Tools and models have names and members too, but none with an id, an address or a full name."""
+        details = _the_one([file], file.name, read).value or TeamDetails()
+        return any(m.id or m.email or (" " in m.label and m.label.istitle()) for m in details.members)
+
+    named = [file for file in files if TEAM_FILE.fullmatch(file.name)]
+    others = (file for file in without(files, named) if file.suffix == ".toml")
+    return _the_one(named or list(filter(lists_people, others)), "team.toml", read)
 
 
 def _quiz(files: Sequence[File], handout: Handout) -> Part[Answers]:

@@ -1,87 +1,40 @@
-"""The append-only store of a challenge's attempts: one SQLite file, with files kept by checksum."""
-
-from __future__ import annotations
+"""A challenge's attempts in the course's database. Files are kept by checksum, and nothing is deleted."""
 
 import hashlib
 import io
-import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import lru_cache, partial
-from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from functools import partial
+from typing import IO
 
+from ..course.database import Database
 from ..hooks import HandIn
 from ..model.handout import Handout
+from ..model.people import Verified
 from ..util import storage
 from ..util.files import MAX_PARSED_BYTES, File
-from ..util.problems import GraderError, Refusal
-from .attempt import Attempt, Content, State, StoredFile
+from ..util.problems import Refusal
+from .attempt import Attempt, Content, Declaration, Event, State, StoredFile, Upload
 from .listing import enclosing_folder
+from .reading import Reading, read_declaration, read_hand_in
 from .unpacking import reading, unpack
 
-if TYPE_CHECKING:
-    from ..course.folder import Course
-
-FORMAT = 1
 CHUNK = 1 << 23
-TABLES = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS chunks (checksum TEXT, part INTEGER, deflated BLOB, PRIMARY KEY (checksum, part));
-CREATE TABLE IF NOT EXISTS attempts (
-    id TEXT PRIMARY KEY, content TEXT, position REAL, recorded TEXT, test_checksum TEXT);
-CREATE TABLE IF NOT EXISTS events (attempt TEXT, state TEXT, reason TEXT, time TEXT);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 
 
 class Store:
-    def __init__(self, database: sqlite3.Connection, handout: Handout) -> None:
+    def __init__(self, database: Database, handout: Handout) -> None:
         self.database, self.handout = database, handout
         manifest = handout.manifest
-        self._test_checksum = manifest.files[manifest.layout.test]
+        self._challenge, self._test_checksum = manifest.challenge, manifest.files[manifest.layout.test]
         data = manifest.layout.train, manifest.layout.test, manifest.layout.labels
         # The release has these already, and they are most of what teams send.
         self._released = {manifest.files[name]: name for name in data if name in manifest.files}
         self._opened = datetime.now(UTC)
-
-    @classmethod
-    @contextmanager
-    def open(cls, course: Course | None, handout: Handout) -> Iterator[Store]:
-        """Without a course, a scratch store that vanishes."""
-        path: Path | str = ""
-        if course:
-            path = course.private / "attempts" / f"{handout.manifest.challenge}.sqlite"
-            path.parent.mkdir(exist_ok=True)
-        with closing(
-            sqlite3.connect(path, timeout=120, isolation_level=None, check_same_thread=False)
-        ) as database:
-            version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT:
-                raise GraderError(
-                    f"{path} has format {version}, from a later version. Upgrade challenge-grader."
-                )
-            if not version:
-                database.executescript(TABLES)
-            yield cls(database, handout)
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All or nothing, and on disk when it ends. It can be nested."""
-        nested = self.database.in_transaction
-        self.database.execute("SAVEPOINT step" if nested else "BEGIN IMMEDIATE")
-        try:
-            yield
-        except BaseException:
-            if self.database.in_transaction:
-                for statement in ("ROLLBACK TO step", "RELEASE step") if nested else ("ROLLBACK",):
-                    self.database.execute(statement)
-            raise
-        self.database.execute("RELEASE step" if nested else "COMMIT")
 
     def keep(self, hand_in: HandIn, source: str, **origin: str | None) -> Content:
         """Store the files. If they cannot be unpacked, they are kept as they came, with the cause."""
@@ -107,35 +60,42 @@ class Store:
             **origin,
         )
 
-    def add(self, content: Content, order: float = 0) -> tuple[str, bool]:
-        """The attempt's id, and whether it is new."""
-        record = storage.adapter(Content).dump_json(content, exclude_defaults=True)
-        attempt_id = storage.checksum(record)[:16]
-        row = attempt_id, record, order, self._opened.isoformat(), self._test_checksum
-        added = self.database.execute("INSERT OR IGNORE INTO attempts VALUES (?, ?, ?, ?, ?)", row)
-        return attempt_id, added.rowcount == 1
+    def add(
+        self, content: Content, order: float, verified: Verified, upload: Upload | None = None
+    ) -> tuple[str, bool]:
+        """Record an attempt. Return its id, and whether it is new."""
+        key = storage.checksum(storage.adapter(Content).dump_json(content, exclude_defaults=True))[:16]
+        if new := not self.database.get(Attempt, self._challenge, key):
+            declared = self.declaration(content)
+            attempt = Attempt(
+                key, content, order, self._opened, self._test_checksum, verified, declared, upload
+            )
+            self.database.put(attempt, self._challenge, key)
+        return key, new
 
     def set_state(self, attempt_id: str, state: State, reason: str | None = None) -> None:
-        row = attempt_id, state, reason, datetime.now(UTC).isoformat()
-        self.database.execute("INSERT INTO events VALUES (?, ?, ?, ?)", row)
+        attempt = self.database.get(Attempt, self._challenge, attempt_id)
+        assert attempt
+        events = *attempt.events, Event(state, reason, datetime.now(UTC))
+        self.database.put(replace(attempt, events=events), self._challenge, attempt_id)
 
     def attempts(self) -> list[Attempt]:
-        events = self.database.execute("SELECT attempt, state, reason FROM events ORDER BY rowid")
-        latest = {attempt: (state, reason) for attempt, state, reason in events}
-        return [
-            Attempt(
-                key,
-                _parsed(content),
-                order,
-                datetime.fromisoformat(at),
-                test,
-                *latest.get(key, ("active", None)),
-            )
-            for key, content, order, at, test in self.database.execute("SELECT * FROM attempts ORDER BY id")
-        ]
+        return list(self.database.all(Attempt, self._challenge).values())
+
+    def read(self, content: Content) -> Reading:
+        return read_hand_in(self.files(content), self.handout, content.problems)
+
+    def declaration(self, content: Content) -> Declaration:
+        try:
+            return read_declaration(self.files(content), self.handout, content)
+        except Exception:  # Grading reads the same files, and reports the fault for this team alone.
+            return Declaration(content.claims)
 
     def files(self, content: Content) -> list[File]:
-        """Readable while the store is open. Folders that enclose them all are left out of the paths."""
+        """Return the files, which are readable while the database is open.
+
+        Folders that enclose them all are left out of the paths.
+        """
         start = len(enclosing_folder([file.path for file in content.files]))
         return [
             File(file.path[start:], file.size, partial(self._get, file), file.checksum)
@@ -143,7 +103,7 @@ class Store:
         ]
 
     def _put_all(self, files: Sequence[File]) -> list[StoredFile]:
-        with self.transaction(), closing(unpack(files)) as unpacked:  # type: ignore[type-var]
+        with self.database.transaction(), closing(unpack(files)) as unpacked:  # type: ignore[type-var]
             return [self._put(file) for file in unpacked]
 
     def _salvage(self, files: Sequence[File]) -> list[StoredFile]:
@@ -186,9 +146,3 @@ class Store:
             raise FileNotFoundError(f"The store lacks {file.path}.")
         content.seek(0)
         return content
-
-
-@lru_cache(1 << 14)
-def _parsed(record: bytes) -> Content:
-    """The server lists the attempts after every upload, and they never change."""
-    return storage.adapter(Content).validate_json(record)

@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..course.database import Database
 from ..hooks import HandIn
 from ..model.handout import MANIFEST, Handout
 from ..util import storage
 from ..util.files import File
 from ..util.problems import Problem
-from .completeness import review
+from .completeness import check_completeness
 from .listing import is_archive, list_folder, tidy
-from .reading import Reading, read_hand_in
+from .reading import Reading
 from .store import Store
 
 PACKED = "hand-in.zip"
@@ -39,11 +40,14 @@ def files_at(path: Path, handout: Handout) -> list[File]:
 @contextmanager
 def validate(files: Sequence[File], handout: Handout) -> Iterator[Validation]:
     """The reading's files can be opened inside the `with` block."""
-    with Store.open(None, handout) as store:
+    with Database.open() as database:
+        store = Store(database, handout)
         content = store.keep(HandIn("", files, ()), "validate")
-        reading = read_hand_in(store.files(content), handout, content.problems)
+        reading = store.read(content)
         manifest, members = handout.manifest, reading.team.value.members if reading.team.value else ()
-        problems, holds = review(reading, members, handout, manifest.require, manifest.max_team_size)
+        problems, holds = check_completeness(
+            reading, members, handout, manifest.require, manifest.max_team_size
+        )
         if content.problems:
             problems, holds = list(content.problems), []
         elif manifest.score_from == "code":

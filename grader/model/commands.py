@@ -20,6 +20,7 @@ COMMANDS = {
     "serve": "Take uploads, and show a live leaderboard.",
     "show": "Explain one grade, from the files to the points.",
     "submit": "For teams: upload your work to the course's server.",
+    "teams": "Show who is in which team, and answer questions about it.",
     "tokens": "Issue, renew and revoke the server's tokens.",
     "validate": "For teams: check a hand-in as the grader will.",
     "withdraw": "Set attempts aside and grade again.",

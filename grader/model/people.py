@@ -1,9 +1,12 @@
-"""Students, and when two mentions are the same student."""
+"""Students and teams as they are written down, and the forms in which names and ids are compared."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
+
+Verified = bool | Literal["address"]
 
 
 @dataclass(frozen=True)
@@ -12,11 +15,16 @@ class Member:
     id: str | None = None
     email: str | None = None
     accounts: tuple[str, ...] = ()
-    """Accounts that a source vouches for, such as "canvas:4711"."""
+    """Verified accounts, such as "canvas:4711"."""
 
     @property
     def label(self) -> str:
         return self.name or self.id or self.email or ", ".join(self.accounts)
+
+    @property
+    def full_label(self) -> str:
+        """The name with the id or address, which tell namesakes apart."""
+        return f"{self.name} ({mark})" if self.name and (mark := self.id or self.email) else self.label
 
 
 @dataclass(frozen=True)

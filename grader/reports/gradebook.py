@@ -3,12 +3,15 @@
 import csv
 import io
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ..model.people import Member, Student, fold, id_key, name_key
-from ..model.results import Results, TeamResult
+from ..model.people import Member, fold, name_key
+from ..model.results import Results
+from ..teams.matching import joined
+from ..teams.students import Students
+from ..teams.team import Team
 from ..util.problems import Problem
 from . import spreadsheet_text
 
@@ -51,28 +54,28 @@ class Gradebook:
 
 
 def build_gradebook(
-    challenges: Iterable[Results], roster: Sequence[Student] = (), ungraded: Sequence[str] = ()
+    challenges: Iterable[tuple[Results, Sequence[Team]]], students: Students, ungraded: Sequence[str] = ()
 ) -> Gradebook:
-    ordered = sorted(
-        challenges, key=lambda results: re.sub(r"\d+", lambda n: n[0].zfill(9), results.challenge)
-    )
-    students = _Students([student.member for student in roster])
-    mentions = [
-        (member, i, team)
-        for i, results in enumerate(ordered)
-        for team in results.teams
-        for member in team.members
-    ]
-    teams: dict[tuple[int, int], dict[str, TeamResult]] = defaultdict(dict)
-    # Those with an id first, so that a bare name meets all its namesakes.
-    for member, i, team in sorted(mentions, key=lambda mention: (not mention[0].id, not mention[0].email)):
-        teams[students.place(member), i][team.key] = team
+    """Make a row for each student who is on the roster or in a team. Each challenge comes with its teams."""
+    term = sorted(challenges, key=lambda each: re.sub(r"\d+", lambda n: n[0].zfill(9), each[0].challenge))
+    ordered, roster = [results for results, _ in term], students.roster
+    people = {number: students.records[number].member for number in roster}
+    grades: dict[tuple[int, str], Grade] = {}
+    for results, teams in term:
+        graded = {result.key: result for result in results.teams}
+        for team in (team for team in teams if team.key in graded):
+            result = graded[team.key]
+            status = "open" if results.open_until else result.status
+            for each in team.memberships:
+                people[each.student] = joined(people.get(each.student, each.member), each.member)
+                points = None if status in UNDECIDED else result.points
+                grades[each.student, results.challenge] = Grade(status, points, result.team)
     rows = [
         Row(
-            student,
-            tuple(_grade(list(teams[number, i].values()), results) for i, results in enumerate(ordered)),
+            member,
+            tuple(grades.get((n, r.challenge), Grade("open" if r.open_until else "absent")) for r in ordered),
         )
-        for number, student in enumerate(students.known)
+        for n, member in people.items()
     ]
     rows.sort(key=lambda row: (fold(row.student.label), row.student.id or ""))
 
@@ -88,89 +91,29 @@ def build_gradebook(
         for results, grade in zip(ordered, row.grades, strict=True)
         if grade.status == "held"
     ]
-    twice = [students.known[min(numbers)].label for numbers in students.namesakes()]
-    strangers = [student.label for student in students.known[len(roster) :]] if roster else []
+    names = Counter(name_key(member.name) for member in people.values() if member.name)
+    strangers = [member.label for number, member in people.items() if number not in roster]
+    twice = list(dict.fromkeys(name for name in strangers if names[name_key(name)] > 1))
     remarks = [
         (
             "Teams that name no members, and so count for nobody",
             nameless,
-            "Add them to roster.csv and grade again.",
+            "Add them to roster.csv, or with `grade teams`.",
         ),
         (
-            "Held, or named by several teams, and so without points",
+            "Held, and so without points",
             held,
-            "`grade show` explains a team. Withdraw a hand-in that is not the student's.",
+            "`grade show` explains a team.",
         ),
-        ("Names in several rows", twice, "If one student is meant, an id is mistyped or missing."),
-        ("Not on the roster", strangers, None),
+        ("Names in several rows", twice, "If one student is meant, say so with `grade teams`."),
+        ("Not on the roster", strangers if roster else [], None),
         ("Still open, and so without points", [each.challenge for each in ordered if each.open_until], None),
         ("Released but not graded, and left out", ungraded, None),
     ]
     problems = [
-        Problem("warning", f"{text}: {', '.join(names)}.", hint) for text, names, hint in remarks if names
+        Problem("warning", f"{text}: {', '.join(listed)}.", hint) for text, listed, hint in remarks if listed
     ]
     return Gradebook(tuple(ordered), tuple(rows), tuple(problems))
-
-
-def _grade(teams: list[TeamResult], results: Results) -> Grade:
-    teams = [team for team in teams if team.status != "missing"] or teams
-    names = ", ".join(team.team for team in teams) or None
-    if results.open_until:
-        return Grade("open", team=names)
-    if len(teams) != 1:
-        return Grade("held" if teams else "absent", team=names)
-    return Grade(teams[0].status, None if teams[0].status in UNDECIDED else teams[0].points, names)
-
-
-class _Students:
-    """Follows students from one challenge to the next, where teams and spellings change."""
-
-    def __init__(self, roster: Sequence[Member]) -> None:
-        self.known = list(roster)
-        self.index: dict[tuple[str, str], set[int]] = defaultdict(set)
-        for number, member in enumerate(roster):
-            self._note(number, member)
-
-    def place(self, member: Member) -> int:
-        number = self._find(member)
-        if number is None:
-            number = len(self.known)
-            self.known.append(member)
-        known = self.known[number]
-        self.known[number] = replace(
-            known, name=known.name or member.name, id=known.id or member.id, email=known.email or member.email
-        )
-        self._note(number, member)
-        return number
-
-    def namesakes(self) -> list[set[int]]:
-        return [numbers for (kind, _), numbers in self.index.items() if kind == "name" and len(numbers) > 1]
-
-    def _find(self, member: Member) -> int | None:
-        named = self.index.get(("name", name_key(member.name or "")))
-        for key in _keys(member):
-            found = {n for n in self.index.get(key, ()) if not _has_another_id(self.known[n], member)}
-            # A mistyped id may be another student's; the name then points to a different row.
-            if named and key[0] == "id":
-                found &= named
-            if len(found) == 1:
-                return found.pop()
-        return None
-
-    def _note(self, number: int, member: Member) -> None:
-        for key in _keys(member):
-            self.index[key].add(number)
-
-
-def _keys(member: Member) -> list[tuple[str, str]]:
-    known = [("id", member.id, id_key), ("email", member.email, fold)]
-    keys = [(kind, key(value)) for kind, value, key in known if value]
-    keys += [("account", account) for account in member.accounts]
-    return [*keys, ("name", name_key(member.name))] if member.name else keys
-
-
-def _has_another_id(one: Member, other: Member) -> bool:
-    return bool(one.id and other.id and id_key(one.id) != id_key(other.id))
 
 
 def gradebook_csv(book: Gradebook) -> bytes:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,13 +15,20 @@ from .problems import GraderError
 T = TypeVar("T")
 
 
-def write(path: Path, content: bytes | str, *, durable: bool = True) -> None:
-    """Replace a file in one step. `durable=False` skips the flush, for what can be made again."""
+def write(path: Path, content: bytes | str | Path, *, durable: bool = True) -> None:
+    """Replace a file in one step, perhaps with a copy of another.
+
+    `durable=False` skips the flush, for what can be made again.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         with draft.open("wb") as stream:
-            stream.write(content.encode() if isinstance(content, str) else content)
+            if isinstance(content, Path):
+                with content.open("rb") as source:
+                    shutil.copyfileobj(source, stream)
+            else:
+                stream.write(content.encode() if isinstance(content, str) else content)
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -40,15 +48,15 @@ def adapter(kind: Any) -> Any:
     return TypeAdapter(kind)
 
 
-def to_json(value: Any) -> bytes:
+def to_json(value: Any, indent: int | None = 1) -> bytes:
     """A dataclass as JSON. Half a surrogate pair, which UTF-8 cannot hold, becomes a question mark."""
     import pydantic_core
 
     try:
-        return pydantic_core.to_json(value, indent=1, inf_nan_mode="null") + b"\n"
+        return pydantic_core.to_json(value, indent=indent, inf_nan_mode="null") + b"\n"
     except pydantic_core.PydanticSerializationError:
         text = json.dumps(pydantic_core.to_jsonable_python(value), ensure_ascii=False)
-        return to_json(json.loads(text.encode(errors="replace")))
+        return to_json(json.loads(text.encode(errors="replace")), indent)
 
 
 def from_json(kind: type[T], path: Path) -> T:

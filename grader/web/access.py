@@ -9,10 +9,10 @@ from collections import deque
 from flask import Blueprint, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from ..teams.tokens import Token, Tokens, id_of
 from ..util.problems import Problem
-from .context import page, service
+from .context import page, register, service
 from .receiving import Declined
-from .tokens import Token, id_of
 
 MAX_FAILURES, WINDOW = 10, 60
 routes = Blueprint("access", __name__)
@@ -25,8 +25,8 @@ class Gate:
         self._failures: deque[tuple[float, tuple[str | None, str | None]]] = deque(maxlen=10_000)
         self._lock = threading.Lock()
 
-    def admit(self, typed: str, address: str | None, tokens: dict[str, Token]) -> Token:
-        token = tokens.get(id_of(typed))
+    def admit(self, typed: str, address: str | None, tokens: Tokens) -> Token:
+        token = tokens.valid(id_of(typed))
         key, now = (address, token.id if token else None), time.monotonic()
         with self._lock:
             while self._failures and self._failures[0][0] < now - WINDOW:
@@ -45,12 +45,12 @@ class Gate:
 
 def identify() -> ResponseReturnValue | None:
     """Runs before every request, so that a route is closed unless it is named here."""
-    tokens = service().site.tokens
+    tokens = Tokens(register().database)
     if request.blueprint == "api":
         typed = request.authorization.token if request.authorization else None
-        g.holder = service().gate.admit(typed or "", request.remote_addr, tokens).holder
-    elif token := tokens.get(session.get("token", "")):
-        g.holder = token.holder
+        g.account = service().gate.admit(typed or "", request.remote_addr, tokens).account
+    elif token := tokens.of_session(session.get("secret", "")):
+        g.account = token.account
     elif request.endpoint and request.endpoint != "access.sign_in":
         if request.method != "POST" or request.endpoint == "access.sign_out":
             return redirect(url_for("access.sign_in"))
@@ -63,18 +63,24 @@ def identify() -> ResponseReturnValue | None:
 def sign_in() -> ResponseReturnValue:
     if request.method != "POST":
         return page("sign_in", problems=[])
+    tokens = Tokens(register().database)
     try:
-        token = service().gate.admit(
-            request.form.get("token", ""), request.remote_addr, service().site.tokens
-        )
+        token = service().gate.admit(request.form.get("token", ""), request.remote_addr, tokens)
     except Declined as declined:
         return page("sign_in", problems=declined.problems), declined.status
-    session.clear()
-    session["token"] = token.id
+    _end_session()
+    session["secret"] = tokens.begin_session(token)
     return redirect(url_for("pages.home"), 303)
 
 
 @routes.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
-    session.clear()
+    _end_session()
     return redirect(url_for("access.sign_in"), 303)
+
+
+def _end_session() -> None:
+    """End it on the server too, so that a copy of the cookie is of no use."""
+    if secret := session.get("secret"):
+        Tokens(register().database).end_session(secret)
+    session.clear()

@@ -7,9 +7,9 @@ from flask import Blueprint, request
 from ..handins.listing import tidy
 from ..render import moment
 from ..util.files import File
-from .acknowledging import acknowledge
 from .client import FORMAT
 from .context import Visit, service
+from .receipts import acknowledge
 from .receiving import Declined
 
 routes = Blueprint("api", __name__, url_prefix="/api/challenges")
@@ -17,7 +17,7 @@ routes = Blueprint("api", __name__, url_prefix="/api/challenges")
 
 @routes.get("/<name>")
 def terms(name: str) -> dict[str, Any]:
-    test_checksum = Visit(name).desk.release.test_checksum
+    test_checksum = Visit(name).served.release.test_checksum
     return {"format": FORMAT, "max_upload": service().max_upload, "test_checksum": test_checksum}
 
 
@@ -28,11 +28,11 @@ def upload(name: str) -> tuple[dict[str, Any], int]:
         raise Declined.because(400, "The upload has no name.", "Add ?file=predictions.csv to the address.")
     attempt_id = Visit(name).receive([File.of(file_name, request.get_data())])
     visit = Visit(name)
-    told = acknowledge(visit, visit.standing, attempt_id)
+    told = acknowledge(visit, visit.view, attempt_id)
     assert told and told.upload and told.receipt.arrived
     return {
         "format": FORMAT,
-        "team": visit.standing.name,
+        "team": visit.view.name,
         "attempt": attempt_id,
         "arrived": moment(told.receipt.arrived.astimezone(visit.course.zone)),
         "checksum": told.upload.checksum,

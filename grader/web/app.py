@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
@@ -59,6 +59,7 @@ def create_app(
     app.register_error_handler(Declined, _declined)
     app.register_error_handler(HTTPException, _failed)
     app.after_request(_with_headers)
+    app.teardown_request(lambda _: g.closing.close() if "closing" in g else None)
     return app
 
 

@@ -10,13 +10,11 @@ from datetime import datetime
 
 from ..course.folder import Course
 from ..course.release import Release
-from ..grading.case import Case
-from ..grading.counting import lateness
-from ..handins.attempt import Attempt
+from ..handins.attempt import SERVER, Attempt
 from ..handins.reading import Reading
 from ..registry import Registry
 from ..scoring.ladder import Ladder, Rung
-from .ledger import SOURCE
+from ..teams.team import Team
 
 log = logging.getLogger("grader.serve")
 
@@ -48,8 +46,8 @@ class Board:
         self._climbs: dict[str, Climb] = {}
         self._lock = threading.Lock()
 
-    def steps(self, case: Case) -> tuple[Step, ...]:
-        uploads = self._uploads(case)
+    def steps(self, team: Team) -> tuple[Step, ...]:
+        uploads = self._uploads(team)
         ids = tuple(attempt.id for attempt in uploads)
         if not ids:
             return ()
@@ -62,15 +60,15 @@ class Board:
             self._climbs[ids[0]] = climb
         return climb.steps
 
-    def _uploads(self, case: Case) -> Sequence[Attempt]:
+    def _uploads(self, team: Team) -> Sequence[Attempt]:
         """Hand-ins that came another way are under no quota, and so get no live score."""
         uploads = [
             attempt
-            for attempt in case.team.attempts
-            if attempt.content.source == SOURCE
+            for attempt in team.attempts
+            if attempt.content.source == SERVER
             and attempt.state == "active"
             and attempt.test_checksum == self._test_checksum
-            and not lateness(attempt, case.deadline, case.extended)
+            and not team.deadline.is_late(attempt)
         ]
         return sorted(uploads, key=lambda attempt: attempt.order)
 

@@ -15,9 +15,9 @@ from urllib.parse import quote, urlencode, urlsplit
 from ..handins import validation
 from ..handins.listing import tidy
 from ..model.handout import Handout
+from ..teams.tokens import plain
 from ..util import storage
 from ..util.problems import GraderError, Problem, errors
-from .tokens import plain
 
 FORMAT = 1
 TIMEOUT = 300

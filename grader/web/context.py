@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,16 +13,21 @@ from typing import TYPE_CHECKING, Any
 from flask import abort, current_app, g, request, url_for
 from flask_wtf.csrf import generate_csrf
 
+from ..handins.timing import Deadline
+from ..model.publication import Publication
 from ..render import moment, render
 from ..reports import Scores
-from ..teams.teams import Team
+from ..teams.decisions import extensions_of
+from ..teams.members import on_record
+from ..teams.register import Register, open_register
+from ..teams.team import Team
+from ..teams.tokens import INSTRUCTOR, Account
 from ..util.files import File
-from . import ledger
-from .desk import Situation
-from .receiving import Declined, ledger_keys, receive
+from ..util.problems import Problem
+from .receiving import Declined, quota_left, receive
+from .served import Snapshot
 from .site import Site
-from .standing import Standing, holder_then, standing_of, team_of
-from .tokens import INSTRUCTOR, Holder
+from .team_view import TeamView, view_of
 
 if TYPE_CHECKING:
     from .access import Gate
@@ -29,7 +35,7 @@ if TYPE_CHECKING:
 ARRIVED = "grader.arrived"
 """In the WSGI environment: when the last byte of the request came in."""
 REGROUPED = (
-    "The teams were different in this challenge. Ask your instructor for your report, or how to hand in."
+    "This token is a team's, and the teams were different here. Ask your instructor for one of your own."
 )
 
 
@@ -40,10 +46,20 @@ class Service:
     max_upload: int
     clock: Callable[[], datetime]
     turns: dict[str, threading.Semaphore] = field(default_factory=dict)
+    writing: threading.Lock = field(default_factory=threading.Lock)
+    """SQLite would make waiting writers sleep, and serve them in no order."""
 
 
 def service() -> Service:
     return current_app.extensions["grader"]
+
+
+def register() -> Register:
+    """Return the course's records, which stay open until the request ends."""
+    if "register" not in g:
+        g.closing = ExitStack()
+        g.register = g.closing.enter_context(open_register(service().site.course))
+    return g.register
 
 
 def now() -> datetime:
@@ -51,13 +67,13 @@ def now() -> datetime:
 
 
 def page(template: str, **values: Any) -> str:
-    course, holder = service().site.course, g.get("holder")
+    course, account = service().site.course, g.get("account")
     return render(
         f"web/{template}.html",
         course.root / "templates",
         course_title=course.title,
-        holder=holder,
-        is_instructor=holder == INSTRUCTOR,
+        account=account,
+        is_instructor=account == INSTRUCTOR,
         url=url_for,
         csrf=generate_csrf,
         here=request.endpoint,
@@ -75,60 +91,78 @@ class Visit:
         self.course = site.course
         if name not in self.course.released():
             abort(404, "There is no such challenge.")
-        self.name, self.desk, self.publication = name, site.desk(name), site.publication(name)
-        self.directory = site.directory_of(name, now())
-        self._holder = holder_then(g.holder, site.directory, self.directory)
-        self.is_team = self._holder not in (None, INSTRUCTOR)
-        self.rules, self.handout = self.course.rules(name), self.desk.release.handout
+        site.follow_roster(now())
+        self.name, self.served = name, site.served(name)
+        self.publication = register().database.get(Publication, name)
+        self.account: Account = g.account
+        self.rules, self.handout = self.course.rules(name), self.served.release.handout
         self.manifest = manifest = self.handout.manifest
         self.scores = Scores.around(manifest.baseline, manifest.pass_mark, manifest.metric.higher_is_better)
 
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.served.snapshot(self.course)
+
     @property
-    def holder(self) -> Holder:
-        return self._holder or abort(403, REGROUPED)
+    def has_team(self) -> bool:
+        return self.account != INSTRUCTOR and self.snapshot.records.admits(self.account)
+
+    @cached_property
+    def graded_with(self) -> Team | None:
+        """The team whose grade the student gets."""
+        return next((team for team in self.snapshot.teams if self.account.student in team.students), None)
 
     @cached_property
     def team(self) -> Team:
-        return team_of(self.holder, self.directory)
-
-    @cached_property
-    def situation(self) -> Situation:
-        return self.desk.situation(self.course, self.directory)
-
-    @cached_property
-    def standing(self) -> Standing:
-        if self.holder == INSTRUCTOR:
+        """The team that an upload joins or founds."""
+        if self.account == INSTRUCTOR:
             abort(403, "This is for teams. To try it, give yourself a team's token.")
-        return standing_of(self.holder, self.desk, self.rules, self.directory)
+        if not self.has_team:
+            abort(403, REGROUPED)
+        key, other = self.snapshot.records.team_for(self.account), self.graded_with
+        if team := next((team for team in self.snapshot.teams if team.key == key), None):
+            return team if team.is_graded or not other else replace(team, deadline=other.deadline)
+        students = self.snapshot.records.students
+        own = [on_record(students, number, "sign-in") for number in filter(None, [self.account.student])]
+        team = Team("", self.account.name, False, Deadline(), own, claimed=tuple(each.member for each in own))
+        team.deadline = Deadline(self.rules.deadline, extensions_of(self.rules, [team]).get(""))
+        return replace(team, deadline=other.deadline) if other else team
+
+    @cached_property
+    def view(self) -> TeamView:
+        view, other = view_of(self.team, self.served, self.rules), self.graded_with
+        if other and other.has_handed_in and other.key != self.team.key:
+            message = f"You are named in a hand-in of {other.name} that came another way, and get its grade."
+            hint = "An upload here is a second hand-in, and your instructor must then decide."
+            return replace(view, problems=(Problem("note", message, hint), *view.problems))
+        return view
 
     @property
     def closed(self) -> bool:
         """Once the solutions are out, only a deadline that is still to come lets a team go on."""
-        return bool(self.publication) and (not self.standing.deadline or self.standing.is_late(now()))
+        return bool(self.publication) and (
+            not self.team.deadline.time or self.team.deadline.has_passed(now())
+        )
 
-    @cached_property
+    @property
     def quota_left(self) -> int:
-        with self.desk.store() as store:
-            uploads = ledger.of_team(store, *ledger_keys(self.holder, self.team))
-        return max(0, self.rules.daily_quota - ledger.used(uploads, "scored", now(), self.course.zone))
+        return quota_left(self.team.attempts, now(), self.course, self.rules)
 
     def receive(self, files: Sequence[File]) -> str:
-        """The short id of the new attempt. This visit's view of the team is out of date afterwards."""
-        if self.holder == INSTRUCTOR:
+        """Store an upload, and return its short id. This visit is out of date afterwards."""
+        if self.account == INSTRUCTOR:
             raise Declined.because(403, "The instructor's token cannot hand in.", "Use a team's token.")
+        # A few at a time, so that one team cannot occupy all threads.
+        turns = service().turns.setdefault(self.team.key or self.account.identity, threading.Semaphore(3))
         if self.closed:
             raise Declined.because(403, "The results are published, and uploads are closed.")
-        # A few at a time, so that one team cannot occupy all threads.
-        turns = service().turns.setdefault(self.holder.identity, threading.Semaphore(3))
         if not turns.acquire(blocking=False):
             raise Declined.because(429, "Other uploads of your team are being checked.", "Try again shortly.")
         try:
-            upload = receive(
-                self.desk, self.course, self.holder, self.team, files, now(), service().max_upload
-            )
+            limit, writing = service().max_upload, service().writing
+            return receive(self.served, register(), self.account, files, now(), limit, writing)[:8]
         finally:
             turns.release()
-        return upload.attempt[:8]
 
     def page(self, template: str, **values: Any) -> str:
         shared = {"manifest": self.manifest, "scores": self.scores, "has_quiz": bool(self.handout.quiz)}

@@ -2,49 +2,52 @@
 
 from flask import Blueprint, abort, g
 
-from ..teams.directory import identity_of
-from .acknowledging import acknowledge
-from .context import Visit, service
-from .standing import case_of, holder_then, standing_in, team_of
-from .tokens import INSTRUCTOR
+from ..teams.tokens import INSTRUCTOR, Tokens
+from .context import Visit, register, service
+from .receipts import acknowledge
+from .team_view import view_of
 
 routes = Blueprint("instructor", __name__, url_prefix="/instructor")
 
 
 @routes.before_request
 def admit_only_the_instructor() -> None:
-    if g.holder != INSTRUCTOR:
+    if g.account != INSTRUCTOR:
         abort(403, "This page is for the instructor.")
 
 
 @routes.get("/<name>/")
 def teams(name: str) -> str:
-    visit, site = Visit(name), service().site
-    situation = visit.situation
-    cases = sorted(situation.cases, key=lambda case: case.team.name.casefold())
-    holders = [token.holder for token in site.tokens.values() if token.holder != INSTRUCTOR]
-    then = (holder_then(holder, site.directory, visit.directory) for holder in holders)
-    with_token = [team_of(holder, visit.directory) for holder in then if holder]
-    reachable = {identity for team in with_token for identity in team.identities}
-    absent = [case.team for case in cases if not case.counted]
-    absent += [team for team in with_token if not team.students and not case_of(team, situation)]
-    listed = {attempt.id for case in cases for attempt in case.team.attempts}
+    visit = Visit(name)
+    snapshot, records = visit.snapshot, visit.snapshot.records
+    teams = sorted((team for team in snapshot.teams if team.is_graded), key=lambda team: team.name.casefold())
+    accounts = [
+        t.account
+        for t in Tokens(register().database).all().values()
+        if not t.revoked and t.account != INSTRUCTOR
+    ]
+    can_sign_in = {student for account in accounts for student in (account.student, *account.shared_by)}
+    present = {team.key: team for team in teams if team.has_handed_in}
+    absent = [
+        (t.name, t.members, not can_sign_in.isdisjoint(t.students)) for t in teams if t.key not in present
+    ]
+    absent += [(a.name, (), True) for a in accounts if not a.owner and records.team_for(a) not in present]
     return visit.page(
         "teams",
         deadline=visit.rules.deadline,
-        present=[(case, standing_in(case, visit.desk, visit.rules)) for case in cases if case.counted],
-        absent=[(team, not team.students or identity_of(team.students[0]) in reachable) for team in absent],
-        public_name=situation.public_name,
-        set_aside=[attempt for attempt in situation.attempts if attempt.id not in listed],
-        notices=[*site.faults(), *situation.notices],
+        present=[(team, view_of(team, visit.served, visit.rules)) for team in present.values()],
+        absent=absent,
+        public_name=snapshot.public_names.of,
+        set_aside=[attempt for team in snapshot.teams if not team.has_handed_in for attempt in team.attempts],
+        notices=[*service().site.faults(), *filter(None, [register().question(name)]), *snapshot.notices],
     )
 
 
 @routes.get("/<name>/attempts/<attempt>")
 def receipt(name: str, attempt: str) -> str:
     visit = Visit(name)
-    for case in visit.situation.cases:
-        if case.counted and any(receipt.id == attempt for receipt in case.counted.receipts):
-            standing = standing_in(case, visit.desk, visit.rules)
-            return visit.page("receipt", told=acknowledge(visit, standing, attempt), standing=standing)
+    for team in visit.snapshot.teams:
+        if any(each.id[:8] == attempt for each in team.attempts):
+            view = view_of(team, visit.served, visit.rules)
+            return visit.page("receipt", told=acknowledge(visit, view, attempt), view=view)
     abort(404, "There is no such attempt.")

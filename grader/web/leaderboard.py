@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ..grading.case import Case
+from ..teams.team import Team
 from .board import Board, Step
-from .desk import Situation
+from .served import Snapshot
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class Row:
     """The height of the baseline in that picture."""
 
 
-def rows(board: Board, situation: Situation, own: Case | None, now: datetime) -> list[Row]:
+def rows(board: Board, snapshot: Snapshot, own: Team | None, now: datetime) -> list[Row]:
     sign = board.ladder.scorer.metric.sign
-    climbs = [(case, steps) for case in situation.cases if (steps := board.steps(case))]
+    climbs = [(team, steps) for team in snapshot.teams if (steps := board.steps(team))]
     climbs.sort(key=lambda climb: (-sign * climb[1][-1].score, climb[1][-1].time))
     all_steps = [step for _, steps in climbs for step in steps]
     start = min((step.time for step in all_steps), default=now).timestamp()
     # The picture ends with the challenge, and a little later so that the last step shows.
-    deadlines = [case.deadline or now for case, _ in climbs]
+    deadlines = [team.deadline.time or now for team, _ in climbs]
     end = max([min(now, max(deadlines, default=now)), *(step.time for step in all_steps)]).timestamp()
     known = [] if board.baseline is None else [sign * board.baseline]
     merits = sorted([*known, *(sign * step.score for step in all_steps)]) or [0]
@@ -47,12 +47,12 @@ def rows(board: Board, situation: Situation, own: Case | None, now: datetime) ->
 
     ranks: dict[float, int] = {}
     table = []
-    for place, (case, steps) in enumerate(climbs, 1):
+    for place, (team, steps) in enumerate(climbs, 1):
         first, score = steps[0], steps[-1].score
         path = f"M{x(first)} {y(first.score)}{''.join(f'H{x(s)}V{y(s.score)}' for s in steps[1:])}H100"
         level = None if board.baseline is None else y(board.baseline)
-        name = situation.public_name(case)
-        table.append(Row(name, score, ranks.setdefault(score, place), steps, case is own, path, level))
+        name = snapshot.public_names.of(team)
+        table.append(Row(name, score, ranks.setdefault(score, place), steps, team is own, path, level))
     if board.baseline is not None:
         # A tie does not beat it.
         ahead = sum(sign * row.score > sign * board.baseline for row in table)

@@ -19,7 +19,7 @@ routes = Blueprint("quiz", __name__)
 def quiz(name: str) -> ResponseReturnValue:
     visit = Visit(name)
     public = visit.handout.quiz or abort(404, "This challenge has no quiz.")
-    sheets, answers = visit.standing.sheets, visit.standing.answers
+    sheets, answers = visit.view.sheets, visit.view.answers
     sheet, saved = next(iter(sheets), None), {}
     if answers and answers.sheet in sheets:
         sheet, saved = answers.sheet, dict(answers.given)
@@ -53,10 +53,10 @@ def _form(
     given: Mapping[str, str],
     declined: Sequence[Problem] = (),
 ) -> str:
-    answers = visit.standing.answers
+    answers = visit.view.answers
     return visit.page(
         "quiz",
-        standing=visit.standing,
+        view=visit.view,
         sheet=sheet,
         questions=questions(sheet, visit.handout.quiz) if sheet else [],
         saved=saved,

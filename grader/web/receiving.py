@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import logging
+import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
+from ..course.database import Database
 from ..course.folder import Course
-from ..handins.reading import Reading, read_hand_in
+from ..handins.attempt import SERVER, Attempt, Upload, UploadKind
+from ..handins.reading import Reading
 from ..handins.store import Store
 from ..handins.unpacking import unpack
 from ..hooks import HandIn
 from ..model.settings import Rules
 from ..render import moment
-from ..teams.teams import Team
+from ..teams.records import Placement
+from ..teams.register import Register
+from ..teams.tokens import Account
 from ..util import storage
 from ..util.files import File
 from ..util.problems import Problem, Refusal, count, errors
-from . import ledger
-from .desk import Desk
-from .ledger import SOURCE, Kind, Upload
-from .tokens import Holder
+from .served import ServedRelease
 
 UNPACKED_FACTOR = 5
 MAX_FILES = 500
@@ -48,41 +50,53 @@ class Declined(Exception):
 
 
 def receive(
-    desk: Desk,
-    course: Course,
-    holder: Holder,
-    team: Team,
+    served: ServedRelease,
+    register: Register,
+    account: Account,
     files: Sequence[File],
     arrived: datetime,
     limit: int,
-) -> Upload:
-    """`limit` is the largest upload in bytes."""
-    rules, hand_in = course.rules(desk.release.name), holder.hand_in(files, arrived)
+    writing: threading.Lock,
+) -> str:
+    """Store an upload with its team, and return its id. `limit` is the largest upload in bytes."""
+    course, name = register.course, served.release.name
+    rules, group = course.rules(name), None if account.student else account.name
+    hand_in = HandIn(account.name, files, (account.identity,), group=group, arrived=arrived)
     _refuse_excess(files, limit * UNPACKED_FACTOR)
     # Reading takes longest, so it is done in a scratch store, where it holds up nobody else.
-    reading, size = _read(desk, hand_in)
-    kind = kind_of(reading, rules)
-    upload = Upload("", *ledger_keys(holder, team), kind, size, _checksum(files), arrived.timestamp())
-    with desk.writing, desk.store() as store, store.transaction():
-        earlier = ledger.of_team(store, upload.token, upload.team)
+    reading, size = _read(served, hand_in)
+    upload = Upload(kind_of(reading, rules), size, _checksum(files))
+    with writing, register.database.transaction():
+        records, store = register.records(name), Store(register.database, served.release.handout)
+        team = records.team_for(account)
+        earlier = [records.attempts[key] for key, each in records.placements.items() if each.team == team]
         if reason := _no_room(upload, earlier, arrived, course, rules):
-            raise Declined(429, reason, *own_problems(reading or Reading(), kind, rules))
-        content, position = store.keep(hand_in, SOURCE), ledger.length(store) + 1
+            raise Declined(429, reason, *own_problems(reading or Reading(), upload.kind, rules))
+        content = store.keep(hand_in, SERVER)
         # Where the clock is coarse, the same file sent twice must still be two attempts.
-        while not (added := store.add(content, position))[1]:
+        while not (added := store.add(content, len(records.attempts) + 1, True, upload))[1]:
             content = replace(content, arrived=(arrived := arrived + timedelta(microseconds=1)))
-        upload = replace(upload, attempt=added[0])
-        ledger.add(store, upload)
+        records.settle(**{added[0]: Placement(owner=account.owner)})
         if reading:
-            desk.remember(upload.attempt, reading)
-    return upload
+            served.remember(added[0], reading)
+    return added[0]
 
 
-def ledger_keys(holder: Holder, team: Team) -> tuple[str, str]:
-    return holder.identity, next((key for key in team.identities if key != holder.identity), holder.identity)
+def quota_left(attempts: Sequence[Attempt], now: datetime, course: Course, rules: Rules) -> int:
+    return max(0, rules.daily_quota - _used(attempts, "scored", now, course))
 
 
-def kind_of(reading: Reading | None, rules: Rules) -> Kind:
+def next_day(now: datetime, course: Course) -> datetime:
+    return datetime.combine(now.astimezone(course.zone).date() + timedelta(days=1), time(), course.zone)
+
+
+def _used(attempts: Sequence[Attempt], kind: UploadKind, now: datetime, course: Course) -> int:
+    """Count the uploads of this kind on the course's day."""
+    times = [a.content.arrived for a in attempts if a.upload and a.upload.kind == kind and a.content.arrived]
+    return [next_day(each, course) for each in times].count(next_day(now, course))
+
+
+def kind_of(reading: Reading | None, rules: Rules) -> UploadKind:
     if reading is None:
         return "invalid"
     if reading.predictions.value is not None or (rules.score_from == "code" and reading.code.value):
@@ -92,7 +106,7 @@ def kind_of(reading: Reading | None, rules: Rules) -> Kind:
     return "follow-up" if not tried and any(part.value is not None for part in others) else "invalid"
 
 
-def own_problems(reading: Reading, kind: Kind, rules: Rules) -> list[Problem]:
+def own_problems(reading: Reading, kind: UploadKind, rules: Rules) -> list[Problem]:
     """What is wrong with these files. A part that they lack may be in another attempt."""
     parts = reading.team, reading.code, reading.method, reading.quiz
     excused = kind == "follow-up" or (kind == "scored" and rules.score_from == "code")
@@ -113,12 +127,12 @@ def _refuse_excess(files: Sequence[File], room: int) -> None:
                 raise Declined.because(413, f"Unpacked, the upload {excess}.", hint)
 
 
-def _read(desk: Desk, hand_in: HandIn) -> tuple[Reading | None, int]:
-    with Store.open(None, desk.release.handout) as store:
-        content = store.keep(hand_in, SOURCE)
+def _read(served: ServedRelease, hand_in: HandIn) -> tuple[Reading | None, int]:
+    with Database.open() as database:
+        content = (store := Store(database, served.release.handout)).keep(hand_in, SERVER)
         size = sum(file.size + len(file.path) for file in content.files)
         try:
-            return read_hand_in(store.files(content), store.handout, content.problems), size
+            return store.read(content), size
         except Exception:
             log.exception("An upload could not be read. It is kept, and grading will report it.")
             return None, size
@@ -134,10 +148,10 @@ def _checksum(files: Sequence[File]) -> str:
 
 
 def _no_room(
-    upload: Upload, earlier: list[Upload], now: datetime, course: Course, rules: Rules
+    upload: Upload, earlier: list[Attempt], now: datetime, course: Course, rules: Rules
 ) -> Problem | None:
-    used = ledger.used(earlier, upload.kind, now, course.zone)
-    tomorrow = f"The next day begins at {moment(ledger.next_day(now, course.zone))}."
+    used = _used(earlier, upload.kind, now, course)
+    tomorrow = f"The next day begins at {moment(next_day(now, course))}."
     if upload.kind == "scored":
         message = f"Your team has used today's quota of {count(rules.daily_quota, 'upload')}."
         return Problem("error", message, tomorrow) if used >= rules.daily_quota else None
@@ -146,7 +160,7 @@ def _no_room(
         return Problem(
             "error", f"Your team has sent {used} {upload.kind} uploads today.", f"{advice} {tomorrow}"
         )
-    stored = sum(other.size for other in earlier if other.kind == upload.kind)
+    stored = sum(a.upload.size for a in earlier if a.upload and a.upload.kind == upload.kind)
     if upload.size > SMALL and stored + upload.size > UNSCORED_BYTES:
         message = f"A team's {upload.kind} uploads may take {UNSCORED_BYTES // 10**6} MB in all."
         return Problem("error", message, advice)

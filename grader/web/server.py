@@ -38,7 +38,7 @@ class Channel(HTTPChannel):
 def listen(app: Flask, host: str, port: int, proxy: str | None = None) -> tuple[Any, str]:
     """The server, which `run()` starts, and its address. Only the `proxy` is believed about a client."""
     service: Service = app.extensions["grader"]
-    service.site.load()
+    service.site.load(service.clock())
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     forwarded = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     sockets: dict[int, Any] = {}

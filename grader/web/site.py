@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,11 +12,9 @@ from typing import Any, TypeVar
 
 from ..course.folder import SETTINGS, Course
 from ..course.release import Release
-from ..teams import regrouping
-from ..teams.directory import Directory
+from ..teams.register import current_register
 from ..util.problems import GraderError, Problem
-from . import publishing, tokens
-from .desk import Desk
+from .served import ServedRelease
 
 T = TypeVar("T")
 log = logging.getLogger("grader.serve")
@@ -24,7 +22,7 @@ log = logging.getLogger("grader.serve")
 
 @dataclass(frozen=True)
 class Loaded:
-    stamp: Hashable
+    stamp: object
     value: Any
     fault: str | None = None
 
@@ -44,51 +42,29 @@ class Site:
 
         return self._current("settings", _contents(self.root / SETTINGS), load, keep=True)
 
-    @property
-    def directory(self) -> Directory:
-        stamp = _contents(*sorted(p for p in self.root.iterdir() if p.name.lower().startswith("roster.")))
-        return self._current("roster", stamp, lambda: Directory(Course(self.root).roster()), keep=True)
+    def follow_roster(self, now: datetime) -> None:
+        """Take in the roster, if it or anything that bears on its meaning has changed."""
 
-    def directory_of(self, name: str, now: datetime) -> Directory:
-        """Today's, unless the challenge keeps the teams of its time."""
-        course, today = self.course, self.directory
-        stamp = _contents(regrouping.path_of(course, name))
-        last = self._current(f"last roster {name}", stamp, lambda: regrouping.last_used(course, name))
-        stage = regrouping.stage_of(course, name, last, now)
+        def load() -> None:
+            with current_register(course, now):
+                pass
 
-        def load() -> Directory:
-            students = regrouping.in_force(tuple(today.students), last, stage)
-            return today if students == today.students else Directory(students)
+        course = self.course
+        files = sorted(path for path in self.root.iterdir() if path.name.lower().startswith("roster."))
+        self._current("roster", (course.settings, course.released(), _contents(*files)), load, keep=True)
 
-        return self._current(f"roster {name}", (today, stamp, stage), load)
-
-    @property
-    def tokens(self) -> dict[str, tokens.Token]:
-        """Those in force, by id."""
-        course = Course(self.root)
-        return self._current(
-            "tokens",
-            _contents(tokens.path_of(course)),
-            lambda: {token.id: token for token in tokens.read_tokens(course).values() if not token.revoked},
-        )
-
-    def desk(self, name: str) -> Desk:
+    def served(self, name: str) -> ServedRelease:
         course = Course(self.root)
         stamp = _contents(course.private / "releases" / name / "current")
-        return self._current(f"release {name}", stamp, lambda: Desk(course, Release.open(course, name)))
+        return self._current(
+            f"release {name}", stamp, lambda: ServedRelease(course, Release.open(course, name))
+        )
 
-    def publication(self, name: str) -> publishing.Publication | None:
-        course = Course(self.root)
-        try:
-            status = course.publication(name).stat()
-        except FileNotFoundError:
-            return None
-        stamp = status.st_mtime_ns, status.st_ino, status.st_size
-        return self._current(f"publication {name}", stamp, lambda: publishing.read(course, name))
-
-    def load(self) -> None:
-        """So that what is broken shows at the start."""
-        _ = self.directory, self.tokens, [self.desk(name) for name in self.course.released()]
+    def load(self, now: datetime) -> None:
+        """Read everything once, so that what is broken shows at the start."""
+        self.follow_roster(now)
+        for name in self.course.released():
+            self.served(name)
 
     def faults(self) -> list[Problem]:
         """For the instructor."""
@@ -97,7 +73,7 @@ class Site:
             Problem("error", loaded.fault, hint) for loaded in list(self._loaded.values()) if loaded.fault
         ]
 
-    def _current(self, key: str, stamp: Hashable, load: Callable[[], T], keep: bool = False) -> T:
+    def _current(self, key: str, stamp: object, load: Callable[[], T], keep: bool = False) -> T:
         """With `keep`, a slip in a file that is edited by hand does not stop the uploads."""
         with self._lock:
             last = self._loaded.get(key)

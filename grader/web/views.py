@@ -7,15 +7,14 @@ from flask import Blueprint, abort, g, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from ..handins.listing import tidy
+from ..model.publication import PublishedPage
+from ..teams.tokens import INSTRUCTOR
 from ..util.files import File
 from ..util.problems import Problem
-from . import ledger
-from .acknowledging import acknowledge
-from .context import Visit, now, page, service
+from .context import Visit, now, page, register, service
 from .leaderboard import rows
-from .receiving import Declined
-from .standing import case_of
-from .tokens import INSTRUCTOR
+from .receipts import acknowledge
+from .receiving import Declined, next_day
 
 routes = Blueprint("pages", __name__)
 
@@ -28,17 +27,18 @@ def home() -> str:
             "name": visit.name,
             "manifest": visit.manifest,
             "published": bool(visit.publication),
-            "deadline": visit.standing.deadline if visit.is_team else visit.rules.deadline,
-            "standing": visit.standing if visit.is_team else None,
+            "deadline": visit.team.deadline.time if visit.has_team else visit.rules.deadline,
+            "view": visit.view if visit.has_team else None,
         }
         for visit in map(Visit, site.course.released())
     ]
-    return page("home", entries=entries, faults=site.faults() if g.holder == INSTRUCTOR else [])
+    notices = [*site.faults(), *register().questions()] if g.account == INSTRUCTOR else []
+    return page("home", entries=entries, faults=notices)
 
 
 @routes.get("/c/<name>/")
 def overview(name: str) -> ResponseReturnValue:
-    if g.holder == INSTRUCTOR:
+    if g.account == INSTRUCTOR:
         return redirect(url_for("instructor.teams", name=name))
     return _overview(Visit(name))
 
@@ -69,12 +69,12 @@ def _chosen_files() -> list[File]:
 def _overview(visit: Visit, declined: Sequence[Problem] = ()) -> str:
     return visit.page(
         "overview",
-        standing=visit.standing,
+        view=visit.view,
         declined=declined,
         closed=visit.closed,
         quota=visit.rules.daily_quota,
         quota_left=visit.quota_left,
-        next_day=ledger.next_day(now(), visit.course.zone),
+        next_day=next_day(now(), visit.course),
         max_upload=service().max_upload,
     )
 
@@ -82,8 +82,8 @@ def _overview(visit: Visit, declined: Sequence[Problem] = ()) -> str:
 @routes.get("/c/<name>/attempts/<attempt>")
 def receipt(name: str, attempt: str) -> str:
     visit = Visit(name)
-    told = acknowledge(visit, visit.standing, attempt) or abort(404, "Your team has no such attempt.")
-    return visit.page("receipt", told=told, standing=visit.standing)
+    told = acknowledge(visit, visit.view, attempt) or abort(404, "Your team has no such attempt.")
+    return visit.page("receipt", told=told, view=visit.view)
 
 
 @routes.get("/c/<name>/task")
@@ -101,10 +101,10 @@ def handout(name: str) -> ResponseReturnValue:
 def board(name: str) -> str:
     visit = Visit(name)
     if visit.publication:
-        return visit.publication.board
-    live = visit.desk.board or abort(404, "This challenge has no live leaderboard.")
-    own = case_of(visit.team, visit.situation) if visit.is_team else None
-    return visit.page("board", rows=rows(live, visit.situation, own, now()), public_rows=live.rows)
+        return _published(name, "")
+    live = visit.served.board or abort(404, "This challenge has no live leaderboard.")
+    own = visit.team if visit.has_team else None
+    return visit.page("board", rows=rows(live, visit.snapshot, own, now()), public_rows=live.rows)
 
 
 @routes.get("/c/<name>/report")
@@ -112,4 +112,12 @@ def report(name: str) -> str:
     visit = Visit(name)
     if not visit.publication:
         abort(404, "The results have not been published yet.")
-    return visit.publication.report_of(visit.team) or abort(404, "There is no report for your team.")
+    account = visit.account
+    for key, students in visit.publication.teams.items():
+        if {account.owner, *account.shared_by} <= set(students) if account.owner else key == visit.team.key:
+            return _published(name, key)
+    abort(404, "There is no report for your team.")
+
+
+def _published(name: str, key: str) -> str:
+    return (register().database.get(PublishedPage, name, key) or abort(404)).html

@@ -90,5 +90,6 @@ def _hand_in(entries: list[Entry], student: Member | None) -> HandIn:
         late=any(entry.late for entry in entries),
         order=max(entry.attachment or 0 for entry in entries),
         problems=tuple(problems),
+        verified=True,
     )
     return with_online_text(hand_in, [entry.file for entry in typed if entry.own_name == "text"])

@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from grader import Member, Problem, Results, TeamResult, fold, id_key, name_key
+from grader import Matcher, Member, Problem, Results, TeamResult
 
 from .places import listing
-
-Key = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -40,38 +38,35 @@ def warn(message: str, names: Iterable[str], hint: str | None = None) -> list[Pr
 
 
 def match(rows: Mapping[int, Member], results: Results) -> Matches:
-    """By account, id or e-mail address; failing those, by a name that is unique on both sides."""
-    index = _Rows(rows)
-    teams = {team.key: team for team in results.teams}
+    """Find each team's rows, as the roster's students are found. A row that is only likely is left alone."""
+    matcher, teams = Matcher(rows), {team.key: team for team in results.teams}
+    # A site may number its users in its own way. Only ids from elsewhere can show that.
+    members = [member for team in results.teams for member in team.members]
+    ids = [m.id for m in members if m.id and all(account.startswith("mail:") for account in m.accounts)]
+    own_numbers = all(matcher.find(Member(id=each)) is None for each in ids) and (
+        len(ids) > 2 or not any(map(matcher.uses_form_of, ids))
+    )
     found: dict[int, set[str]] = defaultdict(set)
-    left: list[tuple[TeamResult, Member]] = []
-    ids_fit = False
+    by_name: list[tuple[TeamResult, Member, int | None]] = []
     for team in results.teams:
-        own = index.find(("account", identity) for identity in team.identities)
-        for member in team.members:
-            if matched := index.of_member(member):
-                own |= matched
-                # An id that came with an account may be the site's own, and unlike those that teams write.
-                from_site = any(not account.startswith("mail:") for account in member.accounts)
-                ids_fit |= bool(member.id and not from_site and index.find([("id", id_key(member.id))]))
-            else:
-                left.append((team, member))
-        if not own and not team.members:
-            left.append((team, Member(team.team)))
+        own = set(matcher.having(*team.identities))
+        for member in team.members or ([] if own else [Member(team.team)]):
+            person = replace(member, id=None) if own_numbers and member.id in ids else member
+            row = matcher.find(person)
+            if row is not None and row in matcher.likely(replace(person, name=None)):
+                own.add(row)
+            elif own.isdisjoint(matcher.named(person)):
+                by_name.append((team, member, row))
         for row in own:
             found[row].add(team.key)
 
     settled = {row for row, keys in found.items() if any(teams[key].status != "missing" for key in keys)}
     unmatched, doubtful = [], []
-    for team, member in left:
-        named = index.named(member)
-        if mine := [row for row in named if team.key in found.get(row, ())]:
-            named = mine[:1]
-        elif len(named) != 1 or named[0] in settled or (ids_fit and has_another_id(member, rows[named[0]])):
-            if has_grade(team):
-                unmatched.append(_describe(member, team))
-            continue
-        found[named[0]].add(team.key)
+    for team, member, row in by_name:
+        if row is not None and row not in settled:
+            found[row].add(team.key)
+        elif has_grade(team):
+            unmatched.append(_describe(member, team))
 
     graded = {}
     for row, keys in sorted(found.items()):
@@ -91,44 +86,6 @@ def match(rows: Mapping[int, Member], results: Results) -> Matches:
         *warn("In the sheet but in no team, and left as they were", strangers),
     ]
     return Matches(graded, problems)
-
-
-class _Rows:
-    def __init__(self, rows: Mapping[int, Member]) -> None:
-        self.rows = rows
-        self.index: dict[Key, set[int]] = defaultdict(set)
-        for row, person in rows.items():
-            for key in keys_of(person):
-                self.index[key].add(row)
-
-    def find(self, keys: Iterable[Key]) -> set[int]:
-        return {row for key in keys for row in self.index.get(key, ())}
-
-    def named(self, member: Member) -> list[int]:
-        return sorted(self.find([("name", name_key(member.name))])) if member.name else []
-
-    def of_member(self, member: Member) -> set[int]:
-        keys, named = keys_of(member), set(self.named(member))
-        if by_account := self.find(key for key in keys if key[0] == "account"):
-            return by_account
-        for kind in ("id", "email"):
-            rows = self.find(key for key in keys if key[0] == kind)
-            # A mistyped id may be another student's; the name then points to a different row.
-            if named:
-                rows &= named
-            if len(rows) == 1:
-                return rows
-        return set()
-
-
-def keys_of(person: Member) -> list[Key]:
-    known = [("id", person.id, id_key), ("email", person.email, fold), ("name", person.name, name_key)]
-    accounts = [("account", account) for account in person.accounts]
-    return accounts + [(kind, key(value)) for kind, value, key in known if value]
-
-
-def has_another_id(member: Member, person: Member) -> bool:
-    return bool(member.id and person.id and id_key(member.id) != id_key(person.id))
 
 
 def _describe(member: Member, team: TeamResult) -> str:

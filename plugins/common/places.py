@@ -1,4 +1,4 @@
-"""Which files the instructor put there, and which a team did. Only the former can vouch for anyone."""
+"""Which files the instructor put there, and which a team did. Only the former can verify anyone."""
 
 import re
 from collections import defaultdict

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,15 +9,12 @@ from grader import (
     Course,
     Export,
     GraderError,
-    Member,
     Results,
-    Student,
     TeamResult,
     clean,
-    fold,
 )
 
-from ..common.matching import has_another_id, has_grade, keys_of, warn, withheld
+from ..common.matching import has_grade, warn, withheld
 from ..common.pages import team_page
 
 _ADDRESS = re.compile(r"[\w.+'=-]+@[\w-]+(\.[\w-]+)*", re.ASCII)
@@ -34,15 +30,11 @@ _VERDICTS = {
 def export_mails(course: Course, results: Results, path: Path | None) -> Export:
     if path:
         raise GraderError(f"The mail export takes no file. Leave out {path}.")
-    today, then = _Addresses(course.roster()), _Addresses(course.graded_roster(results.challenge))
     files, unreachable, left_out = {}, [], []
     teams = list(filter(has_grade, results.teams))
     for team in teams:
         # Never an address that only a team wrote down: it could be anyone's.
-        found = {
-            member: _addresses(member.accounts) | (today.of(member) or then.of(member))
-            for member in team.members
-        }
+        found = {member: _addresses(member.accounts) for member in team.members}
         addresses = _addresses(team.identities).union(*found.values())
         if addresses:
             files[f"mail/{team.key}.eml"] = _mail(results, team, addresses, team_page(course, results, team))
@@ -52,30 +44,13 @@ def export_mails(course: Course, results: Results, path: Path | None) -> Export:
     hint = "Add their addresses to roster.csv."
     problems = [
         *withheld(results.teams),
-        *warn("No mail, since no address is vouched for", unreachable, hint),
+        *warn("No mail, since no address is verified", unreachable, hint),
         *warn("Not among the recipients of their team's mail", left_out, hint),
     ]
     summary = (
         f"Wrote mails to {len(files)} of {len(teams)} teams, and sent nothing. Open each one to send it."
     )
     return Export(files, problems, summary)
-
-
-class _Addresses:
-    """The roster's, by what a member may be known by."""
-
-    def __init__(self, roster: Sequence[Student]) -> None:
-        self.students: dict[tuple[str, str], list[Member]] = defaultdict(list)
-        for student in roster:
-            for key in keys_of(student.member):
-                self.students[key].append(student.member)
-
-    def of(self, member: Member) -> set[str]:
-        for key in keys_of(member):
-            found = [student for student in self.students.get(key, []) if not has_another_id(member, student)]
-            if len(found) == 1:
-                return _addresses([f"mail:{fold(found[0].email or '')}"])
-        return set()
 
 
 def _addresses(accounts: Sequence[str]) -> set[str]:

@@ -102,6 +102,7 @@ def _hand_in(letter: Letter, expected: bool) -> HandIn | None:
         text=text if is_method else None,
         arrived=mail.arrived,
         problems=tuple(problems),
+        verified="address" if letter.direct and not mail.forged else False,
     )
 
 

@@ -31,7 +31,7 @@ _EVERYDAY = {
 
 @dataclass(frozen=True)
 class Letter:
-    """A mail, or one that it forwards, under the identity that can be vouched for."""
+    """A mail, or one that it forwards, under the identity that can be verified."""
 
     mail: Mail
     identity: str

@@ -76,7 +76,7 @@ def _bare(submission: Submission, identities: list[str]) -> HandIn:
     # The time of an online text is that of the download.
     uploads = [entry.file.modified for entry in submission.entries if entry.plugin == "file"]
     order = max((timegm(time.timetuple()) for time in uploads if time), default=0)
-    return with_online_text(HandIn(name, files, tuple(sorted(identities)), order=order), pages)
+    return with_online_text(HandIn(name, files, tuple(sorted(identities)), order=order, verified=True), pages)
 
 
 def _of_group(hand_in: HandIn, group: str, rows: list[Participant], members: list[Member]) -> HandIn:

@@ -75,11 +75,13 @@ def _grade(team: TeamResult, results: Results, limit: str, location: str) -> str
 def _match(worksheet: Worksheet, results: Results) -> Matches:
     numbered, memberless = defaultdict(list), defaultdict(list)
     for team in results.teams:
-        vouched = [account for member in team.members for account in member.accounts if read_account(account)]
-        for identity in (*team.identities, *vouched):
+        accounts = [
+            account for member in team.members for account in member.accounts if read_account(account)
+        ]
+        for identity in (*team.identities, *accounts):
             if found := read_account(identity):
                 numbered[found[0]].append((identity, found[1]))
-                if not vouched:
+                if not accounts:
                     memberless[found[1]].append(identity)
     groups = defaultdict(set)
     for person in worksheet.participants:

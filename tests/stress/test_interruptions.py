@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from grader import Course, GraderError, release_challenge
-from grader.course.release import Release
-from grader.handins.store import Store
+from grader.teams.register import open_register
 
 SCENES = "grading", "first release", "replaced release"
 
@@ -108,6 +107,5 @@ def test_an_interrupted_intake_records_no_attempt(classroom, monkeypatch):
     classroom.write({f"{name}.csv": classroom.predictions() for name in "abc"})
     with pytest.raises(GraderError):
         classroom.grade(progress=interrupting)
-    course = Course(classroom.root)
-    with Store.open(course, Release.open(course, "toy").handout) as store:
-        assert store.attempts() == []
+    with open_register(Course(classroom.root)) as register:
+        assert register.records("toy").attempts == {}

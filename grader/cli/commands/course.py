@@ -1,9 +1,11 @@
 import click
 
 from ...course.folder import Course
-from ...grading.freshness import require_current
+from ...grading.freshness import Graded
 from ...render import render
 from ...reports.gradebook import build_gradebook, gradebook_csv
+from ...teams.register import current_register
+from ...teams.students import Students
 from ...util import storage
 from ...util.problems import GraderError
 from ..common import pass_course, say, show_problems, shown
@@ -17,11 +19,13 @@ def command(course: Course) -> None:
         if not (graded := course.graded()):
             raise GraderError("No challenge has been graded. Run `grade CHALLENGE SUBMISSIONS` first.")
         ungraded = [name for name in course.released() if name not in graded]
-        term = [course.results(name) for name in graded]
-        for results in term:
-            # An open challenge is undecided in the gradebook, whatever has arrived.
-            show_problems([] if results.open_until else require_current(course, results))
-        book = build_gradebook(term, course.roster(), ungraded)
+        with current_register(course) as register:
+            term = [Graded.of(register, name) for name in graded]
+            for each in term:
+                # An open challenge is undecided in the gradebook, whatever has arrived.
+                show_problems([] if each.results.open_until else each.require_current())
+            students = Students(register.database)
+        book = build_gradebook([(each.results, each.teams) for each in term], students, ungraded)
         page, table = (course.root / "reports" / f"gradebook.{suffix}" for suffix in ("html", "csv"))
         storage.write(
             page, render("gradebook.html", course.root / "templates", title=course.title, book=book)

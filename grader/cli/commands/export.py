@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from ...course.folder import Course
-from ...grading.freshness import require_current
+from ...grading.freshness import Graded
 from ...hooks import Export
 from ...model.results import Results
 from ...registry import Registry
+from ...teams.register import current_register
 from ...util import storage
 from ...util.problems import GraderError, did_you_mean
 from ..common import pass_course, say, show_problems, shown
@@ -43,9 +44,11 @@ def command(course: Course, name: str, target: str, file: Path | None, column: s
         raise click.UsageError(f"The {target} export takes no --column.")
     folder = course.reports(name) / "exports"
     with course.lock():
-        results = course.results(name)
-        _refuse_while_open(course, results)
-        show_problems(require_current(course, results))
+        with current_register(course) as register:
+            graded = Graded.of(register, name)
+            _refuse_while_open(course, graded.results)
+            show_problems(graded.require_current())
+            results = graded.for_export()
         export = exporters[target].export(course, results, file, **options)
         written = _write(export, folder, target, file)
     show_problems(export.problems)

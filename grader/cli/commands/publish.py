@@ -1,9 +1,9 @@
 import click
 
 from ...course.folder import Course
+from ...grading.publishing import publish, unpublish
 from ...reports.grades import UNDECIDED
 from ...util.problems import Problem, count
-from ...web.publishing import publish, unpublish
 from ..common import pass_course, say, show_problems
 
 
@@ -20,7 +20,8 @@ def command(course: Course, name: str, undo: bool) -> None:
             else f"{name} is not published."
         )
         return
-    results = publish(course, name)
+    results, problems = publish(course, name)
+    show_problems(problems)
     say(f"Published {name}: {count(len(results.teams), 'report')} and the final board.", "green")
     say("Uploads are closed. A later grading shows only once you publish again; --undo hides the results.")
     if waiting := [team.team for team in results.teams if team.status in UNDECIDED]:

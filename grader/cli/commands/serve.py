@@ -5,9 +5,10 @@ import click
 
 from ...course.folder import Course
 from ...render import moment
+from ...teams.register import current_register
+from ...teams.tokens import Tokens
 from ...util.problems import GraderError, Problem
 from ...web.client import is_unencrypted
-from ...web.tokens import read_tokens
 from ..common import pass_course, say, show_problems
 
 
@@ -19,7 +20,6 @@ from ..common import pass_course, say, show_problems
 @pass_course
 def command(course: Course, host: str, port: int, proxy: str | None, max_upload: int) -> None:
     """Take uploads, and show a live leaderboard."""
-
     try:
         from ...web.app import create_app
         from ...web.server import listen
@@ -29,12 +29,15 @@ def command(course: Course, host: str, port: int, proxy: str | None, max_upload:
             'pip install "challenge-grader[serve] @ PATH_OR_URL".'
         ) from error
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    app, tokens = create_app(course.root, max_upload * 10**6), read_tokens(course)
+    with current_register(course) as register:
+        tokens = Tokens(register.database).all()
+        show_problems(register.questions())
+    app = create_app(course.root, max_upload * 10**6)
     server, address = listen(app, host, port, proxy)
     for name in course.released():
         deadline = course.rules(name).deadline
         until = f"deadline {moment(deadline.astimezone(course.zone))}" if deadline else "no deadline"
-        board = "live board" if app.extensions["grader"].site.desk(name).board else "no live board"
+        board = "live board" if app.extensions["grader"].site.served(name).board else "no live board"
         say(f"{name}: {until}, {board}.")
     notices = [
         (not course.released(), "No challenge is released yet.", "Run `grade release NAME`."),
@@ -43,6 +46,6 @@ def command(course: Course, host: str, port: int, proxy: str | None, max_upload:
     ]
     show_problems(Problem("warning", message, hint) for applies, message, hint in notices if applies)
     say(f"Serving {course.title} at {address} (Ctrl+C stops it).", "green")
-    # Each query hands the interpreter to a thread that is judging, and would wait 5 ms to get it back.
+    # Each query hands the interpreter to a thread that is at work, and would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
     server.run()

@@ -3,8 +3,13 @@ from pathlib import Path
 import click
 
 from ...course.folder import Course
+from ...course.release import Release
 from ...grading.disputes import copy_files, find_team
-from ..common import pass_course, say
+from ...grading.freshness import Graded
+from ...handins.store import Store
+from ...teams.register import current_register, open_register
+from ...util.problems import Problem
+from ..common import pass_course, say, show_problems
 from ..explanation import explain
 
 
@@ -20,8 +25,15 @@ def command(course: Course, name: str, team: str, files: Path | None) -> None:
 
     TEAM is the team's name or key, or a member's name, id or address.
     """
-    results = course.results(name)
-    found = find_team(results, team)
-    explain(course, results, found)
+    with current_register(course) as register:
+        graded = Graded.of(register, name)
+    found = find_team(graded.results, team)
+    explain(course, graded.results, found)
+    if change := graded.change():
+        show_problems(
+            [Problem("warning", f"These results are out of date: {change}.", f"`grade {name}` renews them.")]
+        )
     if files:
-        say(f"\nCopied {copy_files(course, name, found, files)} files to {files}, in a folder per attempt.")
+        with open_register(course) as register:
+            copied = copy_files(Store(register.database, Release.open(course, name).handout), found, files)
+        say(f"\nCopied {copied} files to {files}, in a folder per attempt.")

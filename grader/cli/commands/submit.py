@@ -13,9 +13,7 @@ from ..common import handout_option, printable, say, show_problems
 @click.option(
     "--server", envvar="GRADE_SERVER", show_envvar=True, required=True, help="The server's address."
 )
-@click.option(
-    "--token", envvar="GRADE_TOKEN", show_envvar=True, help="Your team's token. Else it is asked for."
-)
+@click.option("--token", envvar="GRADE_TOKEN", show_envvar=True, help="Your token. Else it is asked for.")
 @click.option("--challenge", metavar="NAME", help="For a single file, if you have no handout at hand.")
 @handout_option
 @click.pass_context

@@ -2,7 +2,7 @@ import click
 
 from ...course.folder import Course
 from ...grading.run import grade
-from ...handins.withdrawing import withdraw
+from ...grading.withdrawing import withdraw
 from ..common import pass_course, progress, say
 from ..summary import show_grading
 

@@ -6,6 +6,7 @@ import pytest
 
 from grader import Course, File, HandIn, Member, TeamDetails
 from grader.handins.store import Store
+from grader.teams.register import current_register
 
 DEADLINE = datetime(2020, 4, 16, 16, tzinfo=UTC)
 LONG_TEXT = "We fitted a line to the two readings that mattered, " * 3
@@ -24,8 +25,10 @@ def send(classroom):
             arrived=None if seconds is None else DEADLINE + timedelta(seconds=seconds),
             **details,
         )
-        with Store.open(Course(classroom.root), classroom.release.handout) as store:
-            store.add(store.keep(hand_in, source), hand_in.order)
+        with current_register(Course(classroom.root)) as register:
+            store = Store(register.database, classroom.release.handout)
+            store.add(store.keep(hand_in, source), hand_in.order, "address" if source == "mail" else True)
+            register.records("toy").settle()
 
     return send
 
@@ -133,7 +136,7 @@ def test_nobody_gains_an_extension_by_taking_a_name(classroom, send, roster):
         "mail",
     )
     classroom.configure('deadline = 2020-04-16T18:00:00\nextensions = { "Herons" = 2020-04-17T18:00:00 }')
-    assert {team.team: team.status for team in classroom.grade().values()}["Owls"] == "held"
+    assert [team.status for team in classroom.grade().values() if team.attempts] == ["held"]
 
 
 def test_signing_a_mail_with_a_teams_name_does_not_take_its_override(classroom, send):
@@ -151,7 +154,7 @@ def test_two_teams_in_one_roster_group_do_not_replace_each_other(classroom, send
     assert classroom.grade()["monday"].status == status
 
 
-def test_dropped_downloads_are_vouched_for_once_given_as_paths(classroom):
+def test_dropped_downloads_are_verified_once_given_as_paths(classroom):
     paths = [classroom.submissions / name for name in ("ML.zip", "ML (1).zip")]
     for day, path in enumerate(paths, 1):
         with zipfile.ZipFile(path, "w") as archive:
@@ -191,8 +194,9 @@ def test_the_site_and_the_team_may_spell_a_member_differently(classroom, send, s
 def test_the_name_on_a_mail_gives_way_to_the_teams_spelling(classroom, send):
     sender = Member("xXmaraXx", email="a@x.org", accounts=("mail:a@x.org",))
     claims = TeamDetails("A", (Member("Mara Lindqvist", "1", "a@x.org"),))
-    send(-10, {"p.csv": classroom.predictions()}, members=(sender,), claims=claims)
-    assert classroom.grade()["a"].members == (Member("Mara Lindqvist", "1", "a@x.org", ("mail:a@x.org",)),)
+    send(-10, {"p.csv": classroom.predictions()}, source="mail", members=(sender,), claims=claims)
+    (team,) = classroom.grade().values()
+    assert team.members == (Member("Mara Lindqvist", "1", "a@x.org", ("mail:a@x.org",)),)
 
 
 def test_withdrawing_by_name_leaves_no_copy_of_a_download(classroom, send, grade):

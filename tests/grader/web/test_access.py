@@ -44,20 +44,31 @@ def test_forms_need_their_csrf_token_and_the_api_takes_no_cookie(school):
 def test_a_token_works_as_people_paste_it_and_is_stored_hashed(school):
     token = school.token("Herons")
     pasted = f" “{token.upper().replace('-', '–')}”\u200b\n"
-    assert "Herons Sign out" in school.text(school.visitor(token=pasted).signed_in)
-    assert token[10:14] + token[15:19] not in (school.root / "private/tokens.json").read_text(
-        "utf-8"
-    ).replace("-", "")
+    assert "Mara Lindqvist Sign out" in school.text(school.visitor(token=pasted).signed_in)
+    assert (token[10:14] + token[15:19]).encode() not in (
+        school.root / "private/course.sqlite"
+    ).read_bytes().replace(b"-", b"")
 
 
 @pytest.mark.parametrize("option", ["--revoke", "--renew"])
 def test_a_token_that_is_taken_back_ends_its_sessions(school, grade, option):
     herons, owls = school.visitor("Herons"), school.visitor("Owls")
     assert grade("tokens", "herons", option).exit_code == 0
-    assert "Herons" not in grade("tokens").output
+    assert "Mara" not in grade("tokens").output
     assert "Sign in" in herons.read()
     assert herons.send(school.predictions()).status_code == 401
-    assert "Owls Sign out" in owls.read()
+    assert "Ines Okafor Sign out" in owls.read()
+
+
+def test_signing_out_ends_the_session_for_a_copy_of_the_cookie_too(school):
+    mara, thief = school.visitor("1001"), school.app.test_client()
+    name = school.app.config["SESSION_COOKIE_NAME"]
+    thief.set_cookie(name, mara.client.get_cookie(name).value)
+    elsewhere = school.visitor("1001")
+    assert thief.get("/c/toy/").status_code == 200
+    mara.post("/sign-out")
+    assert thief.get("/c/toy/").status_code == 302
+    assert elsewhere.client.get("/c/toy/").status_code == 200
 
 
 def test_wrong_tokens_are_limited_and_lock_out_nobody_else(school, monkeypatch):
@@ -99,14 +110,15 @@ def test_the_instructor_sees_all_attempts_and_who_has_none(school):
 
 
 def test_tokens_come_from_the_roster_once_and_go_to_a_mail_merge(school, grade):
-    assert "3 tokens" in grade("tokens", "--csv", "tokens.csv").output
+    assert "4 tokens" in grade("tokens", "--csv", "tokens.csv").output
     rows = list(csv.DictReader((school.root / "tokens.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["team"], row["email"][:3]) for row in rows] == [
         *(("Herons", "mar"), ("Herons", "tom"), ("Owls", "ine"), ("Jun Takeda", "jun"))
     ]
+    assert len({row["token"] for row in rows}) == 4
     assert "No token was issued" in grade("tokens").output
     assert grade("tokens", "Owls", "--renew", "--csv", "tokens.csv").exit_code == 1
-    assert "Owls Sign out" in school.visitor(token=rows[2]["token"]).read()
+    assert "Ines Okafor Sign out" in school.visitor(token=rows[2]["token"]).read()
     assert "Heron is not on the roster" in grade("tokens", "Heron").output
     assert "Did you mean 'Owls'?" in grade("tokens", "Heron", "Owl", "--revoke").output
     assert re.search(r"Heron +valid, not on the roster", grade("tokens", "--list").output)

@@ -25,10 +25,11 @@ def test_the_board_moves_only_beyond_noise_and_survives_a_restart(school):
 
 def test_nothing_shown_depends_on_a_raw_score_or_on_the_other_rows(school):
     school.token("Herons")
-    start, attempts = school.time, school.root / "private/attempts"
+    start, database = school.time, school.root / "private/course.sqlite"
+    before = database.read_bytes()
 
     def seen(*uploads):
-        shutil.rmtree(attempts, ignore_errors=True)
+        database.write_bytes(before)
         school.time = start
         school.restart()
         herons = school.visitor("Herons")
@@ -66,7 +67,7 @@ def test_names_give_away_no_person_and_stay_text(school, classroom):
     school.visitor("Jun Takeda").send(school.predictions())
     school.visitor("Okafor fans").send(school.predictions(10))
     school.visitor("<i>Kites</i>").upload({"<b>.csv": school.predictions(20)})
-    owls = school.visitor("Owls")
+    owls = school.visitor("Herons")
     board = owls.client.get("/c/toy/board").text
     assert not re.search("Takeda|Okafor|1004|<i>", board)
     assert all(

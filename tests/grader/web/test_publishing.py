@@ -48,8 +48,10 @@ def test_publishing_waits_for_the_last_extension_and_for_fresh_results(school, c
     classroom.configure(PAST + "pass_points = 60")
     assert "course.toml has changed since" in refusal()
     classroom.grade()
-    classroom.roster("name,id\nMara Lindqvist,1001\n")
-    assert "the roster has changed since" in refusal()
+    classroom.write({"Wrens.csv": school.predictions()})
+    classroom.grade()
+    classroom.roster((school.root / "roster.csv").read_text("utf-8") + "Ed Yu,1006,,Wrens\n")
+    assert "the teams have changed since" in refusal()
     classroom.grade()
     release_challenge(Course(school.root), "toy", replace=True, redraw=True)
     assert "earlier release" in refusal()
@@ -66,13 +68,14 @@ def test_an_extension_after_publishing_reopens_uploads_for_that_team_alone(schoo
 
 
 def test_a_report_reaches_its_members_and_not_those_who_take_their_name(school, classroom, grade):
-    classroom.write(
-        {"x/predictions.csv": school.predictions(private=7), "x/team.toml": classroom.team("X", "1003")}
-    )
+    details = 'name = "X"\nmembers = [{ name = "Ines Okafor", id = "1003" }]'
+    classroom.write({"x/predictions.csv": school.predictions(private=7), "x/team.toml": details})
+    assert "Nothing has arrived yet" in school.visitor("Owls").read()
     guests = school.visitor("Guests")
     guests.upload({"team.toml": classroom.team("Owls", "77")})
     classroom.grade()
     grade("publish", "toy")
     assert "0.975" in school.visitor("Owls").read("/c/toy/report")
+    assert "You are named in a hand-in of Owls" in school.visitor("Owls").read()
     assert "0.975" not in guests.read("/c/toy/report")
     assert school.visitor("Newcomers").client.get("/c/toy/report").status_code == 404

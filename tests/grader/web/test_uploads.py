@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 import pytest
 
 from grader import Course, release_challenge
+from grader.course.database import FORMAT
 from grader.quiz import sheet_of, solutions
 from grader.util.problems import GraderError
-from grader.web import ledger, receiving
+from grader.web import receiving
 
 
 def zipped(files):
@@ -36,7 +37,7 @@ def test_an_upload_gets_a_receipt_and_is_graded_with_the_teams_other_hand_ins(sc
     herons = classroom.grade()["herons"]
     assert (herons.status, herons.score, herons.method) == ("passed", 0.975, "Nearest neighbours.")
     assert [member.id for member in herons.members] == ["1001", "1002"]
-    assert {"token:herons", "team:herons"} <= set(herons.identities)
+    assert herons.identities == ("folder:submissions/Herons/", "student:1")
 
 
 def test_a_mistake_is_told_as_validate_tells_it_and_displaces_nothing(school, classroom, grade):
@@ -213,12 +214,12 @@ def test_a_replaced_release_takes_effect_and_clears_the_board(school):
 
 def test_uploads_of_a_later_version_are_refused(school):
     school.visitor("Herons").send(school.predictions())
-    database = sqlite3.connect(school.root / "private/attempts/toy.sqlite", isolation_level=None)
-    database.execute("UPDATE uploads SET format = ?", [ledger.FORMAT + 1])
+    database = sqlite3.connect(school.root / "private/course.sqlite", isolation_level=None)
+    database.execute(f"PRAGMA user_version = {FORMAT + 1}")
     database.close()
     school.restart()
     with pytest.raises(GraderError, match="Upgrade"):
-        school.app.extensions["grader"].site.desk("toy")
+        school.app.extensions["grader"].site.load(school.time)
 
 
 def quiz_form(visitor):

@@ -17,9 +17,9 @@ def exported(tmp_path, results):
     }
 
 
-def test_mails_go_to_vouched_addresses_only(samples, tmp_path):
-    (tmp_path / "roster.csv").write_text("name,id,email\nOmar Aziz,0222,omar@example.org\n", encoding="utf-8")
-    members = Member("Omar", "222", "typed@example.com"), Member("Li Wei", email="li@example.com")
+def test_mails_go_to_verified_addresses_only(samples, tmp_path):
+    omar = Member("Omar", "222", "typed@example.com", ("mail:omar@example.org",))
+    members = omar, Member("Li Wei", email="li@example.com")
     results = samples.results(
         samples.team("Herons", *members, points=94.0, identities=["mail:mara@example.org"]),
         samples.team("Owls", Member("Jo Bell", email="jo@example.com")),

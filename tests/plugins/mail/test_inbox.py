@@ -66,7 +66,7 @@ def test_every_kind_of_box(samples, form):
         {"Li Wei_7_assignsubmission_file/x.eml": None},
     ],
 )
-def test_a_mail_within_a_hand_in_vouches_for_nobody(samples, others):
+def test_a_mail_within_a_hand_in_verifies_nobody(samples, others):
     found = find(samples.delivery({path: text or bytes(samples.mail()) for path, text in others.items()}))
     assert (list(found.hand_ins), list(found.used)) == ([], [])
 

@@ -123,7 +123,7 @@ def test_anonymous_marking(samples):
     ]
 
 
-def test_the_default_group_vouches_for_nobody(samples):
+def test_the_default_group_verifies_nobody(samples):
     sheet = samples.worksheet(
         [{"number": n, "name": f"No Group{n}", "group": "Default group"} for n in (1, 2)]
     )
@@ -137,7 +137,7 @@ def test_a_worksheet_alone_is_no_team(samples):
     assert ([file.path for file in found.used], list(found.hand_ins)) == (["Grades.csv"], [])
 
 
-def test_names_within_a_hand_in_vouch_for_nobody(samples):
+def test_names_within_a_hand_in_verify_nobody(samples):
     inner = "Li Wei_7_assignsubmission_file/p.csv"
     files = {
         f"Owls/{inner}": "1",

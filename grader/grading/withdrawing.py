@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from ..course.folder import Course
 from ..course.release import Release
+from ..handins.attempt import Attempt
+from ..handins.store import Store
 from ..model.people import fold
+from ..teams.register import current_register
 from ..util.problems import GraderError
-from .attempt import Attempt
-from .store import Store
 
 
 def withdraw(
@@ -15,7 +16,10 @@ def withdraw(
 ) -> list[Attempt]:
     """A reference is an attempt's id, or the name of a hand-in whose attempts all hold the same files."""
     state = "withdrawn" if undo else "active"
-    with course.lock(), Store.open(course, Release.open(course, name).handout) as store, store.transaction():
+    handout = Release.open(course, name).handout
+    with course.lock(), current_register(course) as register:
+        register.require_answer(name)
+        store = Store(register.database, handout)
         attempts, chosen = store.attempts(), []
         candidates = [attempt for attempt in attempts if attempt.state == state]
         for reference in references:

@@ -1,0 +1,67 @@
+import click
+
+from ...course.folder import Course
+from ...course.release import Release
+from ...grading.run import grade
+from ...teams import answers
+from ...teams.forming import form_teams
+from ...teams.register import current_register
+from ...teams.team import Team
+from ..common import pass_course, progress, say, show_problems, show_table
+from ..summary import show_grading
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+@click.command("teams")
+@click.argument("name", metavar="CHALLENGE")
+@click.option("--same", nargs=2, multiple=True, metavar="CODE STUDENT", help="That member is this student.")
+@click.option("--new", multiple=True, metavar="CODE", help="That member is none of the known students.")
+@click.option("--put", nargs=2, multiple=True, metavar="STUDENT TEAM", help="Say which team a student is in.")
+@click.option("--move", nargs=2, multiple=True, metavar="ATTEMPT TEAM", help="Say whose an attempt is.")
+@pass_course
+def command(course: Course, name: str, same: Pairs, new: tuple[str, ...], put: Pairs, move: Pairs) -> None:
+    """Show a challenge's teams, and where each membership came from.
+
+    The options answer its questions, and then the challenge is graded again. To change an answer, give
+    another. The TEAM "-" takes back a --put or a --move.
+    """
+    handout, is_answer = Release.open(course, name).handout, any((same, new, put, move))
+    with course.lock(), current_register(course) as register:
+        records, question = register.records(name), register.question(name)
+        teams, notices = form_teams(records, course.rules(name), handout)
+        if is_answer:
+            register.require_answer(name)
+            told = [answers.identify(records, *pair) for pair in (*same, *((code, None) for code in new))]
+            told += [answers.put_student(records, teams, *pair) for pair in put]
+            told += [answers.move_attempt(records, teams, *pair) for pair in move]
+            for each in course.released():
+                register.records(each).settle_again()
+    if is_answer:
+        say("\n".join(told), "green")
+        show_grading(course, grade(course, name, progress=progress))
+    else:
+        _show(sorted((team for team in teams if team.is_graded), key=lambda team: team.name.casefold()))
+        show_problems([*filter(None, [question]), *notices])
+
+
+def _show(teams: list[Team]) -> None:
+    rows = []
+    for team in teams:
+        people = [
+            [
+                m.member.label,
+                m.member.id or "",
+                m.source + " (not verified)" * (not m.verified),
+                m.mention.code if m.mention else "",
+            ]
+            for m in team.memberships
+        ]
+        attempts = [attempt.id[:8] for attempt in team.attempts if attempt.state == "active"]
+        listed = " ".join(attempts[-2:]) + f" and {len(attempts) - 2} earlier" * (len(attempts) > 2)
+        rows += [[team.name, team.key, *person, listed] for person in people or [["", "", "", ""]]]
+    if rows:
+        show_table(["Team", "Key", "Member", "Id", "Known from", "Code", "Attempts"], rows)
+    else:
+        say("There are no teams yet. They come from roster.csv and from the hand-ins.")
+    show_problems(dict.fromkeys(problem for team in teams for problem in team.attention))

@@ -1,0 +1,103 @@
+"""The course's database: one SQLite file for attempts, students, teams, tokens and published pages."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..util import storage
+from ..util.problems import GraderError
+
+T = TypeVar("T")
+FORMAT = 2
+TABLES = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS chunks (checksum TEXT, part INTEGER, deflated BLOB, PRIMARY KEY (checksum, part));
+CREATE TABLE IF NOT EXISTS records (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT, kind TEXT, key TEXT, value BLOB,
+    UNIQUE (scope, kind, key));
+CREATE INDEX IF NOT EXISTS changes ON records (scope, serial);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Database:
+    """Keeps files as `chunks`, and all else as `records`: frozen dataclasses, stored as JSON.
+
+    A record's class names its kind in the constant `KIND`. Its scope is a challenge's name, or "" for
+    the whole course.
+    """
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.execute = connection.execute
+        self._connection = connection
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path | None = None) -> Iterator[Database]:
+        """Open the file, which is made if need be. Without a path, the database vanishes afterwards."""
+        # Re-runs read the teams' files from other threads.
+        with closing(
+            sqlite3.connect(path or "", timeout=120, isolation_level=None, check_same_thread=False)
+        ) as connection:
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
+                raise GraderError(
+                    f"{path} has format {version}, of a later version. Upgrade challenge-grader."
+                )
+            if not version:
+                connection.executescript(TABLES)
+            yield cls(connection)
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """Store all of the block's changes or none, and show it nobody else's. It can be nested."""
+        nested = self._connection.in_transaction
+        self.execute("SAVEPOINT step" if nested else "BEGIN IMMEDIATE" if write else "BEGIN")
+        try:
+            yield
+        except BaseException:
+            if self._connection.in_transaction:
+                for statement in ("ROLLBACK TO step", "RELEASE step") if nested else ("ROLLBACK",):
+                    self.execute(statement)
+            raise
+        self.execute("RELEASE step" if nested else "COMMIT")
+
+    def all(self, kind: type[T], scope: str = "") -> dict[str, T]:
+        query = "SELECT key, value FROM records WHERE scope = ? AND kind = ? ORDER BY key"
+        return {key: _parse(kind, value) for key, value in self.execute(query, [scope, _name(kind)])}
+
+    def get(self, kind: type[T], scope: str = "", key: str = "") -> T | None:
+        query = "SELECT value FROM records WHERE scope = ? AND kind = ? AND key = ?"
+        row = self.execute(query, [scope, _name(kind), key]).fetchone()
+        return _parse(kind, row[0]) if row else None
+
+    def put(self, record: Any, scope: str = "", key: str = "") -> None:
+        row = scope, _name(record), key, storage.to_json(record, indent=None)
+        self.execute("INSERT OR REPLACE INTO records VALUES (NULL, ?, ?, ?, ?)", row)
+
+    def delete(self, kind: type, scope: str = "", key: str = "") -> bool:
+        """Return whether there was such a record."""
+        query = "DELETE FROM records WHERE scope = ? AND kind = ? AND key = ?"
+        return self.execute(query, [scope, _name(kind), key]).rowcount > 0
+
+    def version(self, scope: str) -> int | None:
+        """Return a number that rises with every record that is put into the scope."""
+        return self.execute("SELECT max(serial) FROM records WHERE scope = ?", [scope]).fetchone()[0]
+
+
+def _name(kind: Any) -> str:
+    return kind.KIND
+
+
+def _validate(kind: Any, value: bytes) -> Any:
+    return storage.adapter(kind).validate_json(value)
+
+
+# The server reads a challenge's records after every upload, and few of them change.
+_parse: Any = lru_cache(1 << 16)(_validate)

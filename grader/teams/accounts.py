@@ -1,0 +1,100 @@
+"""Whom the staff mean when they issue, renew or revoke a token."""
+
+from collections.abc import Sequence
+
+from ..course.database import Database
+from ..model.people import fold
+from ..util.problems import GraderError, Problem, did_you_mean
+from .names import student_names
+from .students import Students
+from .tokens import INSTRUCTOR, Account, Tokens
+
+
+class Accounts:
+    def __init__(self, database: Database) -> None:
+        self.students, self._store = Students(database), Tokens(database)
+        self.tokens = self._store.all()
+        self._names = student_names(self.students)
+        self._of_student = {token.account.student: token.account for token in self.tokens.values()}
+
+    def of_roster(self) -> list[Account]:
+        return list(map(self._account, self.students.roster))
+
+    def called(self, word: str, *, with_token: bool) -> list[Account]:
+        """Return the account of a student or of a team with a token, or those of a roster team's students.
+
+        Any other word is a new team, or an error if the account must have had a token.
+        """
+        roster = self.students.roster
+        people = [[self._account(n)] for n in sorted(self._names.keys(word)) if self.students.is_enrolled(n)]
+        mates = [self._account(n) for n, team in roster.items() if fold(team or "") == fold(word)]
+        shared = [
+            token
+            for token in sorted(self.tokens.values(), key=lambda token: token.issued)
+            if fold(token.account.name) == fold(word)
+            and not token.account.student
+            and token.account != INSTRUCTOR
+        ]
+        # A revoked team is over. Its name may go to another team, which must not see its work.
+        team = [token.account for token in shared if not token.revoked]
+        if with_token:
+            mates = [account for account in mates if account.identity in self.tokens]
+            team = team or mates or [token.account for token in shared[-1:]]
+        else:
+            team = mates or team
+        options = [*people, *([team] if team and team not in people else [])]
+        if len(options) > 1:
+            fits = [self.label(each[0]) if each in people else f"the team {word}" for each in options]
+            raise GraderError(
+                f"'{word}' is ambiguous: it fits {' and '.join(fits)}. Name students by id or address."
+            )
+        if with_token and not (options and options[0][0].identity in self.tokens):
+            known = {
+                *map(self.label, (t.account for t in self.tokens.values())),
+                *filter(None, roster.values()),
+            }
+            guess = did_you_mean(word, known - {word})
+            raise GraderError(
+                f"'{word}' has no token, so none was changed. {guess if guess.startswith('Did') else ''}"
+            )
+        identity = f"token:{fold(word)}" + f":{len(self.tokens)}" * bool(shared)
+        return options[0] if options else [Account(" ".join(word.split()), identity)]
+
+    def revoke(self, accounts: Sequence[Account]) -> None:
+        for account in accounts:
+            if not (token := self.tokens.get(account.identity)):
+                raise GraderError(f"'{account.name}' has no token, so none was changed.")
+            self._store.revoke(token)
+        self.tokens = self._store.all()
+
+    def issue(self, accounts: Sequence[Account], *, again: bool) -> tuple[dict[Account, str], list[Problem]]:
+        """Return new tokens for the accounts that have none. Those that were revoked get one only `again`."""
+        issued, notices = {}, []
+        for account in accounts:
+            old = self.tokens.get(account.identity)
+            if not old or (again and old.revoked):
+                issued[account] = self._store.issue(account)
+            elif again:
+                notices.append(Problem("note", f"{self.label(account)} has a token.", "--renew replaces it."))
+            if not old and self.is_stray(account):
+                hint = "If that is a slip, take it back with --revoke."
+                notices.append(Problem("warning", f"{account.name} is not on the roster.", hint))
+            if not (old or account.student) and any(
+                fold(t.account.name) == fold(account.name) for t in self.tokens.values()
+            ):
+                message = f"This is a new team, which sees nothing of the earlier {account.name}."
+                notices.append(Problem("note", message, "--renew, given in place of this, keeps a team."))
+        return issued, notices
+
+    def label(self, account: Account) -> str:
+        return self.students.label(account.student) if account.student else account.name
+
+    def is_stray(self, account: Account) -> bool:
+        """Tell whether the course has a roster, and the account is nobody's on it."""
+        records = self.students.records
+        is_listed = account == INSTRUCTOR or (account.owner and records[account.owner].listed)
+        return not is_listed and bool(self.students.roster)
+
+    def _account(self, student: int) -> Account:
+        name = self.students.records[student].member.label
+        return self._of_student.get(student) or Account(name, f"student:{student}", student)

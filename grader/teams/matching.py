@@ -1,0 +1,146 @@
+"""The one matcher of people. It says who is surely meant, and apart from that who may be meant."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+from ..model.people import Member, fold, id_key, name_key
+
+K = TypeVar("K", bound=Hashable)
+UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+
+
+class Matcher(Generic[K]):
+    """Finds a person among known people, such as the students of a roster or the rows of a worksheet."""
+
+    def __init__(self, people: Mapping[K, Member]) -> None:
+        self.people: dict[K, Member] = {}
+        self._index: dict[str, dict[K, None]] = defaultdict(dict)
+        for key, member in people.items():
+            self.add(key, member)
+
+    def add(self, key: K, member: Member) -> None:
+        """Add a person, or more accounts and spellings of one."""
+        self.people[key] = joined(self.people.get(key, member), member)
+        words = [f"word:{word}" for word in _words(member.name or "")]
+        for mark in *marks(member), *_spellings(member.name), *words, f"form:{id_form(member.id)}":
+            self._index[mark][key] = None
+
+    def having(self, *marks: str) -> list[K]:
+        """Return everyone who has one of these accounts, or of what `marks()` yields."""
+        return list(dict.fromkeys(key for mark in marks for key in self._index.get(mark, ())))
+
+    def uses_form_of(self, student_id: str | None) -> bool:
+        """Tell whether anyone's id looks like this one. A site may number its users in its own way."""
+        return bool(self.having(f"form:{id_form(student_id)}"))
+
+    def named(self, member: Member) -> list[K]:
+        """Return those of the same name or, if there are none, of that name in plainer letters."""
+        spellings = _spellings(member.name)
+        return self.having(*spellings[:1]) or self.having(*spellings)
+
+    def find(self, member: Member) -> K | None:
+        """Return who is surely meant: by account, id, address or full name, if nothing disagrees."""
+        if len(found := self.having(*member.accounts)) == 1:
+            return found[0]
+        named, by_id = self.named(member), self.having(*marks(Member(id=member.id)))
+        by_address = self.having(*marks(Member(email=member.email)))
+        is_full_name = " " in name_key(member.name or "") or not (member.name or "").isascii()
+
+        def agrees(key: K) -> bool:
+            return not ids_differ(member, self.people[key])
+
+        def name_fits(key: K) -> bool:
+            name = self.people[key].name
+            return not (name and member.name) or key in named or resemble(member.name, name)
+
+        def owns_id(key: K) -> bool:
+            """Allow a nickname or another script beside the id, unless it is somebody else's name."""
+            is_near = member.accounts or _share_a_word(member.name or "", self.people[key].name or "")
+            return name_fits(key) or bool(is_near and not named)
+
+        for found in (
+            list(filter(owns_id, by_id)),
+            [key for key in by_address if name_fits(key) and (agrees(key) or key in named)],
+            list(filter(agrees, named)) if is_full_name and not by_id else [],
+        ):
+            if len(found) == 1:
+                return found[0]
+        return None
+
+    def likely(self, member: Member) -> list[K]:
+        """Return everyone who may be meant: by a shared id or address, or by a similar name."""
+        near = self.having(*(f"word:{word}" for word in _words(member.name or "")))
+        similar = [key for key in near if resemble(member.name or "", self.people[key].name or "")]
+        return list(dict.fromkeys([*self.having(*marks(member)), *(self.named(member) or similar)]))
+
+
+def marks(member: Member) -> Iterator[str]:
+    """Yield what tells this person from all others. A name does not."""
+    if member.id:
+        yield f"id:{id_key(member.id)}"
+    if member.email:
+        yield f"mail:{fold(member.email)}"
+    yield from member.accounts
+
+
+def ids_differ(one: Member, other: Member) -> bool:
+    return bool(one.id and other.id and id_key(one.id) != id_key(other.id))
+
+
+def id_form(student_id: str | None) -> tuple[bool, int] | None:
+    return (id_key(student_id).isdecimal(), len(id_key(student_id))) if student_id else None
+
+
+def may_be_same(one: Member, other: Member) -> bool:
+    return one == other or bool(Matcher({0: one}).likely(other))
+
+
+def joined(first: Member, second: Member) -> Member:
+    """Return the first, completed from the second."""
+    accounts = tuple(sorted({*first.accounts, *second.accounts}))
+    return Member(first.name or second.name, first.id or second.id, first.email or second.email, accounts)
+
+
+def resemble(one: str, other: str) -> bool:
+    """Tell whether one name is the other with fewer words, initials or slips of the pen."""
+    short, full = sorted([_words(one), _words(other)], key=len)
+    return bool(short) and all(any(_is_close(word, known) for known in full) for word in short)
+
+
+def plain(text: str) -> str:
+    """Return the text in lower case and without accents."""
+    letters = unicodedata.normalize("NFKD", fold(text)).translate(str.maketrans("øłıđ", "olid"))
+    return re.sub("[\u0300-\u036f]", "", letters)
+
+
+def _share_a_word(one: str, other: str) -> bool:
+    return any(_is_close(a, b) for a in _words(one) for b in _words(other) if min(len(a), len(b)) > 1)
+
+
+def _is_close(one: str, other: str) -> bool:
+    short, full = sorted([one, other], key=len)
+    if short == full or any(map(str.isdigit, short + full)):
+        return short == full
+    is_short_form = len(short) != 2 and full.startswith(short)
+    return is_short_form or SequenceMatcher(None, short, full).ratio() >= (
+        0.75 if one[0] == other[0] else 0.8
+    )
+
+
+@lru_cache(1 << 16)
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(sorted(re.findall(r"[^\s.-]+", plain(name_key(name)))))
+
+
+@lru_cache(1 << 16)
+def _spellings(name: str | None) -> tuple[str, ...]:
+    """Return the name as it is, and as it is typed without its letters: Jürgen as Jurgen and as Juergen."""
+    if not name:
+        return ()
+    typed = (" ".join(_words(form)) for form in (name, fold(name).translate(UMLAUTS)))
+    return f"name:{name_key(name)}", *(f"typed:{form}" for form in typed)

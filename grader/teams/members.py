@@ -1,0 +1,136 @@
+"""Who is in one team, by the roster, by its attempts' sources, and by its own word."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from ..handins.attempt import SERVER, Attempt
+from ..handins.timing import Deadline, in_force, in_order
+from ..model.people import Member
+from .matching import Matcher, id_form, ids_differ, joined
+from .records import Placement, Records, TeamRecord
+from .students import ROSTER, Students
+from .team import Membership, Team
+
+STAFF, DECLARED, QUIZ_SHEET = "staff", "team.toml", "quiz sheet"
+NO_ATTEMPT = Placement()
+NO_DEADLINE = Deadline(extension=datetime(9000, 1, 1, tzinfo=UTC))
+
+
+def with_members(
+    records: Records,
+    record: TeamRecord,
+    attempts: Sequence[Attempt],
+    deadline: Deadline,
+    absent: set[str],
+    author: int | None = None,
+) -> Team:
+    """Return the team with all who have a claim to be in it.
+
+    If it names students of one roster team among the `absent`, it stands for that team. The `author` is the
+    student whose quiz sheet a team without members has answered.
+    """
+    students, attempts = records.students, in_order(attempts)
+    team = Team(record.key, record.name, record.named, deadline, attempts=attempts)
+    placements = [records.placements[attempt.id] for attempt in attempts]
+
+    def people(
+        source: str, numbers: Iterable[int | None], codes: Iterable[str] = (), placed: Placement = NO_ATTEMPT
+    ) -> list[Membership]:
+        named = [on_record(students, number, source) for number in numbers if number]
+        named += [
+            Membership(m.student, students.member(m), source, m.verified, m) for m in records.mentions(codes)
+        ]
+        return [person for person in named if not records.has_left(person.student, team.key, placed)]
+
+    known = people(STAFF, [n for n, key in records.assigned.items() if key == team.key])
+    known += people(ROSTER, record.students)
+    # Of one group's or one sender's attempts, the last tells who that is.
+    for attempt in {a.content.identities: a for a in in_force(attempts) or attempts}.values():
+        placed, source = records.placements[attempt.id], attempt.content.source
+        known += people("sign-in" if source == SERVER else source, [placed.owner], placed.senders, placed)
+
+    declared = [replace(person, verified=False) for person in people(QUIZ_SHEET, [author])]
+    # A team whose every attempt is late is still somebody.
+    saying = [a for a in deadline.eligible(attempts) or NO_DEADLINE.eligible(attempts) if a.declared.team]
+    if saying := [attempt for attempt in saying if records.placements[attempt.id].declared] or saying:
+        placed, details = records.placements[saying[-1].id], saying[-1].declared.team
+        declared += people(DECLARED, [], placed.declared, placed)
+        if details and details.name and not record.students:
+            team.name, team.named = details.name, True
+
+    team.memberships = _one_per_person(students, known, declared)
+    meant = {records.roster_team.get(student, team.key) for student in team.students} - {team.key}
+    if not record.students and len(meant) == 1 and meant <= absent:
+        team.stands_for = meant.pop()
+        listed = records.teams[team.stands_for]
+        mates = [replace(person, verified=False) for person in people(ROSTER, listed.students)]
+        team.memberships = _one_per_person(students, [*mates, *known], declared)
+        team.name, team.named = listed.name, True
+
+    written = [person.mention.written for person in (*known, *declared) if person.mention]
+    mistyped = [m for m in written if m.id and not students.of_roster.find(Member(id=m.id))]
+    former = {n for placed in placements for n in placed.mates}
+    former |= {n for n, departure in records.departures.items() if team.key in departure.teams}
+    former |= {m.student for placed in placements for m in records.mentions(placed.declared)} & {
+        *records.assigned
+    }
+    team.claimed, team.aliases = team.members, (*mistyped, *(students.records[n].member for n in former))
+    names = [a.content.name for a in attempts if a.verified is True] + [record.name] * bool(record.students)
+    team.verified_names = (*names, *(placed.first_team for placed in placements))
+    return team
+
+
+def on_record(students: Students, student: int, source: str) -> Membership:
+    return Membership(student, students.records[student].member, source, True)
+
+
+def _one_per_person(
+    students: Students, known: list[Membership], declared: list[Membership]
+) -> list[Membership]:
+    """Join the entries of one person, whom the roster, an LMS and the team each spell in their own way."""
+    people: dict[int, Membership] = {}
+    for person in known:
+        first = people.get(person.student, person)
+        better = person if person.verified > first.verified else first
+        people[person.student] = replace(better, member=joined(first.member, person.member))
+    unnamed = people.keys() - {said.student for said in declared}
+    added = []
+    for said in declared:
+        pool = {n: people[n].member for n in unnamed if not all(map(students.is_enrolled, (n, said.student)))}
+        twin = said.student if said.student in people else _twin(said, pool)
+        if twin:
+            unnamed.discard(twin)
+            people[twin] = _as_one(students, people[twin], said)
+        else:
+            added.append(said)
+    for number in unnamed if declared else ():
+        # A sender's address is not one more member, if the team says who it is.
+        if (
+            (sender := people[number].mention)
+            and sender.written.email
+            and not (sender.verified or sender.written.id)
+        ):
+            del people[number]
+    return list({person.student: person for person in (*people.values(), *added)}.values())
+
+
+def _twin(said: Membership, pool: dict[int, Member]) -> int | None:
+    """Return the one member whom a declared name fits. Within a team, a similar name will do."""
+    if not pool or not said.mention or said.mention.answered:
+        return None
+    written, matcher = said.mention.written, Matcher(pool)
+    found = matcher.named(written) or [n for n in matcher.likely(written) if not ids_differ(written, pool[n])]
+    return found[0] if len(found) == 1 else None
+
+
+def _as_one(students: Students, known: Membership, said: Membership) -> Membership:
+    """Join two entries. The roster has the say, then an LMS, then the team, and last the name on a mail."""
+    if students.is_enrolled(known.student):
+        return replace(known, member=joined(known.member, said.member))
+    if students.is_enrolled(said.student) or not known.verified:
+        return replace(said, member=joined(said.member, known.member))
+    if said.member.id and id_form(known.member.id) != id_form(said.member.id):
+        # The student id, and not a site's own number, is what lasts through the term.
+        return replace(said, member=joined(replace(known.member, id=None), said.member), verified=True)
+    return replace(known, member=joined(known.member, said.member))

@@ -1,0 +1,78 @@
+"""Which team or student the staff mean by a name, in course.toml or on the command line."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Generic
+
+from ..model.people import Member, fold
+from ..util import storage
+from ..util.problems import GraderError, did_you_mean
+from .matching import K, Matcher, marks
+from .students import Students
+from .team import Team
+
+
+class Names(Generic[K]):
+    """Looks up what has names and members. What is verified comes first, so nobody gains by taking a name."""
+
+    def __init__(self) -> None:
+        self._names: list[dict[str, set[K]]] = [defaultdict(set), defaultdict(set)]
+        self._people: list[Matcher[tuple[K, Member]]] = [Matcher({}), Matcher({})]
+
+    def add(self, key: K, names: Iterable[str], members: Iterable[Member], verified: bool = True) -> None:
+        for name in names:
+            self._names[not verified][fold(name)].add(key)
+        for member in members:
+            self._people[not verified].add((key, member), member)
+
+    def keys(self, word: str) -> set[K]:
+        person = Member(word, word, word)
+        for names, people in zip(self._names, self._people, strict=True):
+            known = people.having(*marks(person)) or people.named(person)
+            if found := names.get(fold(word), set()) | {key for key, _ in known}:
+                return found
+        return set()
+
+    def guess(self, word: str) -> str | None:
+        known = [name for names in self._names for name in names]
+        known += [member.label for people in self._people for member in people.people.values()]
+        guess = did_you_mean(word.casefold(), known)
+        return guess if guess.startswith("Did") else None
+
+    def one(self, word: str, noun: str, labels: Mapping[K, str]) -> K:
+        """Return the one that is meant, or raise. The labels are what to type instead."""
+        if not (found := self.keys(word)):
+            raise GraderError(f"No {noun} is called '{word}'. {self.guess(word) or ''}".strip())
+        if len(found) > 1:
+            options = ", ".join(sorted(labels[key] for key in found))
+            raise GraderError(f"'{word}' is ambiguous: it fits {options}. Name one by its key or id.")
+        return found.pop()
+
+
+def names_of(teams: Sequence[Team]) -> Names[str]:
+    names: Names[str] = Names()
+    for team in teams:
+        sure = [membership.member for membership in team.memberships if membership.verified]
+        names.add(team.key, [team.key, unique_key(team.key), *team.verified_names], sure)
+        names.add(
+            team.key, [team.name, *(a.content.name for a in team.attempts)], team.members, verified=False
+        )
+    return names
+
+
+def student_names(students: Students) -> Names[int]:
+    names: Names[int] = Names()
+    named = {mention.student for mention in students.mentions.values() if not mention.likely}
+    for number, record in students.records.items():
+        if students.is_enrolled(number) or number in named:
+            names.add(number, [], [record.member], students.is_enrolled(number))
+    return names
+
+
+def find_student(students: Students, word: str) -> int:
+    return student_names(students).one(word, "student", {n: students.label(n) for n in students.records})
+
+
+def unique_key(key: str) -> str:
+    """Return the key with a tag, since a plain key can also be another team's name."""
+    return key if "--" in key else f"{key}--{storage.checksum(key.encode())[:4]}"

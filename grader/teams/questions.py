@@ -1,0 +1,150 @@
+"""What the records leave open about who is who. Each question holds the teams whose grades depend on it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..handins.attempt import SERVER
+from ..handins.completeness import sheets_of
+from ..model.handout import Handout
+from ..util.problems import Problem
+from .members import QUIZ_SHEET
+from .records import Records
+from .team import Membership, Team
+
+
+@dataclass(frozen=True)
+class Question:
+    reason: str
+    """What the team is told."""
+    text: str
+    answers: str
+    concerns: Sequence[int]
+    """The students whose teams are held too, if these have handed nothing in."""
+    even_with_own_work: bool = False
+
+
+def which_team(
+    records: Records, team: Team, student: int, rivals: Sequence[Team], holds: bool = True
+) -> None:
+    """Ask where a student belongs whom several teams name."""
+    member = records.students.records[student].member
+    question = f"{member.full_label} is named in several teams: {', '.join(each.key for each in rivals[:5])}."
+    if holds:
+        team.hold(f"{member.label} is in more than one team.", question, _put(records, student))
+    else:
+        team.attention.append(Problem("warning", question, "This one is verified, so the others are held."))
+
+
+def ask_all(records: Records, teams: Sequence[Team], handout: Handout) -> None:
+    team_of = {student: team for team in teams for student in team.students}
+    present = [team for team in teams if team.has_handed_in]
+    for team in present:
+        for question in (*_about_members(records, team), *_about_attempts(records, team)):
+            team.hold(question.reason, question.text, question.answers)
+            for other in (team_of[n] for n in question.concerns if n in team_of and not team.ruling):
+                if other is not team and (question.even_with_own_work or not other.has_handed_in):
+                    other.hold(
+                        "A hand-in may be yours, and the instructor must decide.",
+                        question.text,
+                        question.answers,
+                    )
+    _hold_borrowed_sheets(present, handout)
+
+
+def _about_members(records: Records, team: Team) -> Iterator[Question]:
+    command, students = f"grade teams {records.challenge}", records.students
+    for membership in team.memberships:
+        if (mention := membership.mention) and mention.likely:
+            written, known = mention.written.full_label, " or ".join(map(students.label, mention.likely[:5]))
+            yield Question(
+                f"It is not certain who is meant by {written}.",
+                f"Is {written}, in {team.key}, the student {known}?",
+                f"If so: `{command} --same {mention.code} {_word_for(records, *mention.likely)}`. "
+                f"If it is somebody else: `{command} --new {mention.code}`.",
+                mention.likely,
+                # Without a roster, nothing tells whose the id is.
+                even_with_own_work=not students.is_enrolled(mention.likely[0]),
+            )
+        else:
+            _check_against_roster(records, team, membership)
+    if not team.claimed and (called := records.called(team.name)) and called != team.key:
+        yield Question(
+            "The team's members are not named.",
+            f"{team.key} names no members. Is it the {team.name} of the roster?",
+            f"If so: `{command} --move {team.attempts[-1].id[:8]} TEAM`. If not, --put its members in.",
+            records.teams[called].students if isinstance(called, str) else [called],
+        )
+    elif not team.claimed and records.roster:
+        hint = f"Add them with `{command} --put STUDENT {team.key}`."
+        team.attention.append(Problem("warning", "It names no members, so no student gets its grade.", hint))
+
+
+def _about_attempts(records: Records, team: Team) -> Iterator[Question]:
+    """Ask for which team a student who has changed teams sent an attempt, unless its team.toml tells."""
+    listed = records.teams[team.key].students
+    for attempt in team.attempts:
+        placed, arrived = records.placements[attempt.id], attempt.content.arrived
+        # On the server, the sender saw for which team it was.
+        if attempt.content.source == SERVER or attempt.state != "active" or placed.by_staff:
+            continue
+        senders = records.sent_by(placed)
+        mates = {mention.student for mention in records.mentions((*placed.senders, *placed.declared))}
+        for sender in senders:
+            left = records.departures.get(sender)
+            has_come = left and {*left.teams} != {team.key} and not (arrived and arrived > left.recorded)
+            has_gone = sender in placed.mates and sender not in listed
+            if (has_come or has_gone) and (mates - {sender}).isdisjoint(listed):
+                yield Question(
+                    f"The sender of attempt {attempt.id[:8]} has changed teams.",
+                    f"{records.students.label(sender)} has changed teams. For which was {attempt.id[:8]}?",
+                    f"Say with `grade teams {records.challenge} --move {attempt.id[:8]} TEAM`.",
+                    [
+                        sender,
+                        *(n for key in (left.teams if left else ()) for n in records.teams[key].students),
+                    ],
+                    even_with_own_work=True,
+                )
+
+
+def _check_against_roster(records: Records, team: Team, membership: Membership) -> None:
+    student, label = membership.student, membership.member.label
+    listed = records.roster_team.get(student)
+    if listed not in (None, team.key, team.stands_for):
+        question = f"The roster has {label} in {records.roster[student]}."
+        team.hold(f"{label} is in another team on the roster.", question, _put(records, student))
+    elif records.roster and student not in records.roster:
+        team.attention.append(Problem("warning", f"{label} is not on the roster.", "Check the id."))
+    elif membership.source == QUIZ_SHEET:
+        message = f"It names nobody, and was taken for the work of {label}, whose quiz sheet it has."
+        team.attention.append(Problem("warning", message, "Check who else is in the team."))
+
+
+def _hold_borrowed_sheets(teams: Sequence[Team], handout: Handout) -> None:
+    """Hold the teams that leave their ids out and answer another team's quiz sheet."""
+    sheets = {team.key: sheet for team in teams if (sheet := team.sheet)}
+    own = {team.key: sheets_of([*team.claimed, *team.aliases], handout) for team in teams if sheets}
+    owned, uses = set().union(*own.values()), Counter(sheets.values())
+    for team in teams:
+        if (
+            (sheet := sheets.get(team.key))
+            and sheet not in own[team.key]
+            and (sheet in owned or uses[sheet] > 1)
+        ):
+            team.hold(f"Quiz sheet {sheet} is another team's too.")
+
+
+def _put(records: Records, student: int) -> str:
+    command = f"grade teams {records.challenge}"
+    return (
+        f"Choose with `{command} --put {_word_for(records, student)} TEAM`. "
+        f"If two teams are one, join them with `{command} --move ATTEMPT TEAM`."
+    )
+
+
+def _word_for(records: Records, student: int, *others: int) -> str:
+    """Return what to type for a student. What a team has written must not end up in a command to paste."""
+    member = records.students.records[student].member
+    word = member.id or member.email or ""
+    return word if not others and re.fullmatch(r"\w[\w@.+-]*", word) else "STUDENT"

@@ -1,0 +1,140 @@
+"""The way into a course's records, for the terminal and the server alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from ..course.database import Database
+from ..course.folder import Course
+from ..model.people import Student
+from ..model.publication import Publication
+from ..model.settings import is_late
+from ..util.problems import GraderError, Problem
+from . import roster_changes as changes
+from .records import Records
+from .roster_changes import ChallengeRecord, Earlier, RosterChoice
+from .students import Roster, Students
+from .tokens import Tokens
+from .upgrade import upgrade
+
+
+@contextmanager
+def open_register(course: Course) -> Iterator[Register]:
+    """Open the course's database. A course of format 1 is upgraded first."""
+    upgrade(course)
+    with Database.open(course.database) as database:
+        yield Register(course, database)
+
+
+@contextmanager
+def current_register(course: Course, now: datetime | None = None) -> Iterator[Register]:
+    """Open the course's database for one transaction, in which it first takes in today's roster."""
+    rows = course.roster()
+    with open_register(course) as register, register.database.transaction():
+        register.follow(rows, now or datetime.now(UTC))
+        yield register
+
+
+class Register:
+    def __init__(self, course: Course, database: Database) -> None:
+        self.course, self.database = course, database
+
+    def records(self, name: str, students: Students | None = None) -> Records:
+        """Return the challenge's records as they are now."""
+        with self.database.transaction(write=False):
+            return Records(self.database, students or Students(self.database), name, self._of(name).roster)
+
+    def follow(self, rows: Sequence[Student], now: datetime) -> None:
+        """Record the roster, and apply it to each challenge for which it can mean only one thing."""
+        students = Students(self.database)
+        corrected, today = students.update(rows), students.roster
+        known = {name: self.database.get(ChallengeRecord, name) for name in self.course.released()}
+        new = [name for name, record in known.items() if not record]
+        for position, name in enumerate(new, len(known) - len(new)):
+            self.database.put(ChallengeRecord(position, {}), name)
+        for name in known:
+            record = self._of(name)
+            if record.roster == today and not corrected:
+                continue
+            records = self.records(name, students)
+            if name in new or self._is_meant_for(records, today, now):
+                self._apply(records, today, now)
+            else:
+                records.settle_again()
+                if (
+                    self._is_before_deadline(name, now)
+                    and record.unanswered(today) == today != record.waiting
+                ):
+                    self.database.put(replace(record, waiting=today), name)
+
+    def question(self, name: str) -> Problem | None:
+        """Return what the staff must be asked about the roster before the challenge is graded."""
+        records = self.records(name)
+        roster = self._of(name).unanswered(records.students.roster)
+        return None if roster is None else changes.question(records, roster)
+
+    def questions(self) -> list[Problem]:
+        """Return the open questions, apart from those for challenges that the roster has left behind."""
+        names = (name for name in self.course.released() if not self.has_refused(name))
+        return list(filter(None, map(self.question, names)))
+
+    def require_answer(self, name: str) -> None:
+        if question := self.question(name):
+            raise GraderError(f"{question} Nothing was changed.")
+
+    def has_refused(self, name: str) -> bool:
+        """Tell whether the staff have said that the roster has moved on from this challenge."""
+        return bool(self._of(name).refused)
+
+    def answer(self, name: str, choice: RosterChoice, now: datetime) -> None:
+        """Record the staff's answer. Without a question, take back the last answer or change."""
+        record, records = self._of(name), self.records(name)
+        today = records.students.roster
+        asked = record.unanswered(today)
+        if choice == "new":
+            self._apply(records, today if asked is None else asked, now)
+        elif asked is not None:
+            self.database.put(replace(record, refused=(*record.refused, asked)), name)
+        elif not record.refused and (earlier := self.database.get(Earlier, name)):
+            changes.restore(records, earlier)
+            self.database.put(ChallengeRecord(record.position, earlier.roster, (today,)), name)
+
+    def _of(self, name: str) -> ChallengeRecord:
+        return self.database.get(ChallengeRecord, name) or ChallengeRecord(0, {})
+
+    def _apply(self, records: Records, roster: Roster, now: datetime) -> None:
+        name, record = records.challenge, self._of(records.challenge)
+        if changes.moved(records.roster, roster) and (records.roster or records.placements):
+            self.database.put(Earlier(records.roster, records.teams, records.placements), name)
+        changes.record_departures(records, roster, now)
+        changes.apply_roster(records, roster)
+        refused = () if roster == records.students.roster else record.refused
+        self.database.put(ChallengeRecord(record.position, roster, refused), name)
+
+    def _is_meant_for(self, records: Records, roster: Roster, now: datetime) -> bool:
+        name = records.challenge
+        if not changes.moved(records.roster, roster):
+            return True
+        is_last = not any(self._comes_after(other, name) for other in self.course.released())
+        if self.has_refused(name) or (records.placements and not is_last):
+            return False
+        if changes.only_adds_teams(records, roster):
+            return True
+        # Without a deadline, only a server that is still taking uploads shows that a challenge is running.
+        takes_uploads = Tokens(self.database).all() and name not in self.course.graded()
+        is_running = self._is_before_deadline(name, now) or (
+            not self.course.rules(name).deadline and takes_uploads
+        )
+        is_gentle = records.teams_with_attempts.isdisjoint(changes.broken_up(records, roster))
+        return bool(is_last and is_running and is_gentle and not self.database.get(Publication, name))
+
+    def _comes_after(self, one: str, other: str) -> bool:
+        first, second = (self.course.rules(name).deadline for name in (other, one))
+        return bool(first and second and second > first) or self._of(one).position > self._of(other).position
+
+    def _is_before_deadline(self, name: str, now: datetime) -> bool:
+        deadline = self.course.rules(name).deadline
+        return bool(deadline and not is_late(now, deadline))

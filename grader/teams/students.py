@@ -1,0 +1,229 @@
+"""The course's students, and which of them is meant by each name, id or account that a hand-in gave."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar
+
+from ..course.database import Database
+from ..handins.attempt import Attempt
+from ..model.people import Member, Student, fold, id_key, name_key
+from ..util import storage
+from .matching import Matcher, joined, marks
+
+ROSTER = "roster"
+Roster = dict[int, str | None]
+"""Each student's team, by the student's number in the database."""
+
+
+@dataclass(frozen=True)
+class StudentRecord:
+    KIND: ClassVar = "student"
+
+    member: Member
+    source: str
+    """ROSTER for all who are or were on it. Otherwise the source of the hand-in that first named them."""
+    listed: bool = False
+    """On today's roster, in this `team`."""
+    team: str | None = None
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A person as a hand-in names them, and the student who is meant."""
+
+    KIND: ClassVar = "mention"
+
+    code: str
+    written: Member
+    source: str
+    challenge: str
+    """In which it first came. It serves the later ones too."""
+    official: bool
+    """An LMS wrote it, and not a student."""
+    found_in_archive: bool
+    student: int = 0
+    verified: bool = False
+    """An LMS, the roster's address or the staff confirm that its accounts are that student's."""
+    likely: tuple[int, ...] = ()
+    """Who else may be meant. The staff are asked, and until then `student` is somebody new."""
+    answered: bool = False
+
+
+class Students:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.records = {int(key): record for key, record in database.all(StudentRecord).items()}
+        self.mentions = database.all(Mention)
+
+    @property
+    def roster(self) -> Roster:
+        return {number: record.team for number, record in sorted(self.records.items()) if record.listed}
+
+    @cached_property
+    def of_roster(self) -> Matcher[int]:
+        """All who are or were on the roster, with their verified accounts."""
+        matcher = Matcher({n: record.member for n, record in self.records.items() if self.is_enrolled(n)})
+        for mention in self.mentions.values():
+            self._add_accounts(mention, matcher)
+        return matcher
+
+    @cached_property
+    def _strangers(self) -> Matcher[int]:
+        return Matcher({n: record.member for n, record in self.records.items() if not self.is_enrolled(n)})
+
+    def is_enrolled(self, number: int) -> bool:
+        """Tell whether the student is or was on the roster."""
+        return self.records[number].source == ROSTER
+
+    def label(self, number: int) -> str:
+        return self.records[number].member.full_label
+
+    def member(self, mention: Mention) -> Member:
+        """Return the person as results list them: as the roster has them, and with nobody else's id."""
+        written, record = mention.written, self.records[mention.student].member
+        others = [self.records[number].member for number in mention.likely]
+        others += [
+            self.records[n].member for n in self.of_roster.having(*marks(written)) if n != mention.student
+        ]
+        if written.id and any(other.id and id_key(other.id) == id_key(written.id) for other in others):
+            written = replace(written, id=None)
+        return joined(record, written) if self.is_enrolled(mention.student) or mention.answered else written
+
+    def mention(self, member: Member, attempt: Attempt, challenge: str, *, by_source: bool) -> str:
+        """Record who is meant by a member that the attempt or its source names. Return the mention's code."""
+        content, official = attempt.content, by_source and attempt.verified is True
+        member = member if by_source and attempt.verified else replace(member, accounts=())
+        # A bare name may mean another student in each team.
+        scope = None if any(marks(member)) else (challenge, content.identities or attempt.id)
+        in_archive = by_source and bool(content.found_in)
+        code = storage.checksum(storage.to_json((member, official, in_archive, scope)))[:10]
+        if code not in self.mentions:
+            mention = self._linked(Mention(code, member, content.source, challenge, official, in_archive))
+            self._put(mention if mention.student else self._as_stranger(mention))
+        return code
+
+    def answer(self, mention: Mention, student: int | None) -> None:
+        """Record the staff's word on who is meant. None means somebody whom the course does not know yet."""
+        verified = mention.official or bool(mention.written.accounts)
+        number = student or self._add(StudentRecord(mention.written, mention.source))
+        self._put(replace(mention, student=number, verified=verified, likely=(), answered=True))
+
+    def update(self, rows: Sequence[Student]) -> bool:
+        """Record today's roster, and look at all mentions again. Return whether anything has changed."""
+        before = dict(self.records)
+        known = _recognise(rows, {n: record for n, record in before.items() if self.is_enrolled(n)})
+        for number in before.keys() - known.values():
+            self.records[number] = replace(before[number], listed=False, team=None)
+        for row in rows:
+            number = known.get(row) or len(self.records) + 1
+            self.records[number] = StudentRecord(row.member, ROSTER, True, row.team)
+        changed = {number: record for number, record in self.records.items() if record != before.get(number)}
+        for number, record in changed.items():
+            self._database.put(record, key=str(number))
+        if changed:
+            # Accounts are learnt anew, since the old roster may have tied one to the wrong student.
+            self.of_roster = Matcher({n: r.member for n, r in self.records.items() if self.is_enrolled(n)})
+            for mention in sorted(self.mentions.values(), key=lambda m: (not m.answered, not m.written.id)):
+                self._put(mention if mention.answered else self._linked(mention))
+        return bool(changed)
+
+    def _linked(self, mention: Mention) -> Mention:
+        """Return the mention with its roster student or, if there is no sure one, with the likely ones."""
+        written, roster = mention.written, self.of_roster
+        if mention.official and not roster.uses_form_of(written.id):
+            written = replace(written, id=None)
+        if (found := roster.find(written)) and not self._is_namesake(mention, found):
+            verified = mention.official or found in roster.having(*written.accounts)
+            verified |= mention.verified and found == mention.student
+            return replace(mention, student=found, verified=verified, likely=())
+        if mention.student and self.is_enrolled(mention.student):
+            return mention
+        strangers = [number for number in mention.likely if not self.is_enrolled(number)]
+        return replace(mention, likely=tuple(roster.likely(written) or strangers))
+
+    def _as_stranger(self, mention: Mention) -> Mention:
+        """Link a person who is not on the roster: to an earlier mention of them, or to a new record."""
+        written = mention.written
+        found = self._strangers.find(written) if written.id or not mention.likely else None
+        if found and not self._is_namesake(mention, found):
+            record = replace(self.records[found], member=joined(self.records[found].member, written))
+            return replace(mention, student=self._add(record, found), verified=mention.official)
+        likely = mention.likely or tuple(self._strangers.having(*marks(Member(id=written.id))))
+        number = self._add(
+            StudentRecord(replace(written, id=None) if likely != mention.likely else written, mention.source)
+        )
+        return replace(mention, student=number, verified=mention.official, likely=likely)
+
+    def _is_namesake(self, mention: Mention, student: int) -> bool:
+        """Tell whether the same download has this student under another account, and only the name fits."""
+        own = {*marks(mention.written)}
+        return (
+            mention.official
+            and own.isdisjoint(marks(self.records[student].member))
+            and any(
+                (other.student, other.challenge, other.source) == (student, mention.challenge, mention.source)
+                and other.official
+                and own.isdisjoint(marks(other.written))
+                for other in self.mentions.values()
+            )
+        )
+
+    def _add(self, record: StudentRecord, number: int | None = None) -> int:
+        number = number or len(self.records) + 1
+        self.records[number] = record
+        self._database.put(record, key=str(number))
+        self._strangers.add(number, record.member)
+        return number
+
+    def _put(self, mention: Mention) -> None:
+        if self.mentions.get(mention.code) != mention:
+            self.mentions[mention.code] = mention
+            self._database.put(mention, key=mention.code)
+        self._add_accounts(mention, self.of_roster)
+
+    def _add_accounts(self, mention: Mention, matcher: Matcher[int]) -> None:
+        """Let a roster student be found by the mention's accounts, unless a team may have forged them."""
+        if mention.verified and not mention.found_in_archive and self.is_enrolled(mention.student):
+            matcher.add(mention.student, Member(accounts=mention.written.accounts))
+
+
+def _recognise(rows: Sequence[Student], records: dict[int, StudentRecord]) -> dict[Student, int]:
+    """Return the number of each row that was on an earlier roster, even if one of its cells is corrected."""
+
+    def cells(member: Member, team: str | None, listed: bool) -> dict[str, str | None]:
+        name = member.name and name_key(member.name)
+        return {
+            "id": member.id and id_key(member.id),
+            "email": member.email and fold(member.email),
+            "name": name,
+            "seat": (name and listed and f"{name}/{fold(team or '')}") or None,
+        }
+
+    old = {number: cells(each.member, each.team, each.listed) for number, each in records.items()}
+    new = {row: cells(row.member, row.team, True) for row in rows}
+    known: dict[Student, int] = {}
+    for columns in (
+        ("id", "name"),
+        ("email", "name"),
+        ("id", "email"),
+        ("seat",),
+        ("id",),
+        ("email",),
+        ("name",),
+    ):
+        numbers, candidates = defaultdict(list), defaultdict(list)
+        for number, was in old.items():
+            numbers[tuple(map(was.get, columns))].append(number)
+        for row, now in new.items():
+            candidates[tuple(map(now.get, columns))].append(row)
+        for values, (row, *others) in candidates.items():
+            if all(values) and not others and len(numbers[values]) == 1:
+                was, now = old[number := numbers[values][0]], new[row]
+                differences = sum(bool(was[c] and now[c]) and was[c] != now[c] for c in ("id", "email"))
+                # A namesake differs in both id and address, or in one of them and in the team.
+                if differences <= (columns != ("name",)):
+                    known[row] = number
+                    del old[number], new[row]
+    return known

@@ -1,0 +1,77 @@
+"""A team in one challenge, as grading, the gradebook and the server all see it."""
+
+from dataclasses import dataclass, field
+
+from ..handins.attempt import Attempt
+from ..handins.timing import Deadline
+from ..model.people import Member
+from ..model.settings import Ruling
+from ..util.problems import Problem
+from .students import Mention
+
+
+@dataclass(frozen=True)
+class Membership:
+    student: int
+    member: Member
+    source: str
+    """Where it came from, such as "roster", "moodle" or "team.toml"."""
+    verified: bool
+    mention: Mention | None = None
+
+
+@dataclass
+class Team:
+    key: str
+    name: str
+    named: bool
+    """False where the name is only that of a file or a sender."""
+    deadline: Deadline
+    memberships: list[Membership] = field(default_factory=list)
+    """Those who get its grade. No student is in two teams of a challenge."""
+    attempts: list[Attempt] = field(default_factory=list)
+    """Earliest first, with those that are set aside."""
+    claimed: tuple[Member, ...] = ()
+    """Its members, and those whom it names in vain. Its size and its quiz sheet are checked against these."""
+    aliases: tuple[Member, ...] = ()
+    """Former members and mistyped ids, from which its quiz sheet may follow too."""
+    verified_names: tuple[str, ...] = ()
+    """What the staff, the roster or an LMS call it."""
+    stands_for: str | None = None
+    """The key of the roster's team whose students it names, if nothing verifies that it is that team."""
+    holds: list[Problem] = field(default_factory=list)
+    """Why it has no grade until the staff decide. The team is told, so these name no other team."""
+    attention: list[Problem] = field(default_factory=list)
+    """What the staff alone are told."""
+    ruling: Ruling | None = None
+    comment: str | None = None
+    prizes: list[str] = field(default_factory=list)
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        return tuple(membership.member for membership in self.memberships)
+
+    @property
+    def students(self) -> tuple[int, ...]:
+        return tuple(membership.student for membership in self.memberships)
+
+    @property
+    def has_handed_in(self) -> bool:
+        return any(attempt.state == "active" for attempt in self.attempts)
+
+    @property
+    def is_graded(self) -> bool:
+        """False for a team of which nothing and nobody is left."""
+        return self.has_handed_in or bool(self.memberships)
+
+    @property
+    def sheet(self) -> int | None:
+        """The quiz sheet whose answers count."""
+        named = [a.declared for a in self.deadline.eligible(self.attempts) if a.declared.sheet is not None]
+        return ([each for each in named if each.has_answers] or named)[-1].sheet if named else None
+
+    def hold(self, reason: str, question: str | None = None, answers: str | None = None) -> None:
+        """Hold the team. It is told the reason, and the staff are told the question and its answers."""
+        self.holds.append(Problem("error", reason))
+        if question and (notice := Problem("error", question, answers)) not in self.attention:
+            self.attention.append(notice)

@@ -1,0 +1,111 @@
+"""Who may sign in. A token is shown once, and only its hash is kept."""
+
+import hmac
+import re
+import secrets
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import ClassVar
+
+from ..course.database import Database
+from ..model.people import fold
+from ..util import storage
+
+SCOPE = "/server"
+"""Apart from the course's other records, so that signing in does not make the server read those again."""
+ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
+"""Without the characters that are mistaken for each other."""
+LENGTH, ID_LENGTH = 28, 8
+
+
+@dataclass(frozen=True)
+class Account:
+    """Whose a token is: a student's, a team's in a course without a roster, or the instructor's."""
+
+    name: str
+    identity: str
+    student: int | None = None
+    shared_by: tuple[int, ...] = ()
+    """Format 1 gave a roster team one token. It reaches each team in which all these students are."""
+
+    @property
+    def owner(self) -> int | None:
+        """The student whose team it reaches."""
+        return self.student or next(iter(self.shared_by), None)
+
+
+INSTRUCTOR = Account("Instructor", "instructor")
+
+
+@dataclass(frozen=True)
+class Token:
+    KIND: ClassVar = "token"
+
+    account: Account
+    id: str
+    """The first characters, which say whose token is being tried. The rest is the secret."""
+    digest: str
+    issued: datetime
+    revoked: bool = False
+
+    def accepts(self, typed: str) -> bool:
+        return not self.revoked and hmac.compare_digest(self.digest, _digest(typed))
+
+
+@dataclass(frozen=True)
+class Session:
+    KIND: ClassVar = "session"
+
+    token: str
+
+
+class Tokens:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[str, Token]:
+        """Return each account's latest token, by the account's identity."""
+        tokens = sorted(self._database.all(Token, SCOPE).values(), key=lambda t: (not t.revoked, t.issued))
+        return {token.account.identity: token for token in tokens}
+
+    def valid(self, token_id: str) -> Token | None:
+        token = self._database.get(Token, SCOPE, token_id)
+        return token if token and not token.revoked else None
+
+    def put(self, token: Token) -> None:
+        self._database.put(token, SCOPE, token.id)
+
+    def revoke(self, token: Token) -> None:
+        self.put(replace(token, revoked=True))
+
+    def issue(self, account: Account) -> str:
+        """Return a new token, to be given to its owner."""
+        text = "-".join("".join(secrets.choice(ALPHABET) for _ in range(4)) for _ in range(LENGTH // 4))
+        self.put(Token(account, id_of(text), _digest(text), datetime.now(UTC)))
+        return text
+
+    def begin_session(self, token: Token) -> str:
+        """Return the secret for the browser's cookie."""
+        self._database.put(Session(token.id), SCOPE, _digest(secret := secrets.token_hex(24)))
+        return secret
+
+    def of_session(self, secret: str) -> Token | None:
+        session = self._database.get(Session, SCOPE, _digest(secret))
+        return self.valid(session.token) if session else None
+
+    def end_session(self, secret: str) -> None:
+        self._database.delete(Session, SCOPE, _digest(secret))
+
+
+def plain(typed: str) -> str:
+    """Without what mail programs and keyboards do to a token."""
+    return re.sub("[^a-z0-9]", "", fold(typed))
+
+
+def id_of(typed: str) -> str:
+    return plain(typed)[:ID_LENGTH]
+
+
+def _digest(typed: str) -> str:
+    """A token is random and long, so a slow hash would add nothing."""
+    return storage.checksum(plain(typed).encode())
