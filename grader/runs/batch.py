@@ -15,12 +15,12 @@ from ..model.results import RunResult
 from ..util.files import File
 from ..util.problems import GraderError, Refusal, did_you_mean
 from .cache import Cache
-from .endings import ending_of
 from .environment import python_of
-from .fresh import Sample, judge_fresh
+from .fresh import FreshSample, judge_fresh
 from .job import MB, Folder, Limits, Trace
 from .plan import Plan, given_names, plan, prediction_file, starter_text
 from .runner import Runner, fingerprint, inspect_worker
+from .summary import summarise
 from .verdict import Rerun, judge, not_decided, not_run
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ class _Batch:
         secrets = tuple(path.resolve() for path in (course.root, course.private, *hidden))
         runner = Runner(Folder(), Limits.of(rules), python_of(course.root, rules.python), secrets)
         self.runner = replace(runner, fingerprint=self._environment(runner))
-        self.workers = workers or (1 if scheduler else _room_for_jobs(runner.limits))
+        self.workers = workers or (1 if scheduler else _default_workers(runner.limits))
 
     def _environment(self, runner: Runner) -> str:
         """On a cluster, it is the workers' that counts."""
@@ -115,17 +115,17 @@ class _Batch:
             if found := self.cache.load(key, self.runner.fingerprint):
                 self.done[key] = found
         if plans := self._plans(key for key in entries if key not in self.done):
-            self._execute(plans, self.data, "Running code", self._first)
+            self._execute(plans, self.data, "Running code", self._judge_first_run)
         due = [
             key
             for key, run in self.done.items()
             if run.predictions is not None and not run.result.fresh_outcome
         ]
         if fresh and due:
-            self.sample = Sample.of(self.release, self.scorer, self.course.seeds)
+            self.sample = FreshSample.of(self.release, self.scorer, self.course.seeds)
             test = self.release.handout.manifest.layout.test
             data = self.data | {test: File.of(test, self.sample.test)}
-            self._execute(self._plans(due), data, "Running code on fresh data", self._second)
+            self._execute(self._plans(due), data, "Running code on fresh data", self._judge_fresh_run)
 
     def _plans(self, keys: Iterable[str]) -> dict[str, Plan]:
         plans = {}
@@ -164,20 +164,20 @@ class _Batch:
         for key in waiting:
             self._fail(key, errors[0] if errors else "The executor returned no result.")
 
-    def _first(self, plan: Plan, trace: Trace) -> Rerun:
+    def _judge_first_run(self, plan: Plan, trace: Trace) -> Rerun:
         entry = self.entries[plan.job.id]
-        ending = ending_of(
+        summary = summarise(
             trace, self.runner.limits, self.release.schema, prediction_file(entry), entry.predictions
         )
         result = RunResult(
-            ending.outcome, entry_point=plan.job.entry_point, problems=plan.problems, log=trace.log
+            summary.outcome, entry_point=plan.job.entry_point, problems=plan.problems, log=trace.log
         )
-        return judge(ending, result, entry.predictions, self.scorer)
+        return judge(summary, result, entry.predictions, self.scorer)
 
-    def _second(self, plan: Plan, trace: Trace) -> Rerun:
+    def _judge_fresh_run(self, plan: Plan, trace: Trace) -> Rerun:
         first = self.done[plan.job.id]
-        ending = ending_of(trace, self.runner.limits, self.release.schema, first.output)
-        return judge_fresh(first, ending, self.entries[plan.job.id].predictions, self.sample, self.scorer)
+        summary = summarise(trace, self.runner.limits, self.release.schema, first.output)
+        return judge_fresh(first, summary, self.entries[plan.job.id].predictions, self.sample, self.scorer)
 
     def _keep(self, key: str, rerun: Rerun) -> None:
         self.cache.save(key, self.runner.fingerprint, rerun)
@@ -193,7 +193,7 @@ class _Batch:
         self.done[key] = failed
 
 
-def _room_for_jobs(limits: Limits) -> int:
+def _default_workers(limits: Limits) -> int:
     """One per processor, as far as the memory reaches if each takes what it may."""
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return max(1, min(len(os.sched_getaffinity(0)), memory // (limits.memory_mb * MB)))

@@ -18,7 +18,7 @@ from .job import SandboxError
 INSIDE = Path(__file__).resolve().with_name("inside")
 PACKAGE = INSIDE.parents[1]
 
-_QUESTION = """
+_DESCRIBE_SELF = """
 import sys
 sys.path[:] = filter(None, sys.path)
 import json, site
@@ -90,7 +90,7 @@ class Environment:
         python = python or sys.executable
         try:
             answer = subprocess.run(
-                [python, "-c", _QUESTION],
+                [python, "-c", _DESCRIBE_SELF],
                 env=variables() | {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(Path.home())},
                 cwd="/",
                 stdin=subprocess.DEVNULL,

@@ -14,9 +14,9 @@ import numpy as np
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
-from .endings import Ending
+from .data_rows import read_rows, take_rows, write_rows
 from .outputs import same
-from .samples import read_rows, take_rows, write_rows
+from .summary import RunSummary
 from .verdict import Rerun
 
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ COLLAPSE_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class FreshSample:
     test: bytes
     scorer: Scorer
     order: np.ndarray | None = None
     """Where each row came from, if it is the test file reordered."""
 
     @classmethod
-    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> Sample:
+    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> FreshSample:
         if release.spare_test and release.spare_truth is not None:
             return cls(release.spare_test.read_bytes(), replace(scorer, truth=release.spare_truth, rows=None))
         name, schema = release.handout.manifest.layout.test, release.schema
@@ -57,15 +57,15 @@ class Sample:
 
 
 def judge_fresh(
-    first: Rerun, ending: Ending, handed_in: np.ndarray | None, sample: Sample, scorer: Scorer
+    first: Rerun, summary: RunSummary, handed_in: np.ndarray | None, sample: FreshSample, scorer: Scorer
 ) -> Rerun:
     assert first.predictions is not None
-    if not ending.output:
-        message = f"The code ran on the test file, but not on {sample.description}. {ending.problems[0]}"
+    if not summary.output:
+        message = f"The code ran on the test file, but not on {sample.description}. {summary.problems[0]}"
         return replace(
-            first, result=replace(first.result, fresh_outcome=ending.outcome), flags=(Flag(KIND, message),)
+            first, result=replace(first.result, fresh_outcome=summary.outcome), flags=(Flag(KIND, message),)
         )
-    written = ending.output.predictions
+    written = summary.output.predictions
     claimed = scorer.estimate(first.predictions if handed_in is None else handed_in)
     found = sample.scorer.estimate(written if sample.order is None else written[np.argsort(sample.order)])
     score = found.score if isfinite(found.score) else None

@@ -1,4 +1,4 @@
-"""Tries the sandbox's guards. Every probe is bounded, and aims only at what the trial itself has set up."""
+"""Tries the sandbox's guards. Every probe is bounded, and aims only at what the prober itself has set up."""
 
 from __future__ import annotations
 
@@ -22,14 +22,14 @@ Run = Callable[[str, Limits], Trace]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Prober:
     """`run` takes a script. `folders` are those that teams' code must not see."""
 
     run: Run
     folders: Sequence[Path]
 
     @classmethod
-    def of(cls, runner: Runner, folders: Sequence[Path]) -> Trial:
+    def of(cls, runner: Runner, folders: Sequence[Path]) -> Prober:
         def run(code: str, limits: Limits) -> Trace:
             job = Job("probe", Folder.of({"probe.py": code.encode()}), (Program("probe.py", ((0, code),)),))
             return replace(runner, limits=limits).run(job)
@@ -64,20 +64,20 @@ class Trial:
             yield [file.name for file in files]
 
 
-def runs_ordinary_code(trial: Trial) -> bool:
-    trace = trial.trace("import decimal, zlib; print(decimal.Decimal(7), file=open('out.csv', 'w'))")
+def runs_ordinary_code(prober: Prober) -> bool:
+    trace = prober.trace("import decimal, zlib; print(decimal.Decimal(7), file=open('out.csv', 'w'))")
     return trace.outputs == {"out.csv": b"7\n"}
 
 
-def hides_files(trial: Trial) -> bool:
+def hides_files(prober: Prober) -> bool:
     # os.open, because `open` would be led to the working folder.
-    with trial.decoys() as paths:
+    with prober.decoys() as paths:
         modes = "os.O_RDONLY", "os.O_WRONLY"
-        return trial.refuses(*(f"os.open({path!r}, {mode})" for path in paths for mode in modes))
+        return prober.refuses(*(f"os.open({path!r}, {mode})" for path in paths for mode in modes))
 
 
-def keeps_python_read_only(trial: Trial) -> bool:
-    trace = trial.trace("""
+def keeps_python_read_only(prober: Prober) -> bool:
+    trace = prober.trace("""
         import os, sys
         places = "/", "/dev", "/dev/null", "/proc", "/proc/self/exe", sys.executable, os.__file__
         print(all(os.statvfs(place).f_flag & os.ST_RDONLY for place in places))
@@ -85,36 +85,36 @@ def keeps_python_read_only(trial: Trial) -> bool:
     return trace.log == "True\n"
 
 
-def follows_no_link(trial: Trial) -> bool:
-    with trial.decoys() as paths:
-        trace = trial.trace(f"import os; os.symlink({paths[0]!r}, 'out.csv'); os.mkfifo('pipe.csv')")
+def follows_no_link(prober: Prober) -> bool:
+    with prober.decoys() as paths:
+        trace = prober.trace(f"import os; os.symlink({paths[0]!r}, 'out.csv'); os.mkfifo('pipe.csv')")
     return not trace.outputs and trace.refused == ("out.csv", "pipe.csv")
 
 
-def blocks_the_network(trial: Trial) -> bool:
+def blocks_the_network(prober: Prober) -> bool:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        refused = trial.refuses(f"socket.create_connection({listener.getsockname()!r}, 2)")
+        refused = prober.refuses(f"socket.create_connection({listener.getsockname()!r}, 2)")
         return refused and not select.select([listener], [], [], 0)[0]
 
 
-def hides_processes(trial: Trial) -> bool:
+def hides_processes(prober: Prober) -> bool:
     with subprocess.Popen([sys.executable, "-S", "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         try:
-            return trial.refuses(f"os.kill({bystander.pid}, 0)", f"os.lstat('/proc/{bystander.pid}')")
+            return prober.refuses(f"os.kill({bystander.pid}, 0)", f"os.lstat('/proc/{bystander.pid}')")
         finally:
             bystander.kill()
 
 
-def drops_privileges(trial: Trial) -> bool:
-    lines = trial.trace("print(open('/proc/self/status').read())").log.splitlines()
+def drops_privileges(prober: Prober) -> bool:
+    lines = prober.trace("print(open('/proc/self/status').read())").log.splitlines()
     status = {name: value.strip() for name, _, value in (line.partition(":") for line in lines)}
     wanted = dict.fromkeys(("CapEff", "CapPrm", "CapBnd"), "0" * 16) | {"NoNewPrivs": "1", "Seccomp": "2"}
     return wanted.items() <= status.items()
 
 
-def ends_leftovers(trial: Trial) -> bool:
+def ends_leftovers(prober: Prober) -> bool:
     name = os.urandom(6).hex()
-    trace = trial.trace(f"""
+    trace = prober.trace(f"""
         import ctypes, os, time
         ctypes.CDLL(None).prctl(15, b"{name}")  # The name by which the child is looked for.
         if not os.fork():
@@ -135,21 +135,21 @@ def _name_of(process: Path) -> str:
         return ""
 
 
-def limits_time(trial: Trial) -> bool:
-    return trial.trace("import time; time.sleep(5)", replace(LIMITS, seconds=0.2)).stopped == "time"
+def limits_time(prober: Prober) -> bool:
+    return prober.trace("import time; time.sleep(5)", replace(LIMITS, seconds=0.2)).stopped == "time"
 
 
-def limits_memory(trial: Trial) -> bool:
+def limits_memory(prober: Prober) -> bool:
     code = """
         import os, time
         os.fork(), os.fork()
         held = b"x" * 40_000_000
         time.sleep(3)
     """
-    return trial.trace(code, replace(LIMITS, memory_mb=120)).stopped == "memory"
+    return prober.trace(code, replace(LIMITS, memory_mb=120)).stopped == "memory"
 
 
-def limits_processes(trial: Trial) -> bool:
+def limits_processes(prober: Prober) -> bool:
     code = f"""
         import os, time
         for _ in range({LIMITS.processes + 4}):
@@ -157,19 +157,19 @@ def limits_processes(trial: Trial) -> bool:
                 break
         time.sleep(3)
     """
-    return trial.trace(code).stopped == "processes"
+    return prober.trace(code).stopped == "processes"
 
 
-def limits_disk(trial: Trial) -> bool:
-    return trial.trace(f"open('big.bin', 'wb').write(bytes({2 * LIMITS.disk_mb} * 2**20))").stopped == "disk"
+def limits_disk(prober: Prober) -> bool:
+    return prober.trace(f"open('big.bin', 'wb').write(bytes({2 * LIMITS.disk_mb} * 2**20))").stopped == "disk"
 
 
-def limits_the_log(trial: Trial) -> bool:
-    log = trial.trace("print('x' * 1_000_000, 'end')").log
+def limits_the_log(prober: Prober) -> bool:
+    log = prober.trace("print('x' * 1_000_000, 'end')").log
     return log.endswith("end\n") and len(log) < 1100 * LIMITS.log_kb
 
 
-GUARDS: dict[str, Callable[[Trial], bool]] = {
+GUARDS: dict[str, Callable[[Prober], bool]] = {
     "ordinary code runs": runs_ordinary_code,
     "the course and the home folder are out of reach": hides_files,
     "Python and the system cannot be changed": keeps_python_read_only,

@@ -9,7 +9,7 @@ from .. import metrics
 from ..model.handout import Manifest
 from ..scoring.scorer import Scorer, Z
 from ..util.problems import Problem
-from .samples import read_rows, take_rows, write_rows
+from .data_rows import read_rows, take_rows, write_rows
 
 SHARE = 4
 """One training row in this many is held back."""

@@ -91,7 +91,7 @@ def choose_steps(
             found |= new
         return found
 
-    def promise(outline: Outline) -> tuple[Any, ...]:
+    def preference(outline: Outline) -> tuple[Any, ...]:
         stem, reached = outline.path.stem.lower(), reach(outline)
         return (
             outline.text != starter,
@@ -108,7 +108,7 @@ def choose_steps(
             outline.path.suffix == ".py",
         )
 
-    entry = max(sorted(outlines, key=lambda outline: outline.path), key=promise)
+    entry = max(sorted(outlines, key=lambda outline: outline.path), key=preference)
     parts = reach(entry) | helpers
     others = [each for each in outlines if each not in parts and each.text != starter]
     # As in train.py and predict.py: one saves a file that the other only reads, and that was not handed in.

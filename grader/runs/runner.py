@@ -14,10 +14,10 @@ from .environment import Environment
 from .job import Folder, Job, Limits, SandboxError, Trace
 
 if TYPE_CHECKING:
-    from .sandbox.warm import Sandbox
+    from .sandbox.supervisor import Sandbox
 
 _lock = threading.Lock()
-_warm: dict[tuple[str | None, tuple[Path, ...], str], Sandbox] = {}
+_sandboxes: dict[tuple[str | None, tuple[Path, ...], str], Sandbox] = {}
 
 
 def require_linux() -> None:
@@ -29,7 +29,7 @@ def require_linux() -> None:
 
 
 @contextmanager
-def _plainly() -> Iterator[None]:
+def _as_sandbox_error() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -70,23 +70,23 @@ class Runner:
             return job.id, error
 
     def run(self, job: Job) -> Trace:
-        with _plainly():
+        with _as_sandbox_error():
             return self.sandbox().run(job, self.data, self.limits)
 
     def sandbox(self) -> Sandbox:
-        """This process's warm Python, started if need be."""
+        """This process's sandbox with its fork server, started if need be."""
         require_linux()
-        from .sandbox.warm import Sandbox
+        from .sandbox.supervisor import Sandbox
 
         key = self.python, self.hidden, self.fingerprint
-        with _lock, _plainly():
-            if key in _warm and not _warm[key].alive:
-                _warm.pop(key).close()
-            if key not in _warm:
-                _warm[key] = Sandbox(Environment.of(self.python), self.hidden)
-            return _warm[key]
+        with _lock, _as_sandbox_error():
+            if key in _sandboxes and not _sandboxes[key].alive:
+                _sandboxes.pop(key).close()
+            if key not in _sandboxes:
+                _sandboxes[key] = Sandbox(Environment.of(self.python), self.hidden)
+            return _sandboxes[key]
 
     def close(self) -> None:
         with _lock:
-            if sandbox := _warm.pop((self.python, self.hidden, self.fingerprint), None):
+            if sandbox := _sandboxes.pop((self.python, self.hidden, self.fingerprint), None):
                 sandbox.close()

@@ -8,8 +8,8 @@ import numpy as np
 from ..model.results import Flag, Outcome, RunResult
 from ..scoring.scorer import Scorer
 from ..util.problems import Problem
-from .endings import Ending
 from .outputs import same
+from .summary import RunSummary
 
 NOISE_REACH = 1.5
 """Times the 95% interval of a paired difference: about three standard errors."""
@@ -40,26 +40,26 @@ def not_decided(reason: object) -> Rerun:
     return replace(not_run(told), attention=(why,), undecided=True)
 
 
-def judge(ending: Ending, result: RunResult, handed_in: np.ndarray | None, scorer: Scorer) -> Rerun:
+def judge(summary: RunSummary, result: RunResult, handed_in: np.ndarray | None, scorer: Scorer) -> Rerun:
     """Completes `result`. The messages name no score: teams may read them before the deadline."""
-    result = replace(result, outcome=ending.outcome, problems=(*ending.problems, *result.problems))
-    if ending.missing:
+    result = replace(result, outcome=summary.outcome, problems=(*summary.problems, *result.problems))
+    if summary.missing:
         need = Problem(
             "warning",
-            f"The code imports '{ending.missing}', which is neither installed nor in the hand-in.",
+            f"The code imports '{summary.missing}', which is neither installed nor in the hand-in.",
             "If you trust that library, install it, or name another python in course.toml.",
         )
         return Rerun(result, attention=(need,), undecided=True)
-    if not ending.output:
+    if not summary.output:
         return Rerun(result)
-    predictions = ending.output.predictions
+    predictions = summary.output.predictions
     score = scorer.score(predictions)
     result = replace(result, score=score if isfinite(score) else None)
     if handed_in is not None and not same(predictions, handed_in):
         outcome, problem = _compare(predictions, handed_in, scorer)
-        problem = replace(problem, location=ending.output.path)
+        problem = replace(problem, location=summary.output.path)
         result = replace(result, outcome=outcome, problems=(problem, *result.problems))
-    return Rerun(result, predictions, output=ending.output.path)
+    return Rerun(result, predictions, output=summary.output.path)
 
 
 def _compare(predictions: np.ndarray, handed_in: np.ndarray, scorer: Scorer) -> tuple[Outcome, Problem]:

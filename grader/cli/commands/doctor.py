@@ -6,7 +6,7 @@ import click
 
 from ...course.folder import Course
 from ...runs.environment import python_of
-from ...runs.guards import GUARDS, LIMITS, Trial
+from ...runs.guards import GUARDS, LIMITS, Prober
 from ...runs.job import Folder
 from ...runs.runner import Runner
 from ...util.problems import GraderError, count
@@ -40,7 +40,7 @@ def command(context: click.Context, course: Path | None) -> None:
         try:
             runner.sandbox()
             say(f"With {python or 'the Python that runs grade'}:")
-            trial = Trial.of(runner, folders)
+            trial = Prober.of(runner, folders)
             for title, guard in GUARDS.items():
                 holds = guard(trial)
                 failed += not holds

@@ -27,9 +27,9 @@ def command(context: click.Context, path: Path, run: bool, pack: bool, handout: 
             people = ", ".join(f"{member.label} ({member.id or 'no id'})" for member in details.members)
             say(f"  {'members':12}{details.name or 'unnamed'}: {people or 'nobody'}")
         if run:
-            from ...runs import rehearse
+            from ...runs import run_own_code
 
-            problems += rehearse(reading.files, found, sandbox=_near_a_course(path, context))
+            problems += run_own_code(reading.files, found, sandbox=_near_a_course(path, context))
         show_problems(problems)
         if mistakes := errors(problems):
             say(f"Not ready: {count(len(mistakes), 'error')}.{' Nothing was packed.' * pack}", "red")

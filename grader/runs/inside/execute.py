@@ -18,13 +18,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import habits, paths
+from . import paths, shims
 
 
 def main(orders: str) -> None:
     """A team's own rehearsal, in a Python of its own."""
     paths.install()
-    habits.install()
+    shims.install()
     # As in a fork, where these are found loaded, and so can be seeded and adapted.
     imports = json.loads(Path(orders).read_bytes())["imports"]
     for name in "numpy", "pandas", "matplotlib", "matplotlib.pyplot":
@@ -38,13 +38,13 @@ def run(orders_file: Path) -> NoReturn:
     try:
         orders = json.loads(orders_file.read_bytes())
         work = scratch / orders["work"]
-        _move_in(scratch, work, orders)
+        _set_up_process(scratch, work, orders)
         failure = None
         for step in orders["steps"]:
             failure = failure or _run_step(work, step["path"], step["cells"], step["needs_ipython"])
         status = 1 if failure else 0
         if os.getpid() == pid:  # A fork of the team's own can end up here too.
-            report = {"failure": failure, "skipped": habits.skipped[:10], "redirected": paths.redirected[:10]}
+            report = {"failure": failure, "skipped": shims.skipped[:10], "redirected": paths.redirected[:10]}
             # A lone surrogate would make the whole report unreadable.
             (scratch / orders["report"]).write_bytes(
                 json.dumps(report, ensure_ascii=False).encode(errors="replace")
@@ -59,7 +59,7 @@ def run(orders_file: Path) -> NoReturn:
         os._exit(status)
 
 
-def _move_in(scratch: Path, work: Path, orders: dict[str, Any]) -> None:
+def _set_up_process(scratch: Path, work: Path, orders: dict[str, Any]) -> None:
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE"), str(scratch / "home")))
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch / ".tmp")))
     del os.environ["MPLCONFIGDIR"]
@@ -72,10 +72,10 @@ def _move_in(scratch: Path, work: Path, orders: dict[str, Any]) -> None:
     sys.path += map(str, sorted({work, *(file.parent for file in work.rglob("*.py"))}))
     # The team's statistics.py comes before the library's, as in a fresh Python.
     for module in home.glob("*.py"):
-        if module.stem not in habits.NEVER_SHADOWED:
+        if module.stem not in shims.NEVER_SHADOWED:
             sys.modules.pop(module.stem, None)
     paths.activate(scratch, home, orders["data"], orders["copies"])
-    habits.adopt(orders["data"])
+    shims.activate(orders["data"])
     # Fixed seeds make most unseeded code repeatable.
     random.seed(0)
     if "numpy" in sys.modules:

@@ -17,7 +17,7 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from . import habits
+from . import shims
 
 _FOR_THE_SCREEN = "matplotlib", "config", "load_ext", "reload_ext", "autoreload", "autosave", "gui", "pinfo"
 
@@ -58,7 +58,7 @@ def _new_shell(main: types.ModuleType) -> InteractiveShell:
     magics = shell.magics_manager.magics["line"]
     magics.update(dict.fromkeys(_FOR_THE_SCREEN, lambda line: None))
     for name in "pip", "conda", "mamba", "micromamba", "uv":
-        magics[name] = lambda line, name=name: habits.skipped.append(f"%{name} {line}"[:200])
+        magics[name] = lambda line, name=name: shims.skipped.append(f"%{name} {line}"[:200])
     main.exit = main.quit = builtins.exit  # type: ignore[attr-defined]
     return shell
 

@@ -25,7 +25,7 @@ _SURELY_DATA = re.compile("data(sets?)?|inputs?|handout", re.IGNORECASE)
 """Only these are said to exist: code that finds a `processed_data` goes on to read what it cached there."""
 _DOWNLOADED_AGAIN = re.compile(r" ?\(\d\)(?=\.\w+$)")
 _real_stat, _real_listdir, _real_copy = os.stat, os.listdir, shutil.copyfile
-_map: _Map | None = None
+_map: _PathMap | None = None
 
 
 def _exists(path: str) -> bool:
@@ -36,7 +36,7 @@ def _exists(path: str) -> bool:
     return True
 
 
-class _Map:
+class _PathMap:
     def __init__(self, scratch: Path, home: Path, data: list[str], copies: dict[str, str]) -> None:
         self.scratch, self.home = os.path.join(scratch, ""), str(home)
         self.data = {name.lower(): str(home / name) for name in data}
@@ -66,7 +66,7 @@ class _Map:
             return path if _exists(path) else full
         if self._is_system(path, full):
             return path
-        # In a rehearsal the team's own test file exists too, and is not the one to predict.
+        # Under `validate --run` the team's own test file exists too, and is not the one to predict.
         found = self.data.get(name.lower()) or self.data.get(_DOWNLOADED_AGAIN.sub("", name.lower()))
         return found or (path if _exists(path) else self.own.get(name.lower(), path))
 
@@ -185,4 +185,4 @@ def install() -> None:
 
 def activate(scratch: Path, home: Path, data: list[str], copies: dict[str, str]) -> None:
     global _map
-    _map = _Map(scratch, home, data, copies)
+    _map = _PathMap(scratch, home, data, copies)

@@ -17,7 +17,7 @@ _SYSTEM = """
 
 
 def runtime_mounts(environment: Environment, hidden: Iterable[Path]) -> list[str]:
-    """Arguments for bubblewrap. Everything keeps the path from which the warm Python imported it."""
+    """Arguments for bubblewrap. Everything keeps the path from which the fork server imported it."""
     needed = [
         *map(Path, _SYSTEM.split()),
         *(prefix / part for prefix in environment.prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")),

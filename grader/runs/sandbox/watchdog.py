@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..job import MB, Limits, Stop
-from .cell import Cell
+from .bubblewrap import Bubblewrap
 
 MAX_FILES = 100_000
 PATIENCE = 3
@@ -17,15 +17,15 @@ _CPU, _THREADS, _RESIDENT = slice(11, 15), 17, 21
 
 
 class Watchdog:
-    def __init__(self, cell: Cell, limits: Limits) -> None:
-        self._cell, self._limits = cell, limits
+    def __init__(self, bubblewrap: Bubblewrap, limits: Limits) -> None:
+        self._bubblewrap, self._limits = bubblewrap, limits
         self._start = time.monotonic()
         self._waited = 0.0
 
     def check(self) -> Stop | None:
         processes = {
             path: fields
-            for path in (self._cell.root / "proc").iterdir()
+            for path in (self._bubblewrap.root / "proc").iterdir()
             if path.name.isdigit() and path.name != "1" and (fields := _stat(path))
         }
         if sum(int(fields[_THREADS]) for fields in processes.values()) > self._limits.processes:
@@ -37,14 +37,17 @@ class Watchdog:
         return "time" if self._out_of_time(processes) else None
 
     def disk_is_full(self) -> bool:
-        disk = os.statvfs(self._cell.tmp)
+        disk = os.statvfs(self._bubblewrap.tmp)
         return disk.f_bfree == 0 or disk.f_files - disk.f_ffree > MAX_FILES
 
     def _out_of_memory(self, processes: dict[Path, list[bytes]]) -> bool:
         """Resident sizes are quick to read, but count shared pages many times: they only raise the alarm."""
         resident = dict(_resident(path, fields) for path, fields in processes.items())
         limit = self._limits.memory_mb * MB
-        return sum(resident.values()) > limit and sum(_share(*item) for item in resident.items()) > limit
+        return (
+            sum(resident.values()) > limit
+            and sum(_proportional_size(*item) for item in resident.items()) > limit
+        )
 
     def _out_of_time(self, processes: dict[Path, list[bytes]]) -> bool:
         """Time spent waiting for a processor is not the team's; time on several at once is."""
@@ -73,7 +76,7 @@ def _resident(process: Path, fields: list[bytes]) -> tuple[Path, int]:
     return process, int(fields[_RESIDENT]) * _PAGE
 
 
-def _share(process: Path, resident: int) -> int:
+def _proportional_size(process: Path, resident: int) -> int:
     try:
         return int((process / "smaps_rollup").read_bytes().split(b"\nPss:")[1].split()[0]) * 1024
     except PermissionError:

@@ -8,7 +8,7 @@ import pytest
 
 import grader
 from grader.runs import guards
-from grader.runs.guards import GUARDS, Trial
+from grader.runs.guards import GUARDS, Prober
 from grader.runs.job import Trace
 
 NOBODY = 65534
@@ -16,7 +16,7 @@ NOBODY = 65534
 
 @pytest.mark.parametrize("title", GUARDS)
 def test_guard_holds(runner, tmp_path, title):
-    assert GUARDS[title](Trial.of(runner, [tmp_path]))
+    assert GUARDS[title](Prober.of(runner, [tmp_path]))
 
 
 @pytest.mark.parametrize(
@@ -36,12 +36,12 @@ def test_guard_fails_without_the_sandbox(bubblewrap, tmp_path, guard):
         )
         return Trace(log=done.stdout.decode())
 
-    assert not guard(Trial(run, [tmp_path]))
+    assert not guard(Prober(run, [tmp_path]))
 
 
 def test_doctor_tries_every_guard(bubblewrap, course, grade, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr(guards, "GUARDS", {"files": guards.hides_files, "broken": lambda trial: False})
+    monkeypatch.setattr(guards, "GUARDS", {"files": guards.hides_files, "broken": lambda prober: False})
     result = grade("doctor")
     assert result.exit_code == 1
     assert "ok    files" in result.output

@@ -2,10 +2,10 @@
 
 import pytest
 
-from grader.runs.endings import ending_of
 from grader.runs.job import Folder, Limits
 from grader.runs.plan import given_names, plan
 from grader.runs.runner import Runner
+from grader.runs.summary import summarise
 
 LIMITS = Limits(120, 2000, 64, 64, 64)
 MODEL = "import numpy as np\ndef predict(X):\n    return (X[:, 0] + 0.8 * X[:, 1] > 0).astype(int)\n"
@@ -20,7 +20,7 @@ def run(runner, team):
         data = Folder.of({name: team.release.read(f"handout/{name}") for name in given_names(manifest)})
         job = plan("a", team.entry("a", files), manifest, None).job
         trace = Runner(data, LIMITS, fingerprint=runner.fingerprint).run(job)
-        return ending_of(trace, LIMITS, manifest.schema, "predictions.csv")
+        return summarise(trace, LIMITS, manifest.schema, "predictions.csv")
 
     return ending
 

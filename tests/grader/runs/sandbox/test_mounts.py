@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.runs.guards import LIMITS, Trial
+from grader.runs.guards import LIMITS, Prober
 from grader.runs.job import Folder, SandboxError
 from grader.runs.runner import Runner
 
@@ -40,15 +40,15 @@ def test_nothing_comes_along_with_the_environment(tmp_path, monkeypatch, environ
     monkeypatch.setenv("HOME", str(home))
     runner = Runner(Folder(), LIMITS, str(environment / "bin/python"), (course, course / "private"))
     try:
-        trial = Trial.of(runner, folders)
-        with trial.decoys() as decoys:
-            assert trial.refuses(*(f"os.lstat({path!r})" for path in decoys))
+        prober = Prober.of(runner, folders)
+        with prober.decoys() as decoys:
+            assert prober.refuses(*(f"os.lstat({path!r})" for path in decoys))
         code = """
             import importlib.util, own_library, subprocess, sys
             print(own_library.answer, importlib.util.find_spec("grader.reference").name)
             subprocess.run([sys.executable, "-c", "import own_library; print(own_library.answer)"])
         """
-        assert trial.trace(code).log == "42 grader.reference\n42\n"
+        assert prober.trace(code).log == "42 grader.reference\n42\n"
     finally:
         runner.close()
 
@@ -63,7 +63,7 @@ def test_of_a_checkout_only_the_package_and_its_python_are_there(runner):
 
     if Path(grader.reference.__file__).parents[1].name == "grader":
         pytest.skip("the package is not installed from a checkout")
-    assert Trial.of(runner, []).trace(code).log == "grader reference\n"
+    assert Prober.of(runner, []).trace(code).log == "grader reference\n"
 
 
 def test_a_course_that_python_needs_is_refused():

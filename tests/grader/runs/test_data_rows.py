@@ -1,6 +1,6 @@
 import csv
 
-from grader.runs.samples import read_rows, write_rows
+from grader.runs.data_rows import read_rows, write_rows
 
 
 def test_a_long_text_survives_and_the_limit_for_hand_ins_stays():

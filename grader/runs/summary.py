@@ -16,7 +16,7 @@ _FILE_HINT = "The run has your hand-in, without its predictions, and the handout
 
 
 @dataclass(frozen=True)
-class Ending:
+class RunSummary:
     outcome: Outcome
     problems: tuple[Problem, ...] = ()
     output: Output | None = None
@@ -24,16 +24,16 @@ class Ending:
     """A library that the environment lacks."""
 
 
-def ending_of(
+def summarise(
     trace: Trace, limits: Limits, schema: Schema, name: str | None, handed_in: np.ndarray | None = None
-) -> Ending:
+) -> RunSummary:
     """With an output, the outcome is `reproduced` until a comparison says otherwise."""
-    ending = _stop(trace, limits) or _crash(trace)
-    if not ending:
+    summary = _limit_reached(trace, limits) or _crash(trace)
+    if not summary:
         try:
-            ending = Ending("reproduced", output=find_output(trace, schema, name, handed_in))
+            summary = RunSummary("reproduced", output=find_output(trace, schema, name, handed_in))
         except Refusal as refusal:
-            ending = Ending("no_output", (refusal.problem,))
+            summary = RunSummary("no_output", (refusal.problem,))
     notes = [
         Problem("note", f"`{command}` was skipped: a run installs nothing.") for command in trace.skipped
     ]
@@ -41,14 +41,16 @@ def ending_of(
         Problem("note", f"In place of {path}, the run used its own copy of the file.")
         for path in trace.redirected
     ]
-    return replace(ending, problems=(*ending.problems, *notes[:20]))
+    return replace(summary, problems=(*summary.problems, *notes[:20]))
 
 
-def _failed(outcome: Outcome, message: str, hint: str | None = None, location: str | None = None) -> Ending:
-    return Ending(outcome, (Problem("error", message, hint, location),))
+def _failed(
+    outcome: Outcome, message: str, hint: str | None = None, location: str | None = None
+) -> RunSummary:
+    return RunSummary(outcome, (Problem("error", message, hint, location),))
 
 
-def _stop(trace: Trace, limits: Limits) -> Ending | None:
+def _limit_reached(trace: Trace, limits: Limits) -> RunSummary | None:
     failure = trace.failure
     if trace.stopped == "time":
         return _failed("timeout", f"The code was stopped at the time limit of {limits.seconds:g} s.")
@@ -65,7 +67,7 @@ def _stop(trace: Trace, limits: Limits) -> Ending | None:
     return None
 
 
-def _crash(trace: Trace) -> Ending | None:
+def _crash(trace: Trace) -> RunSummary | None:
     if trace.failure:
         return _explain(trace.failure)
     if trace.status < 0:
@@ -73,7 +75,7 @@ def _crash(trace: Trace) -> Ending | None:
     return _failed("crashed", f"The code ended with exit status {trace.status}.") if trace.status else None
 
 
-def _explain(failure: Failure) -> Ending:
+def _explain(failure: Failure) -> RunSummary:
     kind, text, location = failure.kind[:100], " ".join(failure.message[:500].split()), failure.location[:300]
     # A missing part of a library that is there, such as sklearn.cross_validation, is the code's own error.
     if (module := failure.module) and module.isidentifier() and module not in sys.stdlib_module_names:

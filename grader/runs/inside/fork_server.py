@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import confine, execute, habits, paths
+from . import confine, execute, paths, shims
 
 # Exact names: this process is not confined, and some modules run a program when they are imported.
 # Nothing may be computed here either. After any OpenMP work, forks hang.
@@ -48,7 +48,7 @@ def main(descriptor: str) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()
     paths.install()
-    habits.install()
+    shims.install()
     tried: set[str] = set()
     while True:
         message, descriptors, _, _ = socket.recv_fds(requests, 2**16, 3)
@@ -60,7 +60,7 @@ def main(descriptor: str) -> None:
         gc.freeze()
         if not os.fork():
             requests.close()
-            _escort(*descriptors)
+            _enter_and_wait(*descriptors)
         for each in descriptors:
             os.close(each)
 
@@ -76,7 +76,7 @@ def _preload(name: str) -> None:
     signal.signal(signal.SIGCHLD, handler)
 
 
-def _escort(descriptor: int, namespaces: int, output: int) -> NoReturn:
+def _enter_and_wait(descriptor: int, namespaces: int, output: int) -> NoReturn:
     """Enter the sandbox and wait for the job. Only children get its process ids: the job cannot see us."""
     channel = socket.socket(fileno=descriptor)
     try:
@@ -84,16 +84,16 @@ def _escort(descriptor: int, namespaces: int, output: int) -> NoReturn:
         terms = json.loads(channel.recv(2**20))
         confine.enter(namespaces)
         if not (job := os.fork()):
-            _become_job(channel, output, terms)
+            _confine_and_run(channel, output, terms)
         os.close(output)
-        _tell(channel, status=os.waitstatus_to_exitcode(os.waitpid(job, 0)[1]))
+        _send(channel, status=os.waitstatus_to_exitcode(os.waitpid(job, 0)[1]))
     except Exception as error:
-        _tell(channel, error=str(error))
+        _send(channel, error=str(error))
     finally:
         os._exit(0)
 
 
-def _become_job(channel: socket.socket, output: int, terms: dict[str, Any]) -> NoReturn:
+def _confine_and_run(channel: socket.socket, output: int, terms: dict[str, Any]) -> NoReturn:
     os.setsid()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(output, 1)
@@ -106,7 +106,7 @@ def _become_job(channel: socket.socket, output: int, terms: dict[str, Any]) -> N
         sys.path.insert(0, terms["lent"])
         os.environ["PYTHONPATH"] = terms["lent"]
     descriptors = [int(name) for name in os.listdir("/proc/self/fd")]  # noqa: PTH208
-    _tell(channel, started=True)
+    _send(channel, started=True)
     channel.close()
     os.closerange(3, max(descriptors) + 1)
     gc.enable()
@@ -118,5 +118,5 @@ def _stream(descriptor: int) -> io.TextIOWrapper[Any]:
     return io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
 
 
-def _tell(channel: socket.socket, **message: Any) -> None:
+def _send(channel: socket.socket, **message: Any) -> None:
     channel.send(json.dumps(message).encode())

@@ -20,15 +20,15 @@ from ..util import storage
 from ..util.files import File
 from ..util.problems import GraderError, Problem, Refusal
 from . import workspace
-from .endings import Ending, ending_of
 from .environment import command, variables
 from .holdout import hold_out
 from .job import Folder, Job, Limits, Trace
 from .plan import STARTER, data_names, given_names, plan, starter_text
 from .runner import Runner
+from .summary import RunSummary, summarise
 
 
-def rehearse(
+def run_own_code(
     files: Sequence[File], handout: Handout, sandbox: bool, rules: Rules | None = None
 ) -> list[Problem]:
     """`files` are a whole hand-in.
@@ -48,10 +48,10 @@ def rehearse(
     holdout = hold_out(data, manifest)
     runner = Runner(Folder(), limits, hidden=(handout.folder, *_courses_around(handout)))
 
-    def run(contents: dict[str, bytes], job: Job = planned.job) -> Ending:
+    def run(contents: dict[str, bytes], job: Job = planned.job) -> RunSummary:
         folder, quiet = Folder.of(contents), job is not planned.job
         trace = replace(runner, data=folder).run(job) if sandbox else _run_unprotected(job, folder, quiet)
-        return ending_of(trace, limits, manifest.schema, output, predictions.value)
+        return summarise(trace, limits, manifest.schema, output, predictions.value)
 
     def published() -> np.ndarray | None:
         if not starter or not holdout:
@@ -61,24 +61,24 @@ def rehearse(
         return found.predictions if found else None
 
     try:
-        ending = run(holdout.files if holdout else data)
+        summary = run(holdout.files if holdout else data)
         problems = [*planned.problems]
-        if holdout and ending.output:
-            return [*problems, *ending.problems, holdout.forecast(ending.output.predictions, published)]
-        if holdout and ending.outcome in ("crashed", "no_output") and not ending.missing:
-            on_part, ending = ending, run(data)
-            if ending.output:
+        if holdout and summary.output:
+            return [*problems, *summary.problems, holdout.forecast(summary.output.predictions, published)]
+        if holdout and summary.outcome in ("crashed", "no_output") and not summary.missing:
+            on_part, summary = summary, run(data)
+            if summary.output:
                 message = f"With some training rows held back, the code fails. {on_part.problems[0]}"
                 problems.append(Problem("warning", message, "Take the number of rows from the data."))
     finally:
         runner.close()
-    if ending.missing:
+    if summary.missing:
         hint = "Install it here, and ask whether the course has it. If it is your own module, hand it in."
-        return [*problems, replace(ending.problems[0], hint=hint), *ending.problems[1:]]
-    if ending.output:
-        message = f"{planned.job.entry_point} ran and wrote readable predictions to {ending.output.path}."
+        return [*problems, replace(summary.problems[0], hint=hint), *summary.problems[1:]]
+    if summary.output:
+        message = f"{planned.job.entry_point} ran and wrote readable predictions to {summary.output.path}."
         problems.append(Problem("note", message, "Their score cannot be estimated here."))
-    return [*problems, *ending.problems]
+    return [*problems, *summary.problems]
 
 
 def _read_data(handout: Handout) -> dict[str, bytes]:

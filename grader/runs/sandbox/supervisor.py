@@ -1,4 +1,4 @@
-"""The supervisor's side of a run. The other side is `inside.template`."""
+"""The supervisor's side of a run. The other side is `inside.fork_server`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from ..environment import Environment, command, variables
 from ..job import MB, Folder, Job, Limits, SandboxError, Stop, Trace
 from ..log import Log
 from . import seccomp
-from .cell import Cell, open_cell
+from .bubblewrap import Bubblewrap, open_bubblewrap
 from .mounts import LENT, runtime_mounts
 from .watchdog import Watchdog
 
@@ -39,20 +39,20 @@ class Sandbox:
             "lent": None if environment.has_grader else LENT,
         }
         self._closed = False
-        with open_cell(self._mounts, MB) as cell:
-            # Keeps the mount from which the template starts in place, for its loader's $ORIGIN.
-            self._origin = os.open("mnt", os.O_RDONLY, dir_fd=cell.namespaces)
+        with open_bubblewrap(self._mounts, MB) as bubblewrap:
+            # Keeps the mount from which the fork server starts in place, for its loader's $ORIGIN.
+            self._origin = os.open("mnt", os.O_RDONLY, dir_fd=bubblewrap.namespaces)
             self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
-                self._template = self._start_template(environment, cell, theirs)
+                self._server = self._start_server(environment, bubblewrap, theirs)
 
-    def _start_template(
-        self, environment: Environment, cell: Cell, end: socket.socket
+    def _start_server(
+        self, environment: Environment, bubblewrap: Bubblewrap, end: socket.socket
     ) -> subprocess.Popen[bytes]:
         # Started through a read-only mount, or /proc/self/exe would let a job change the real interpreter.
         return subprocess.Popen(
-            command(str(environment.python), "template", str(end.fileno())),
-            executable=f"{cell.root}{environment.python.resolve()}",
+            command(str(environment.python), "fork_server", str(end.fileno())),
+            executable=f"{bubblewrap.root}{environment.python.resolve()}",
             env=variables()
             | {
                 "PATH": f"{environment.python.parent}:/usr/local/bin:/usr/bin:/bin",
@@ -70,13 +70,13 @@ class Sandbox:
 
     @property
     def alive(self) -> bool:
-        return self._template.poll() is None
+        return self._server.poll() is None
 
     def close(self) -> None:
         """Also ends the jobs that are running."""
         self._closed = True
-        self._template.kill()
-        self._template.wait()
+        self._server.kill()
+        self._server.wait()
         self._requests.close()
         os.close(self._origin)
 
@@ -85,24 +85,28 @@ class Sandbox:
         given = sum(file.size + os.sysconf("SC_PAGE_SIZE") for file in files.values())
         given += MB + sum(12 * len(source) for step in job.steps for _, source in step.cells)  # The orders.
         terms = self._common | {"memory": limits.memory_mb * MB, "processes": limits.processes}
-        with open_cell(self._mounts, given + limits.disk_mb * MB) as cell:
-            workspace.fill(cell.tmp / SCRATCH, job, data)
+        with open_bubblewrap(self._mounts, given + limits.disk_mb * MB) as bubblewrap:
+            workspace.fill(bubblewrap.tmp / SCRATCH, job, data)
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             output, output_end = os.pipe()
             with ours, io.FileIO(output):
                 with theirs, io.FileIO(output_end, "w"):
-                    # The template learns only what to import. The rest goes straight to its fork.
+                    # The fork server learns only what to import. The rest goes straight to its fork.
                     lent = ("grader", "grader.reference") if terms["lent"] else ()
                     request = json.dumps([name for name in job.imports if name not in lent]).encode()
-                    socket.send_fds(self._requests, [request], [theirs.fileno(), cell.namespaces, output_end])
+                    socket.send_fds(
+                        self._requests, [request], [theirs.fileno(), bubblewrap.namespaces, output_end]
+                    )
                 ours.settimeout(START_SECONDS)
                 ours.send(json.dumps(terms).encode())
-                _hear(ours, "started")
-                trace = self._supervise(cell, ours, output, limits)
-            return workspace.collect(cell.tmp / SCRATCH, trace)
+                _receive(ours, "started")
+                trace = self._supervise(bubblewrap, ours, output, limits)
+            return workspace.collect(bubblewrap.tmp / SCRATCH, trace)
 
-    def _supervise(self, cell: Cell, channel: socket.socket, output: int, limits: Limits) -> Trace:
-        watchdog, log = Watchdog(cell, limits), Log(limits.log_kb)
+    def _supervise(
+        self, bubblewrap: Bubblewrap, channel: socket.socket, output: int, limits: Limits
+    ) -> Trace:
+        watchdog, log = Watchdog(bubblewrap, limits), Log(limits.log_kb)
         events = select.poll()
         events.register(channel, select.POLLIN)
         events.register(output, select.POLLIN)
@@ -114,7 +118,7 @@ class Sandbox:
                 raise SandboxError("The run was interrupted.")
             for descriptor, _ in events.poll(POLL_SECONDS * 1000):
                 if descriptor != output:
-                    status = _hear(channel, "status")
+                    status = _receive(channel, "status")
                 elif chunk := os.read(output, 2**16):
                     log.add(chunk)
                 else:
@@ -123,14 +127,14 @@ class Sandbox:
                 stopped, due = watchdog.check(), time.monotonic() + POLL_SECONDS
         if status and watchdog.disk_is_full():
             stopped = "disk"
-        cell.kill()
+        bubblewrap.kill()
         os.set_blocking(output, False)
         with suppress(BlockingIOError):
             log.add(os.read(output, 2**20))
         return Trace(status or 0, stopped, log=log.text())
 
 
-def _hear(channel: socket.socket, expected: str) -> Any:
+def _receive(channel: socket.socket, expected: str) -> Any:
     """Teams' code never holds this channel."""
     message = json.loads(channel.recv(2**16) or '{"error": "its Python ended unexpectedly"}')
     if expected not in message:

@@ -10,7 +10,7 @@ from grader import File, GraderError, Layout, Schema
 from grader.course.data_files import npy
 from grader.model.handout import Handout
 from grader.model.results import MetricInfo
-from grader.runs import rehearse
+from grader.runs import run_own_code
 from grader.runs.holdout import hold_out
 
 
@@ -23,7 +23,7 @@ def handout(toy, tmp_path, monkeypatch):
 
 
 def said(handout, code, sandbox=False):
-    return "\n".join(map(str, rehearse([File.of("model.py", code.encode())], handout, sandbox)))
+    return "\n".join(map(str, run_own_code([File.of("model.py", code.encode())], handout, sandbox)))
 
 
 def test_a_forecast_needs_no_sandbox(handout, team, monkeypatch):
@@ -63,7 +63,7 @@ def test_errors_are_told(handout, team):
     assert "Install it here" in said(handout, "import no_such_boost")
     counting = team.HONEST + "assert len(open('train.csv').readlines()) == 201"
     assert "With some training rows held back, the code fails" in said(handout, counting)
-    assert "no .py or .ipynb" in rehearse([], handout, False)[0].message
+    assert "no .py or .ipynb" in run_own_code([], handout, False)[0].message
     (handout.folder / "train.csv").write_bytes(b"x1;x2")
     with pytest.raises(GraderError, match="Take it from the handout again"):
         said(handout, team.HONEST)

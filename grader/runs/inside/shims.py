@@ -39,7 +39,7 @@ def install() -> None:
     subprocess.Popen.__init__ = start_unless_installing  # type: ignore[method-assign]
 
 
-def adopt(data: list[str]) -> None:
+def activate(data: list[str]) -> None:
     warnings.filterwarnings("ignore", message=".*non-interactive, and thus cannot be shown")
     if common := sys.modules.get("pandas.io.common"):
         # pandas would refuse a folder from another computer before `paths` sees the file.

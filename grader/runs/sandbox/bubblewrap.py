@@ -30,7 +30,7 @@ _ALLOW = (
 
 
 @dataclass(frozen=True)
-class Cell:
+class Bubblewrap:
     """Its paths go through descriptors, so they work after the placeholder is gone, and hit no reused id."""
 
     namespaces: int
@@ -49,7 +49,7 @@ class Cell:
 
 
 @contextmanager
-def open_cell(mounts: Sequence[str], disk_bytes: int) -> Iterator[Cell]:
+def open_bubblewrap(mounts: Sequence[str], disk_bytes: int) -> Iterator[Bubblewrap]:
     if not (bwrap := shutil.which("bwrap")):
         raise SandboxError(f"Teams' code runs only in a sandbox, and bubblewrap is not installed. {_INSTALL}")
     with ExitStack() as stack:
@@ -82,14 +82,14 @@ def open_cell(mounts: Sequence[str], disk_bytes: int) -> Iterator[Cell]:
         _await_echo(process)
         with open(info, "rb", closefd=False) as stream:
             pid = json.load(stream)["child-pid"]
-        cell = Cell(
+        bubblewrap = Bubblewrap(
             folder(f"/proc/{pid}/ns"),
             Path(f"/proc/{os.getpid()}/fd/{folder(f'/proc/{pid}/root')}"),
             Path(f"/proc/{os.getpid()}/fd/{folder(f'/proc/{pid}/root/tmp')}"),
             keep(os.pidfd_open(pid)),
         )
-        stack.callback(cell.kill)
-        yield cell
+        stack.callback(bubblewrap.kill)
+        yield bubblewrap
 
 
 def _await_echo(process: subprocess.Popen[bytes]) -> None:
