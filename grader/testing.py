@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from .authoring.checks import CHECKS, Trial
+from .authoring.checks import CHECKS, CheckContext
 from .authoring.draft import prepare
-from .authoring.rehearsal import rehearse_notebook
+from .authoring.notebook_check import check_notebook
 from .course.folder import Course
 from .model.challenge import Challenge
 from .registry import Registry
@@ -25,14 +25,14 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
     """
     if not challenges:
         raise ValueError("Give challenge_tests at least one challenge or name.")
-    checks = CHECKS | {"a notebook that runs": lambda trial: rehearse_notebook(trial.draft)}
+    checks = CHECKS | {"a notebook that runs": lambda trial: check_notebook(trial.draft)}
 
     @cache
-    def trial_of(given: Challenge | str) -> Trial:
+    def trial_of(given: Challenge | str) -> CheckContext:
         found, seeds = Course.find_if_any(course), Seeds(bytes(32)).child("tests")
         registry = Registry(found.root if found else None)
         challenge = registry.challenge(given) if isinstance(given, str) else given
-        return Trial(
+        return CheckContext(
             prepare(challenge, seeds, registry, rules=found.rules(challenge.name) if found else None), seeds
         )
 

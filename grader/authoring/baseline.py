@@ -19,7 +19,7 @@ def inputs(rows: Rows, dataset: Dataset) -> Rows:
     return rows.drop(columns=dataset.id_column) if rows is not None and dataset.id_column else deepcopy(rows)
 
 
-def seeded_reference(challenge: Challenge) -> Any:
+def seeded_baseline(challenge: Challenge) -> Any:
     """Unseeded, an estimator would score differently on every run, and could pass unchanged by luck."""
     if challenge.notebook is not None or not hasattr(challenge.reference, "get_params"):
         return challenge.reference
@@ -34,7 +34,7 @@ def predict_baseline(challenge: Challenge, dataset: Dataset) -> np.ndarray:
     y_train, kind = deepcopy(dataset.y_train), challenge.metric.takes
     if not hasattr(challenge.reference, "fit"):
         return np.asarray(challenge.reference(X_train, y_train, X_test))
-    model = deepcopy(seeded_reference(challenge))
+    model = deepcopy(seeded_baseline(challenge))
     if X_train is None:
         return np.asarray(model.fit_transform(X_test) if kind == "values" else model.fit_predict(X_test))
     model.fit(X_train, y_train)

@@ -11,8 +11,8 @@ from ..model.challenge import Challenge
 from ..model.dataset import Dataset
 from ..model.schema import Layout, Schema
 from ..util.problems import GraderError
-from .baseline import seeded_reference
-from .listing import Listing, Unlistable
+from .baseline import seeded_baseline
+from .baseline_source import SourceHidden, SourceWriter
 
 Cell = tuple[str, str]
 """Its type and its text."""
@@ -66,7 +66,7 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
             ("markdown", "## The hand-in"),
             ("code", _saving(schema)),
         ]
-    except Unlistable:
+    except SourceHidden:
         about = (
             "The code of the baseline is not part of this handout; `README.html` gives its score. "
             "This notebook reads the data and saves the sample predictions, for you to replace with your own."
@@ -132,9 +132,9 @@ def _is_text(values: Any) -> bool:
 
 
 def _solution(challenge: Challenge, data: Dataset, schema: Schema) -> list[str]:
-    listing = Listing(challenge)
-    listing.expression(challenge.reference)  # Only the original is known to be shared with `load`, or not.
-    solution = listing.expression(seeded_reference(challenge))
+    writer = SourceWriter(challenge)
+    writer.expression(challenge.reference)  # Only the original is known to be shared with `load`, or not.
+    solution = writer.expression(seeded_baseline(challenge))
     if not hasattr(challenge.reference, "fit"):
         name = solution if solution.isidentifier() else "solve"
         lines = [f"solve = {solution}"] * (name != solution)
@@ -151,8 +151,8 @@ def _solution(challenge: Challenge, data: Dataset, schema: Schema) -> list[str]:
         ]
     else:
         lines = [f"model = {solution}", "model.fit(X_train, y_train)", "predictions = model.predict(X_test)"]
-    imports = sorted(listing.imports - {"import numpy as np", "import pandas as pd"})
-    return ["\n\n\n".join(filter(None, ["\n".join(imports), *listing.definitions])), "\n".join(lines)]
+    imports = sorted(writer.imports - {"import numpy as np", "import pandas as pd"})
+    return ["\n\n\n".join(filter(None, ["\n".join(imports), *writer.definitions])), "\n".join(lines)]
 
 
 def _saving(schema: Schema) -> str:

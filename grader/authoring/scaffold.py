@@ -17,7 +17,7 @@ from ..util import storage
 from ..util.problems import GraderError, Problem
 from ..util.text import quote
 from .baseline import classes_of
-from .default_solution import MODELS
+from .default_baselines import MODELS
 from .prediction_file import PredictionFile
 from .table_challenge import baseline_of, find_metric
 from .table_settings import FORMAT, settings_from
@@ -86,7 +86,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     ordered = {key: values[key] for key in type(settings).model_fields if key in values}
     path = course.root / "challenges" / f"{name}.toml"
     _write_new(copies | {path: _render("table.toml", given=ordered, settings=tomli_w.dumps(ordered))})
-    return path, [Problem("note", " ".join(notes)), *data.doubts()]
+    return path, [Problem("note", " ".join(notes)), *data.text_column_warnings()]
 
 
 def _some(names: list[str]) -> str:

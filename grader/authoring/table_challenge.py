@@ -13,7 +13,7 @@ from ..model.metric import Metric
 from ..model.schema import Label
 from ..quiz import question_from
 from ..util.problems import GraderError, did_you_mean
-from . import default_solution
+from . import default_baselines
 from .prediction_file import PredictionFile
 from .table_settings import TableSettings, read_settings
 
@@ -83,15 +83,15 @@ def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
 def baseline_of(
     settings: TableSettings, folder: Path, metric: Metric, classes: Sequence[Label] | None
 ) -> Any:
-    if settings.baseline not in default_solution.MODELS:
+    if settings.baseline not in default_baselines.MODELS:
         if not Path(settings.baseline).suffix:
-            hint = did_you_mean(settings.baseline, default_solution.MODELS)
+            hint = did_you_mean(settings.baseline, default_baselines.MODELS)
             raise GraderError(f"The baseline '{settings.baseline}' is neither a model nor a file. {hint}")
         return PredictionFile(folder / settings.baseline, metric.takes, settings.target, classes, settings.id)
-    regressor, classifier = default_solution.MODELS[settings.baseline]
+    regressor, classifier = default_baselines.MODELS[settings.baseline]
     if metric.takes == "values":
-        return partial(default_solution.regress, model=regressor)
+        return partial(default_baselines.regress, model=regressor)
     if metric.takes == "probabilities":
-        return partial(default_solution.chances, model=classifier, classes=classes)
+        return partial(default_baselines.chances, model=classifier, classes=classes)
     weights = {"class_weight": "balanced"} if metric.name in EVERY_CLASS_COUNTS else {}
-    return partial(default_solution.classify, model=classifier, **weights)
+    return partial(default_baselines.classify, model=classifier, **weights)

@@ -15,10 +15,10 @@ from ..model.schema import Kind, Label
 from ..util.problems import GraderError, Problem, Refusal, did_you_mean
 from ..util.seeds import Seeds
 from ..util.text import quote
-from .sheet import Sheet, whole_if_possible
+from .table_file import TableFile, whole_if_possible
 from .table_labels import joined, read_labels, unique_ids, usage_column, usages, without_ignored
 from .table_settings import TableSettings
-from .times import read_times
+from .table_times import read_times
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +32,14 @@ class TableData:
     def dataset(self, seeds: Seeds) -> Dataset:
         settings, rows = self.settings, np.arange(len(self.inputs))
         if settings.data:
-            groups = self.sheets[0].filled(settings.group) if settings.group else None
-            times = read_times(self.sheets[0], settings.time) if settings.time else None
+            groups = self.tables[0].filled(settings.group) if settings.group else None
+            times = read_times(self.tables[0], settings.time) if settings.time else None
             split = Dataset.split(
                 rows, rows, seeds, test_share=settings.test_share, groups=groups, times=times
             )
             train, test = split.X_train, split.X_test
         else:
-            train, test = np.split(rows, [len(self.sheets[0])])
+            train, test = np.split(rows, [len(self.tables[0])])
             test = seeds.rng("row order").permutation(test) if settings.shuffle else test
         X_test, labels = take(self.inputs, test), self.labels
         if settings.id:
@@ -51,23 +51,25 @@ class TableData:
         return replace(dataset, usage=np.array(self.usage)[test - len(rows)]) if self.usage else dataset
 
     @cached_property
-    def sheets(self) -> list[Sheet]:
+    def tables(self) -> list[TableFile]:
         settings = self.settings
         named = list(
             filter(None, [settings.target, settings.id, settings.group, settings.time, *settings.drop])
         )
-        first = Sheet.read(self.folder / (settings.data or settings.train or "")).spelt_like(named)
-        return [first, self._beside(first, settings.test)] if settings.test else [first]
+        first = TableFile.read(self.folder / (settings.data or settings.train or "")).spelt_like(named)
+        return [first, self._read_like(first, settings.test)] if settings.test else [first]
 
-    def _beside(self, first: Sheet, file: str) -> Sheet:
-        return Sheet.read(self.folder / file).spelt_like([*self.settings.drop, *first.columns])
+    def _read_like(self, first: TableFile, file: str) -> TableFile:
+        return TableFile.read(self.folder / file).spelt_like([*self.settings.drop, *first.columns])
 
     @cached_property
-    def answers(self) -> Sheet:
+    def answers(self) -> TableFile:
         """The table with the hidden labels."""
-        settings, test = self.settings, self.sheets[-1]
+        settings, test = self.settings, self.tables[-1]
         if settings.solution:
-            return joined(self._beside(self.sheets[0], settings.solution), test, settings.target, settings.id)
+            return joined(
+                self._read_like(self.tables[0], settings.solution), test, settings.target, settings.id
+            )
         if settings.test and len(set(test.columns.get(settings.target, ()))) < 2:
             message = f"It has no labels in a column {quote(settings.target)}."
             raise Refusal(message, "Give the solution, or split one table with labels.", test.path)
@@ -75,15 +77,15 @@ class TableData:
 
     @cached_property
     def usage(self) -> list[str] | None:
-        sheet = self.answers if usage_column(self.answers, strict=False) else self.sheets[-1]
-        return usages(sheet, name) if (name := usage_column(sheet, strict=False)) else None
+        table = self.answers if usage_column(self.answers, strict=False) else self.tables[-1]
+        return usages(table, name) if (name := usage_column(table, strict=False)) else None
 
     @cached_property
     def labels(self) -> np.ndarray:
         target, answers = self.settings.target, self.answers
         if self.usage and not self.settings.data:
             answers = without_ignored(answers, target, self.usage)
-        return read_labels([*self.sheets[:-1], answers], target, self.kind)
+        return read_labels([*self.tables[:-1], answers], target, self.kind)
 
     @cached_property
     def classes(self) -> tuple[Label, ...]:
@@ -104,25 +106,25 @@ class TableData:
 
     @cached_property
     def inputs(self) -> pd.DataFrame:
-        settings, sheets = self.settings, self.sheets
-        sheets[0].column(settings.target)
+        settings, tables = self.settings, self.tables
+        tables[0].column(settings.target)
         for name in settings.drop:
-            if name not in sheets[-1].columns:
-                sheets[0].column(name)
+            if name not in tables[-1].columns:
+                tables[0].column(name)
         if settings.id:
-            sheets[0].column(settings.id)
-            unique_ids(sheets[-1], settings.id)
-        hidden = {settings.target, *settings.drop, *(usage_column(sheet, strict=False) for sheet in sheets)}
-        names = [name for sheet in sheets for name in sheet.columns if name not in hidden]
-        for sheet in sheets:
-            if absent := [name for name in names if name not in sheet.columns]:
+            tables[0].column(settings.id)
+            unique_ids(tables[-1], settings.id)
+        hidden = {settings.target, *settings.drop, *(usage_column(table, strict=False) for table in tables)}
+        names = [name for table in tables for name in table.columns if name not in hidden]
+        for table in tables:
+            if absent := [name for name in names if name not in table.columns]:
                 message = f"It lacks the column {quote(absent[0])}, which the other table has."
-                raise Refusal(message, "Add it, correct its name, or drop it.", sheet.path)
+                raise Refusal(message, "Add it, correct its name, or drop it.", table.path)
         if not set(names) - {settings.id}:
             raise Refusal(
                 "No column is left to predict from.",
                 "Save the table as CSV, with its inputs.",
-                sheets[0].path,
+                tables[0].path,
             )
         return pd.DataFrame({name: self._input(name) for name in dict.fromkeys(names)})
 
@@ -132,20 +134,20 @@ class TableData:
             name for name in self.inputs.select_dtypes(exclude="number").columns if name != self.settings.id
         ]
 
-    def doubts(self) -> list[Problem]:
+    def text_column_warnings(self) -> list[Problem]:
         """Columns that a few stray cells have turned into text."""
         problems = []
         for name in self.text_columns:
-            for sheet in self.sheets:
-                cells, row = sheet.column(name), sheet.first_word(name)
-                if row is not None and sheet.is_nearly_numbers(name):
+            for table in self.tables:
+                cells, row = table.column(name), table.first_word(name)
+                if row is not None and table.is_nearly_numbers(name):
                     message = f"{quote(name)} is taken as text, since {quote(cells[row])} is no number."
-                    location = f"{sheet.path}:{sheet.lines[row]}"
+                    location = f"{table.path}:{table.lines[row]}"
                     problems.append(Problem("warning", message, "If that is a slip, correct it.", location))
         return problems
 
     def _input(self, name: str) -> Any:
-        parts = [None if name == self.settings.id else sheet.numbers(name) for sheet in self.sheets]
+        parts = [None if name == self.settings.id else table.numbers(name) for table in self.tables]
         if len(numbers := [part for part in parts if part is not None]) == len(parts):
             return whole_if_possible(np.concatenate(numbers))
-        return pd.Series([cell or np.nan for sheet in self.sheets for cell in sheet.column(name)])
+        return pd.Series([cell or np.nan for table in self.tables for cell in table.column(name)])

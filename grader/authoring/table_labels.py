@@ -10,25 +10,25 @@ from ..model.schema import Kind
 from ..predictions.words import loose_key
 from ..util.problems import GraderError, Refusal
 from ..util.text import quote
-from .sheet import Sheet, whole_if_possible
+from .table_file import TableFile, whole_if_possible
 
 USAGES = {"public", "private", "ignored"}
 
 
-def read_labels(sheets: Sequence[Sheet], target: str, kind: Kind) -> np.ndarray:
-    """Those of all sheets, one after the other: numbers where all are, and otherwise text."""
-    cells = [cell for sheet in sheets for cell in sheet.filled(target)]
-    parts = [sheet.numbers(target) for sheet in sheets]
-    for sheet, part in zip(sheets, parts, strict=True):
+def read_labels(tables: Sequence[TableFile], target: str, kind: Kind) -> np.ndarray:
+    """Those of all tables, one after the other: numbers where all are, and otherwise text."""
+    cells = [cell for table in tables for cell in table.filled(target)]
+    parts = [table.numbers(target) for table in tables]
+    for table, part in zip(tables, parts, strict=True):
         if part is not None and not np.isfinite(part).all():
             row = int(np.isfinite(part).argmin())
-            raise sheet.refusal(row, f"{quote(target)} has no value.", "Fill it in, or delete the row.")
-        word = sheet.first_word(target) if part is None else None
-        if part is None and (kind == "values" or (word is not None and sheet.is_nearly_numbers(target))):
+            raise table.refusal(row, f"{quote(target)} has no value.", "Fill it in, or delete the row.")
+        word = table.first_word(target) if part is None else None
+        if part is None and (kind == "values" or (word is not None and table.is_nearly_numbers(target))):
             hint = "Write it like -3.75, without a unit. For classes, use a metric such as accuracy."
             if kind != "values":
                 hint = "Correct it. If it is a class, give the other classes words for names too."
-            raise sheet.refusal(word or 0, f"{quote(target)} is not a plain number here.", hint)
+            raise table.refusal(word or 0, f"{quote(target)} is not a plain number here.", hint)
     if any(part is None for part in parts):
         return _text_labels(cells, target)
     numbers = np.concatenate([part for part in parts if part is not None])
@@ -52,31 +52,31 @@ def _text_labels(cells: Sequence[str], target: str) -> np.ndarray:
     return np.array(cells, dtype=object)
 
 
-def usage_column(sheet: Sheet, *, strict: bool) -> str | None:
+def usage_column(table: TableFile, *, strict: bool) -> str | None:
     """Outside a solution file, a column of that name may be an input like any other."""
-    for name in sheet.columns:
+    for name in table.columns:
         if name.casefold() == "usage":
-            strange = [row for row, usage in enumerate(usages(sheet, name)) if usage not in USAGES]
+            strange = [row for row, usage in enumerate(usages(table, name)) if usage not in USAGES]
             if strange and strict:
-                raise sheet.refusal(strange[0], "This usage is unknown.", "Write Public, Private or Ignored.")
+                raise table.refusal(strange[0], "This usage is unknown.", "Write Public, Private or Ignored.")
             return None if strange else name
     return None
 
 
-def usages(sheet: Sheet, name: str) -> list[str]:
-    return [cell.casefold().removesuffix("test") for cell in sheet.column(name)]
+def usages(table: TableFile, name: str) -> list[str]:
+    return [cell.casefold().removesuffix("test") for cell in table.column(name)]
 
 
-def unique_ids(sheet: Sheet, name: str) -> Sequence[str]:
+def unique_ids(table: TableFile, name: str) -> Sequence[str]:
     seen = set()
-    for row, cell in enumerate(ids := sheet.filled(name)):
+    for row, cell in enumerate(ids := table.filled(name)):
         if cell in seen:
-            raise sheet.refusal(row, f"The id {quote(cell)} is repeated.", "Every row needs its own.")
+            raise table.refusal(row, f"The id {quote(cell)} is repeated.", "Every row needs its own.")
         seen.add(cell)
     return ids
 
 
-def joined(solution: Sheet, test: Sheet, target: str, id_column: str | None) -> Sheet:
+def joined(solution: TableFile, test: TableFile, target: str, id_column: str | None) -> TableFile:
     """The solution with its rows in the order of the test table, and its answers named `target`."""
     usage = usage_column(solution, strict=True)
     answers = [name for name in solution.columns if name not in (id_column, usage, *test.columns)]
@@ -87,26 +87,26 @@ def joined(solution: Sheet, test: Sheet, target: str, id_column: str | None) -> 
     return replace(solution, columns=dict(reordered), lines=[solution.lines[row] for row in order])
 
 
-def _by_id(solution: Sheet, test: Sheet, name: str) -> list[int]:
+def _by_id(solution: TableFile, test: TableFile, name: str) -> list[int]:
     given: Sequence[object] = unique_ids(solution, name)
     wanted: Sequence[object] = unique_ids(test, name)
     if set(given) != set(wanted):
         # A spreadsheet turns 007 into 7.
-        loose = [[loose_key(cell) for cell in sheet.column(name)] for sheet in (solution, test)]
+        loose = [[loose_key(cell) for cell in table.column(name)] for table in (solution, test)]
         if all(len(set(keys)) == len(keys) for keys in loose):
             given, wanted = loose
-    for sheet, ids, other, known in (
+    for table, ids, other, known in (
         (test, wanted, solution, set(given)),
         (solution, given, test, set(wanted)),
     ):
         if (row := next((row for row, key in enumerate(ids) if key not in known), None)) is not None:
-            message = f"The id {quote(sheet.column(name)[row])} is not in {other.path}."
-            raise sheet.refusal(row, message, "Both tables need the same ids.")
+            message = f"The id {quote(table.column(name)[row])} is not in {other.path}."
+            raise table.refusal(row, message, "Both tables need the same ids.")
     rows = {key: row for row, key in enumerate(given)}
     return [rows[key] for key in wanted]
 
 
-def _by_place(solution: Sheet, test: Sheet, target: str) -> list[int]:
+def _by_place(solution: TableFile, test: TableFile, target: str) -> list[int]:
     if len(solution) != len(test):
         message = f"It has {len(solution)} rows, and {test.path} has {len(test)}."
         raise Refusal(message, "Give a header and one label for each test row.", solution.path)
@@ -121,11 +121,11 @@ def _by_place(solution: Sheet, test: Sheet, target: str) -> list[int]:
     return list(range(len(test)))
 
 
-def without_ignored(sheet: Sheet, target: str, usage: Sequence[str]) -> Sheet:
+def without_ignored(table: TableFile, target: str, usage: Sequence[str]) -> TableFile:
     """An ignored row needs no label of its own, and gets that of a scored one."""
-    cells = sheet.column(target)
+    cells = table.column(target)
     scored = [cell for cell, use in zip(cells, usage, strict=True) if use != "ignored"]
     if not scored:
-        raise Refusal("Every row is ignored.", "Mark some as Public or Private.", sheet.path)
+        raise Refusal("Every row is ignored.", "Mark some as Public or Private.", table.path)
     filled = [scored[0] if use == "ignored" else cell for cell, use in zip(cells, usage, strict=True)]
-    return replace(sheet, columns=sheet.columns | {target: filled})
+    return replace(table, columns=table.columns | {target: filled})

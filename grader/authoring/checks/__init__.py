@@ -8,28 +8,28 @@ from typing import TYPE_CHECKING
 
 from ...util.problems import Problem
 from ...util.seeds import Seeds
-from . import columns, contents, generator, marks, order, repeats
-from .trial import Trial
+from . import columns, contents, generator, order, pass_mark, repeats
+from .context import CheckContext
 
 if TYPE_CHECKING:
     from ...registry import Registry
     from ..draft import Draft
 
-CHECKS: dict[str, Callable[[Trial], Iterable[Problem]]] = {
-    "same secret, same data": generator.repeatable,
-    "another secret, other labels": generator.secret,
-    "no target among the columns": columns.copies,
-    "no labels in row order or ids": order.patterns,
+CHECKS: dict[str, Callable[[CheckContext], Iterable[Problem]]] = {
+    "same secret, same data": generator.same_secret_same_data,
+    "another secret, other labels": generator.other_secret_other_labels,
+    "no target among the columns": columns.target_in_columns,
+    "no labels in row order or ids": order.labels_in_order_or_ids,
     "no test rows from training": repeats.repeated_rows,
-    "a fair pass mark": marks.fair,
-    "enough test rows": marks.resolution,
-    "nothing private in the handout": contents.private,
-    "a baseline": contents.published,
+    "a fair pass mark": pass_mark.fair_pass_mark,
+    "enough test rows": pass_mark.enough_test_rows,
+    "nothing private in the handout": contents.private_in_handout,
+    "a baseline": contents.baseline_is_shown,
     "sound quiz keys": contents.quiz_keys,
 }
 
 
 def check_draft(draft: Draft, seeds: Seeds, registry: Registry, data: Path | None = None) -> list[Problem]:
     """An error stops a release. What only looks odd is a warning."""
-    trial = Trial(draft, seeds, data, registry.course_root)
-    return [problem for check in CHECKS.values() for problem in check(trial)]
+    context = CheckContext(draft, seeds, data, registry.course_root)
+    return [problem for check in CHECKS.values() for problem in check(context)]

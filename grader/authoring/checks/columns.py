@@ -10,7 +10,7 @@ import numpy as np
 
 from ...util.problems import Problem
 from ...util.text import quote
-from .trial import BEYOND_CHANCE, Trial, arrangements, codes, correlation, is_sorted
+from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation, is_sorted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,36 +21,36 @@ MAX_FITTED_COLUMNS = 200
 DROP = "Take it out of the inputs; a TOML challenge lists it under `drop`."
 
 
-def copies(trial: Trial) -> Iterator[Problem]:
-    found = [dict(_suspects(trial, target)) for target in trial.targets]
+def target_in_columns(context: CheckContext) -> Iterator[Problem]:
+    found = [dict(_suspects(context, target)) for target in context.targets]
     copied = [name for verdicts in found for name, verdict in verdicts.items() if verdict == "copy"]
     telling = [name for verdicts in found for name, verdict in verdicts.items() if verdict != "indicator"]
     if all("copy" in verdicts.values() for verdicts in found):
         yield Problem("error", f"A leak: the target is copied in {_listed(copied)}.", DROP)
-    elif indicators := _one_hot(trial, found[0]):
+    elif indicators := _one_hot(context, found[0]):
         yield Problem("error", f"A leak: the target is spelt out by {_listed(indicators)}.", DROP)
     elif telling:
         hint = f"If that would not be known at the time of a prediction, it is a leak. {DROP}"
         yield Problem("warning", f"The target can be read from {_listed(telling)} alone.", hint)
-    elif not trial.discrete and _is_linear(trial.test.select_dtypes("number"), trial.targets):
+    elif not context.discrete and _is_linear(context.test.select_dtypes("number"), context.targets):
         hint = "If it is a total, take its parts out of the inputs."
         yield Problem("warning", "The target is exactly a weighted sum of the test columns.", hint)
 
 
-def _suspects(trial: Trial, target: np.ndarray) -> Iterator[tuple[Any, Verdict]]:
+def _suspects(context: CheckContext, target: np.ndarray) -> Iterator[tuple[Any, Verdict]]:
     """Nearly every column is cleared by a few rows from across the target's range."""
     by_target = np.argsort(target, kind="stable")
     few = np.unique(by_target[np.linspace(0, len(target) - 1, SAMPLE).astype(int)])
-    needed = BEYOND_CHANCE + math.log(max(trial.test.shape[1], 1))
-    for name, series in trial.test.items():
+    needed = BEYOND_CHANCE + math.log(max(context.test.shape[1], 1))
+    for name, series in context.test.items():
         column = series.to_numpy()
-        if not _may_tell(column[few], target[few], trial.discrete):
+        if not _may_tell(column[few], target[few], context.discrete):
             continue
         known = series.notna().to_numpy()
-        verdict = _judge(column, target, trial.discrete, needed)
+        verdict = _judge(column, target, context.discrete, needed)
         if verdict != "copy" and 0 < known.sum() < len(known):
-            verdict = _judge(column[known], target[known], trial.discrete, needed) or verdict
-        if verdict == "copy" and _is_trend(trial, name, target):
+            verdict = _judge(column[known], target[known], context.discrete, needed) or verdict
+        if verdict == "copy" and _is_trend(context, name, target):
             verdict = "tells"
         if verdict:
             yield name, verdict
@@ -125,23 +125,25 @@ def _marks_a_class(marked: np.ndarray, labels: np.ndarray, needed: float) -> boo
     return np.array_equal(marked, labels == labels[marked][0]) and arrangements(marked) > needed
 
 
-def _one_hot(trial: Trial, verdicts: dict[Any, Verdict]) -> list[Any]:
+def _one_hot(context: CheckContext, verdicts: dict[Any, Verdict]) -> list[Any]:
     """One column that marks a class is honest, as feathers mark birds. One for every class is a copy."""
     names = [name for name, verdict in verdicts.items() if verdict == "indicator"]
     return (
-        names if names and len(trial.test[names].drop_duplicates()) == len(np.unique(trial.targets)) else []
+        names
+        if names and len(context.test[names].drop_duplicates()) == len(np.unique(context.targets))
+        else []
     )
 
 
-def _is_trend(trial: Trial, name: Any, target: np.ndarray) -> bool:
+def _is_trend(context: CheckContext, name: Any, target: np.ndarray) -> bool:
     """After a split by time, a total that only grows is in the order of the clock without being its copy."""
-    column = trial.test[name]
-    if trial.discrete or trial.train is None or name not in trial.train:
+    column = context.test[name]
+    if context.discrete or context.train is None or name not in context.train:
         return False
     numbers = _as_numbers(column.to_numpy())
     if numbers is not None and abs(correlation(numbers, target)) > 1 - 1e-9:
         return False
-    return bool((column.dropna() >= trial.train[name].dropna().max()).all())
+    return bool((column.dropna() >= context.train[name].dropna().max()).all())
 
 
 def _is_linear(table: pd.DataFrame, targets: np.ndarray) -> bool:

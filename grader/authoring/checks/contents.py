@@ -16,9 +16,9 @@ import numpy as np
 from ...course.folder import Course
 from ...quiz import check_keys
 from ...util.problems import GraderError, Problem
-from ..listing import why_unlistable
+from ..baseline_source import why_source_is_hidden
 from ..prediction_file import PredictionFile
-from .trial import BEYOND_CHANCE, Trial, arrangements
+from .context import BEYOND_CHANCE, CheckContext, arrangements
 
 MIN_LENGTH = 60
 """A shorter text can be the same by chance."""
@@ -28,39 +28,41 @@ WORD = re.compile(r"-?\d+\.?\d*(?:e[+-]?\d+)?|[^\W\d]\w*")
 REMOVE = "Remove that from the task text, the pictures or the notebook."
 
 
-def private(trial: Trial) -> Iterator[Problem]:
-    draft, layout = trial.draft, trial.draft.manifest.layout
-    secrets = _forms(trial.seeds.secret)
+def private_in_handout(context: CheckContext) -> Iterator[Problem]:
+    draft, layout = context.draft, context.draft.manifest.layout
+    secrets = _encodings(context.seeds.secret)
     with suppress(GraderError):
-        secrets += _forms(Course(trial.course_root).seeds.secret) if trial.course_root else []
+        secrets += _encodings(Course(context.course_root).seeds.secret) if context.course_root else []
     texts = {"the source of the data's generator": _source(draft.challenge.load)}
     for name, keys in draft.quiz.keys["questions"].items() if draft.quiz else ():
         texts[f"the key to quiz question {name}"] = json.dumps(keys[0])
-        texts[f"the worked solution of quiz question {name}"] = _shown(keys[0]["solution_html"])
-    texts = {what: packed for what, text in texts.items() if len(packed := _packed(text)) >= MIN_LENGTH}
+        texts[f"the worked solution of quiz question {name}"] = _without_tags(keys[0]["solution_html"])
+    texts = {
+        what: packed for what, text in texts.items() if len(packed := _without_spaces(text)) >= MIN_LENGTH
+    }
     for file, content in draft.files.items():
         text = "" if file in (layout.train, layout.test, layout.labels) else _text(file, content)
-        packed = _packed(text)
+        packed = _without_spaces(text)
         found = [what for what, private in texts.items() if private in packed]
         if any(form in content or form in text.encode() for form in secrets):
             found.append("the secret")
-        if _lists_labels(trial, text):
+        if _lists_labels(context, text):
             found.append("the hidden labels")
         yield from (Problem("error", f"The handout's {file} contains {what}.", REMOVE) for what in found)
 
 
-def published(trial: Trial) -> Iterator[Problem]:
-    challenge = trial.draft.challenge
-    if not isinstance(challenge.reference, PredictionFile) and (reason := why_unlistable(challenge)):
+def baseline_is_shown(context: CheckContext) -> Iterator[Problem]:
+    challenge = context.draft.challenge
+    if not isinstance(challenge.reference, PredictionFile) and (reason := why_source_is_hidden(challenge)):
         message = f"baseline.ipynb leaves out the baseline's code, because {reason}."
         yield Problem("warning", message, "Make it stand alone, or give the Challenge a `notebook`.")
 
 
-def quiz_keys(trial: Trial) -> list[Problem]:
-    return check_keys(trial.draft.quiz) if trial.draft.quiz else []
+def quiz_keys(context: CheckContext) -> list[Problem]:
+    return check_keys(context.draft.quiz) if context.draft.quiz else []
 
 
-def _forms(secret: bytes) -> list[bytes]:
+def _encodings(secret: bytes) -> list[bytes]:
     """A short or plain secret, as a test may use, turns up anywhere by chance."""
     forms = [secret.hex().encode(), base64.b64encode(secret), repr(secret)[2:-1].encode(), secret]
     return [form for form in forms if len(secret) >= 16 and len(set(form)) > 1]
@@ -78,24 +80,24 @@ def _text(file: str, content: bytes) -> str:
     text = content.decode(errors="replace")
     if file.endswith(".ipynb"):
         return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
-    return _shown(text) if file.endswith(".html") else text
+    return _without_tags(text) if file.endswith(".html") else text
 
 
-def _shown(markup: str) -> str:
+def _without_tags(markup: str) -> str:
     return html.unescape(re.sub(r"<[^<>]*>", " ", markup))
 
 
-def _packed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split())
 
 
-def _lists_labels(trial: Trial, text: str) -> bool:
+def _lists_labels(context: CheckContext, text: str) -> bool:
     """Whether the labels, or the first 500, stand there in the order of the test rows."""
-    draft = trial.draft
+    draft = context.draft
     if arrangements(draft.truth.ravel()) < 3 * BEYOND_CHANCE:
         return False
     labels = _values(" ".join(map(str, np.ravel(draft.dataset.y_test)[:500].tolist())))
-    words, rounding = _values(text), 0 if trial.discrete else 0.01 * labels.std()
+    words, rounding = _values(text), 0 if context.discrete else 0.01 * labels.std()
     for stride in range(1, MAX_STRIDE + 1):
         starts = np.arange(len(words) - stride * (len(labels) - 1))
         for place, label in enumerate(labels):

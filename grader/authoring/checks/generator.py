@@ -9,26 +9,26 @@ import numpy as np
 from ...model.dataset import Dataset
 from ...util.problems import Problem
 from ...util.seeds import Seeds
-from .trial import BEYOND_CHANCE, Trial, arrangements, as_table, row_hashes
+from .context import BEYOND_CHANCE, CheckContext, arrangements, as_table, row_hashes
 
 USE_SEEDS = 'Draw every random number from the seeds that `load` gets, as in seeds.rng("noise").'
 
 
-def repeatable(trial: Trial) -> Iterator[Problem]:
-    first, again = trial.draft.dataset, _load(trial, trial.seeds)
+def same_secret_same_data(context: CheckContext) -> Iterator[Problem]:
+    first, again = context.draft.dataset, _load(context, context.seeds)
     for part in fields(Dataset):
         if not _same(getattr(first, part.name), getattr(again, part.name)):
             yield Problem("error", f"The same secret gives different data: {part.name} changes.", USE_SEEDS)
             return
 
 
-def secret(trial: Trial) -> Iterator[Problem]:
-    if trial.fixed:
+def other_secret_other_labels(context: CheckContext) -> Iterator[Problem]:
+    if context.fixed:
         return
-    first, other = trial.draft.dataset, _load(trial, trial.seeds.child("another secret"))
+    first, other = context.draft.dataset, _load(context, context.seeds.child("another secret"))
     hint = f"{USE_SEEDS} If the test rows are given, or the latest in time, set fixed_data=True."
     # In a small or lopsided test set, two draws can agree by chance.
-    by_chance = arrangements(trial.targets[0]) < BEYOND_CHANCE
+    by_chance = arrangements(context.targets[0]) < BEYOND_CHANCE
     if _same(first.y_test, other.y_test) and (not by_chance or _same(first.X_test, other.X_test)):
         message = "Different secrets give the same hidden labels, so anyone with the source can compute them."
         yield Problem("error", message, hint)
@@ -36,10 +36,10 @@ def secret(trial: Trial) -> Iterator[Problem]:
         yield Problem("warning", "Different secrets give the same test rows, only in another order.", hint)
 
 
-def _load(trial: Trial, seeds: Seeds) -> Dataset:
+def _load(context: CheckContext, seeds: Seeds) -> Dataset:
     from ..draft import load_data
 
-    return load_data(trial.draft.challenge, seeds, trial.data)
+    return load_data(context.draft.challenge, seeds, context.data)
 
 
 def _sorted_rows(dataset: Dataset) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...util.problems import Problem
 from ...util.text import quote
-from .trial import BEYOND_CHANCE, Trial, arrangements, codes, correlation, is_sorted
+from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation, is_sorted
 
 Pattern = Literal["exact", "strong", "weak"] | None
 MAX_PERIOD = 24
@@ -18,50 +18,50 @@ SHUFFLE = "Shuffle the test rows, as Dataset.split does; a TOML challenge sets `
 RENUMBER = "Number the rows at random, or do without: a TOML challenge lists it under `drop`, with no `id`."
 
 
-def patterns(trial: Trial) -> Iterator[Problem]:
-    for target in trial.targets:
-        problems = [*_in_rows(trial, target), *_in_ids(trial, target)]
+def labels_in_order_or_ids(context: CheckContext) -> Iterator[Problem]:
+    for target in context.targets:
+        problems = [*_in_rows(context, target), *_in_ids(context, target)]
         if problems:
             yield from problems
             return
 
 
-def _in_rows(trial: Trial, target: np.ndarray) -> Iterator[Problem]:
+def _in_rows(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
     """Neighbours in real data are often alike. A generator has no such excuse."""
-    pattern = _pattern(target, trial.discrete)
-    if pattern is None or _follows_an_input(trial, np.arange(len(target))):
+    pattern = _pattern(target, context.discrete)
+    if pattern is None or _follows_an_input(context, np.arange(len(target))):
         return
-    if pattern == "exact" or (pattern == "strong" and not trial.fixed):
+    if pattern == "exact" or (pattern == "strong" and not context.fixed):
         yield Problem("error", "A leak: the labels can be told from the order of the test rows.", SHUFFLE)
     else:
         yield Problem("warning", "The order of the test rows says something about their labels.", SHUFFLE)
 
 
-def _in_ids(trial: Trial, target: np.ndarray) -> Iterator[Problem]:
-    for name, ids in _id_columns(trial):
+def _in_ids(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
+    for name, ids in _id_columns(context):
         order = _in_order(ids)
         # An id can also end in what it gives away, as an odd number or "17-cat" does.
         by_ending = np.argsort([str(each)[::-1] for each in ids], kind="stable")
-        pattern = _pattern(target[order], trial.discrete)
-        if _follows_an_input(trial, order, but=name):
+        pattern = _pattern(target[order], context.discrete)
+        if _follows_an_input(context, order, but=name):
             continue
-        if pattern == "exact" or _is_cyclic(ids, target) or _ends_in_label(trial, target[by_ending]):
+        if pattern == "exact" or _is_cyclic(ids, target) or _ends_in_label(context, target[by_ending]):
             yield Problem("error", f"A leak: the labels can be told from the ids in {quote(name)}.", RENUMBER)
-        elif pattern and not is_sorted(order) and name == trial.draft.dataset.id_column:
+        elif pattern and not is_sorted(order) and name == context.draft.dataset.id_column:
             yield Problem("warning", f"Rows with close ids in {quote(name)} have similar labels.", RENUMBER)
 
 
-def _id_columns(trial: Trial) -> Iterator[tuple[str, np.ndarray]]:
+def _id_columns(context: CheckContext) -> Iterator[tuple[str, np.ndarray]]:
     """The declared one, and any input that numbers the rows of a table from before its random split."""
-    dataset = trial.draft.dataset
+    dataset = context.draft.dataset
     if dataset.id_column:
-        yield dataset.id_column, trial.draft.scorer.select(dataset.X_test[dataset.id_column].to_numpy())
-    if trial.train is None:
+        yield dataset.id_column, context.draft.scorer.select(dataset.X_test[dataset.id_column].to_numpy())
+    if context.train is None:
         return
-    count = len(trial.train) + len(trial.test)
-    for name, kind in trial.test.dtypes.items():
-        if kind.kind in "iu" and np.iinfo(kind.type).max > count and name in trial.train:
-            ids, known = trial.test[name].to_numpy(), trial.train[name].to_numpy()
+    count = len(context.train) + len(context.test)
+    for name, kind in context.test.dtypes.items():
+        if kind.kind in "iu" and np.iinfo(kind.type).max > count and name in context.train:
+            ids, known = context.test[name].to_numpy(), context.train[name].to_numpy()
             if ids.min() < known.max() and len(set(ids.tolist()) | set(known.tolist())) == count:
                 yield str(name), ids
 
@@ -84,8 +84,8 @@ def _is_cyclic(ids: np.ndarray, target: np.ndarray) -> bool:
     return len(pairs) == period and arrangements(target) > 2 * BEYOND_CHANCE
 
 
-def _ends_in_label(trial: Trial, target: np.ndarray) -> bool:
-    return trial.discrete and _in_blocks(target)
+def _ends_in_label(context: CheckContext, target: np.ndarray) -> bool:
+    return context.discrete and _in_blocks(target)
 
 
 def _in_blocks(target: np.ndarray) -> bool:
@@ -118,9 +118,9 @@ def _pattern(target: np.ndarray, discrete: bool) -> Pattern:
     return "strong" if strongest > 0.5 else "weak" if strongest > 0.1 else None
 
 
-def _follows_an_input(trial: Trial, order: np.ndarray, but: Any = None) -> bool:
+def _follows_an_input(context: CheckContext, order: np.ndarray, but: Any = None) -> bool:
     """An order in which a column such as the date rises tells nothing that this column does not."""
-    few = trial.test.iloc[order[:: max(1, len(order) // 200)]]
-    least = max(5, len(np.unique(trial.targets)) if trial.discrete else 0)
+    few = context.test.iloc[order[:: max(1, len(order) // 200)]]
+    least = max(5, len(np.unique(context.targets)) if context.discrete else 0)
     ranked = (codes(column) for name, column in few.items() if name != but)
     return any(ranks.max() >= least and is_sorted(ranks) for ranks in ranked)

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...util.problems import Problem
-from .trial import Trial, row_hashes
+from .context import CheckContext, row_hashes
 
 
-def repeated_rows(trial: Trial) -> Iterator[Problem]:
+def repeated_rows(context: CheckContext) -> Iterator[Problem]:
     import pandas as pd
 
-    train, test = trial.train, trial.test
+    train, test = context.train, context.test
     if train is None or train.empty or set(train.columns) != set(test.columns):
         return
 
@@ -28,7 +28,7 @@ def repeated_rows(trial: Trial) -> Iterator[Problem]:
     if repeated < 0.02:
         return
     # Columns with few values make rows meet by chance, and then they do so with each column shuffled too.
-    rng = trial.seeds.rng("shuffled columns")
+    rng = context.seeds.rng("shuffled columns")
     shuffled = {name: column.array.take(rng.permutation(len(test))) for name, column in test.items()}
     by_chance = share_known(pd.DataFrame(shuffled))[0]
     message = f"{round(repeated * len(test))} of the {len(test)} test rows are also among the training rows"

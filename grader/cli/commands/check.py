@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from ...authoring.checks import CHECKS, Trial
-from ...authoring.rehearsal import rehearse_notebook
+from ...authoring.checks import CHECKS, CheckContext
+from ...authoring.notebook_check import check_notebook
 from ...authoring.upcoming import upcoming
 from ...course.folder import Course
 from ...registry import Registry
@@ -20,11 +20,11 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
     """Find what would ruin a challenge. Nothing is written."""
     coming = upcoming(course, name, Registry(course.root), data=data)
     draft = coming.draft
-    trial, found = Trial(draft, coming.seeds, data, course.root), []
+    trial, found = CheckContext(draft, coming.seeds, data, course.root), []
     for title, check in CHECKS.items():
         found += _show(title, list(check(trial)))
     if notebook:
-        found += _show("a notebook that runs", rehearse_notebook(draft))
+        found += _show("a notebook that runs", check_notebook(draft))
     score = f"{draft.challenge.metric.name} {draft.baseline:.6g}"
     say(f"The baseline has {score}; the pass mark is {draft.pass_mark}.")
     if any(problem.severity == "error" for problem in found):

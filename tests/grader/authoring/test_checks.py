@@ -12,7 +12,7 @@ from sklearn.datasets import load_iris
 from sklearn.tree import DecisionTreeClassifier
 
 from grader import Challenge, Choice, Dataset, Formula, Layout, Metric, Seeds, metrics
-from grader.authoring.checks import CHECKS, Trial, check_draft
+from grader.authoring.checks import CHECKS, CheckContext, check_draft
 from grader.authoring.draft import prepare
 from grader.registry import Registry
 
@@ -52,8 +52,8 @@ def challenge(*, values=False, columns=None, change=None, rows=1500, id_column=N
 
 
 def findings(challenge, seeds=SEEDS):
-    trial = Trial(prepare(challenge, seeds, Registry()), seeds)
-    return [(name, problem) for name, check in CHECKS.items() for problem in check(trial)]
+    context = CheckContext(prepare(challenge, seeds, Registry()), seeds)
+    return [(name, problem) for name, check in CHECKS.items() for problem in check(context)]
 
 
 def errors(challenge, seeds=SEEDS):

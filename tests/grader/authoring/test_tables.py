@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader import GraderError, Seeds, metrics
-from grader.authoring.sheet import Sheet
 from grader.authoring.table_challenge import load_table_challenge as load
+from grader.authoring.table_file import TableFile
 
 SEEDS = Seeds(b"tables")
 TRAIN = "id,size,from,y\n001,1.5,NA,no\n002,,DE,yes\n003,1200,,no\n004,-2,AT,yes\n"
@@ -238,7 +238,7 @@ def test_numbers_come_back_as_they_were_saved(values, marks):
     )
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "table.csv").write_bytes(text.getvalue().encode())
-        np.testing.assert_array_equal(Sheet.read(path).numbers("x")[1:], np.array(values, dtype=float))
+        np.testing.assert_array_equal(TableFile.read(path).numbers("x")[1:], np.array(values, dtype=float))
 
 
 def test_a_rounded_minus_zero_is_the_class_zero(make):

@@ -13,14 +13,14 @@ from ..predictions.reader import read_predictions
 from ..util.files import File
 from ..util.problems import Problem, Refusal
 from ..util.text import clean, shorten
+from .baseline_source import why_source_is_hidden
 from .draft import Draft
-from .listing import why_unlistable
 
 TIME_LIMIT = 600
 NO_WINDOWS = "import os; os.environ['MPLBACKEND'] = 'agg'; display = print"
 
 
-def rehearse_notebook(draft: Draft) -> list[Problem]:
+def check_notebook(draft: Draft) -> list[Problem]:
     """Too slow for every release. The code is the author's, so it needs no sandbox."""
     with tempfile.TemporaryDirectory() as scratch:
         try:
@@ -28,7 +28,7 @@ def rehearse_notebook(draft: Draft) -> list[Problem]:
         except Refusal as refusal:
             return [Problem("warning", f"baseline.ipynb does not work in the handout. {refusal}")]
     close = np.isclose(predictions, draft.baseline_predictions, rtol=1e-4, atol=1e-4).all()
-    if close or why_unlistable(draft.challenge):
+    if close or why_source_is_hidden(draft.challenge):
         return []
     message = (
         f"baseline.ipynb writes other predictions than the baseline: "

@@ -13,7 +13,7 @@ from ...scoring.pass_mark import beats
 from ...scoring.scorer import Z
 from ...util.problems import Problem
 from ..baseline import encode
-from .trial import Trial
+from .context import CheckContext
 
 if TYPE_CHECKING:
     from ..draft import Draft
@@ -28,11 +28,11 @@ WEAKER = "The baseline makes no mistake. Publish a weaker one, or use more test 
 LOWER = "Publish a weaker solution, use more test rows, or set a smaller `margin` in course.toml."
 
 
-def fair(trial: Trial) -> Iterator[Problem]:
-    draft, metric = trial.draft, trial.draft.challenge.metric
+def fair_pass_mark(context: CheckContext) -> Iterator[Problem]:
+    draft, metric = context.draft, context.draft.challenge.metric
     perfect, mark = _score(draft, _as_predictions(draft, draft.truth)), f"the pass mark {draft.pass_mark}"
     constant = [_score(draft, guess) for guess in _constants(draft)]
-    random = _random_scores(trial)
+    random = _random_scores(context)
     if any(beats(score, perfect, metric) for score in [draft.baseline, *constant, *random]):
         message = f"Perfect predictions do not score best in {metric.name}."
         yield Problem("error", message, f"Is higher_is_better={metric.higher_is_better} the right way round?")
@@ -49,7 +49,7 @@ def fair(trial: Trial) -> Iterator[Problem]:
         hint = f"{RAISE} {RARE}" if metric.name == "accuracy" else RAISE
         yield Problem("error", f"The same answer for every row beats {mark}.", hint)
     elif draft.schema.kind == "values" and any(
-        beats(_score(draft, guess), draft.pass_mark, metric) for guess in _centres(draft, trial.targets.T)
+        beats(_score(draft, guess), draft.pass_mark, metric) for guess in _centres(draft, context.targets.T)
     ):
         yield Problem("warning", f"One well-guessed number for every row would beat {mark}.", RAISE)
     lucky = float(np.mean([beats(score, draft.pass_mark, metric) for score in random]))
@@ -58,8 +58,8 @@ def fair(trial: Trial) -> Iterator[Problem]:
         yield Problem("error" if lucky >= 0.25 else "warning", message, RAISE)
 
 
-def resolution(trial: Trial) -> Iterator[Problem]:
-    draft, rows = trial.draft, len(trial.test)
+def enough_test_rows(context: CheckContext) -> Iterator[Problem]:
+    draft, rows = context.draft, len(context.test)
     room = abs(_score(draft, _as_predictions(draft, draft.truth)) - draft.baseline)
     error = draft.scorer.estimate(draft.baseline_predictions).standard_error
     if error is None and rows < 100:
@@ -116,9 +116,9 @@ def _centres(draft: Draft, values: np.ndarray) -> Iterator[np.ndarray]:
         yield from (np.full(shape, centre(values, axis=0)) for centre in (np.mean, np.median))
 
 
-def _random_scores(trial: Trial) -> list[float]:
+def _random_scores(context: CheckContext) -> list[float]:
     """The right answers in a random order. A few tries settle it when the pass mark is far off."""
-    draft, rng = trial.draft, trial.seeds.rng("random predictions")
+    draft, rng = context.draft, context.seeds.rng("random predictions")
     answers = draft.baseline_predictions
     if (perfect := _as_predictions(draft, draft.truth)).shape == answers.shape:
         answers = perfect

@@ -23,7 +23,7 @@ BEYOND_CHANCE = math.log(10_000)
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class CheckContext:
     draft: Draft
     seeds: Seeds
     data: Path | None = None

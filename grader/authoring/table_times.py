@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ..util.text import quote
-from .sheet import Sheet
+from .table_file import TableFile
 
 _DATE = re.compile(r"^(\d\d?)[./-](\d\d?)[./-](\d{4})")
 _MONTH_AND_YEAR = re.compile(r"[A-Za-z]{3}.*\b\d{4}\b")
 _HINT = "Write times as numbers, or with the year first, as in 2027-04-16 18:00."
 
 
-def read_times(sheet: Sheet, name: str) -> np.ndarray:
+def read_times(table: TableFile, name: str) -> np.ndarray:
     """Numbers in the order of the times. Day and month are never guessed."""
-    cells = sheet.filled(name)
-    if (times := sheet.numbers(name)) is None:
+    cells = table.filled(name)
+    if (times := table.numbers(name)) is None:
         times = _seconds([_DATE.sub(r"\3-\2-\1", cell) for cell in cells])
         # Dots always put the day first.
         month_first = _seconds([cell if "." in cell[:3] else _DATE.sub(r"\3-\1-\2", cell) for cell in cells])
@@ -25,10 +25,10 @@ def read_times(sheet: Sheet, name: str) -> np.ndarray:
             times = month_first
         elif not np.isnan(month_first).any() and (differ := times != month_first).any():
             row = int(differ.argmax())
-            raise sheet.refusal(row, f"{quote(cells[row])} may have the day or the month first.", _HINT)
+            raise table.refusal(row, f"{quote(cells[row])} may have the day or the month first.", _HINT)
     if np.isnan(times).any():
         row = int(np.isnan(times).argmax())
-        raise sheet.refusal(row, f"{quote(cells[row])} is not clearly a time.", _HINT)
+        raise table.refusal(row, f"{quote(cells[row])} is not clearly a time.", _HINT)
     return times
 
 

@@ -22,11 +22,11 @@ MAX_NUMBERS = 20
 """A short array is a setting, such as a weight for each column. A long one may be data."""
 
 
-class Unlistable(Exception):
+class SourceHidden(Exception):
     """Completes the sentence "The solution cannot be shown, because …"."""
 
 
-class Listing:
+class SourceWriter:
     """Writes values as Python: what a library has is imported, and the plugin's own code is copied."""
 
     def __init__(self, challenge: Challenge) -> None:
@@ -49,7 +49,7 @@ class Listing:
         if type(value) in SCALARS:
             return repr(value)
         if id(value) in self.secret:
-            raise Unlistable("it shares code or values with what makes the data")
+            raise SourceHidden("it shares code or values with what makes the data")
         if isinstance(value, range):
             return repr(value)
         if isinstance(value, Sequence) and not hasattr(value, "_fields"):
@@ -76,7 +76,7 @@ class Listing:
         elif kind.__module__.startswith("sklearn."):
             settings = vars(value)
         else:
-            raise Unlistable(f"it holds a value of type {kind.__name__}")
+            raise SourceHidden(f"it holds a value of type {kind.__name__}")
         defaults = {name: each.default for name, each in inspect.signature(kind).parameters.items()}
         changed = {name: each for name, each in settings.items() if repr(each) != repr(defaults.get(name))}
         output = getattr(value, "_sklearn_output_config", {}).get("transform")
@@ -87,17 +87,17 @@ class Listing:
         return f"{self.expression(function)}({', '.join(arguments)})"
 
     def _bind(self, name: str, value: Any) -> None:
-        """Make `name` mean `value` in the listing."""
+        """Make `name` mean `value` in the written code."""
         if name in self.bound:
             if self.bound[name] is not value:
-                raise Unlistable(f"it uses the name {name} for two things")
+                raise SourceHidden(f"it uses the name {name} for two things")
             return
         self.bound[name] = value
         if _key(name, value) in self.secret:
-            raise Unlistable(f"it shares {name} with what makes the data")
+            raise SourceHidden(f"it shares {name} with what makes the data")
         if isinstance(value, ModuleType):
             if self._is_own(value.__name__):
-                raise Unlistable(f"it uses the plugin's module {name}")
+                raise SourceHidden(f"it uses the plugin's module {name}")
             self.imports.add(f"import {value.__name__}" + (f" as {name}" if name != value.__name__ else ""))
         elif getattr(value, "__name__", None) != name:
             self.definitions.append(f"{name} = {self.expression(value)}")
@@ -109,13 +109,13 @@ class Listing:
     def _copy(self, value: Any) -> str:
         source = _source(value)
         if any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(ast.parse(source))):
-            raise Unlistable("it imports from the plugin")
+            raise SourceHidden("it imports from the plugin")
         scope = _scope(value)
         for name in sorted(set(_global_names(symtable.symtable(source, "solution", "exec")))):
             if name in scope:
                 self._bind(name, scope[name])
             elif not hasattr(builtins, name) and name != value.__name__:
-                raise Unlistable(f"it uses the unknown name {name}")
+                raise SourceHidden(f"it uses the unknown name {name}")
         return source
 
     def _is_own(self, module: str) -> bool:
@@ -187,7 +187,7 @@ def _source(value: Any) -> str:
             return textwrap.dedent(inspect.getsource(value)).strip()
         tree = ast.parse("".join(inspect.findsource(value)[0]))
     except (OSError, TypeError) as error:
-        raise Unlistable(f"the source of {value.__name__} is not at hand") from error
+        raise SourceHidden(f"the source of {value.__name__} is not at hand") from error
     # The line of a lambda may hold more, such as the one that makes the data.
     found = [
         node
@@ -197,7 +197,7 @@ def _source(value: Any) -> str:
         and len(node.args.args) == value.__code__.co_argcount
     ]
     if len(found) != 1:
-        raise Unlistable("it is one of several lambdas on a line")
+        raise SourceHidden("it is one of several lambdas on a line")
     return ast.unparse(found[0])
 
 
@@ -207,14 +207,14 @@ def _public_module(module: str, value: Any) -> str:
     for outer in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
         if getattr(sys.modules.get(outer), value.__name__, None) is value:
             return outer.lstrip("_")
-    raise Unlistable(f"{value.__name__} cannot be imported")
+    raise SourceHidden(f"{value.__name__} cannot be imported")
 
 
-def why_unlistable(challenge: Challenge) -> str | None:
+def why_source_is_hidden(challenge: Challenge) -> str | None:
     """None if the handout's notebook shows the baseline."""
     try:
         if challenge.notebook is None:
-            Listing(challenge).expression(challenge.reference)
-    except Unlistable as reason:
+            SourceWriter(challenge).expression(challenge.reference)
+    except SourceHidden as reason:
         return str(reason)
     return None

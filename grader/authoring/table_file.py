@@ -26,14 +26,14 @@ _CODE = re.compile(r"^(0\d+|\d{16,})$", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class TableFile:
     path: str
     columns: dict[str, Sequence[str]]
     lines: Sequence[int]
     decimal: str
 
     @classmethod
-    def read(cls, path: Path) -> Sheet:
+    def read(cls, path: Path) -> TableFile:
         if not path.is_file():
             raise GraderError(
                 f"The table {path} is missing. Restore it, or correct the challenge's TOML file."
@@ -59,7 +59,7 @@ class Sheet:
         columns = _named(header, rows, grid.location(start))
         return cls(grid.path, columns, grid.lines[start + 1 :], grid.decimal)
 
-    def spelt_like(self, names: Iterable[str]) -> Sheet:
+    def spelt_like(self, names: Iterable[str]) -> TableFile:
         """A heading that differs from one of these only in letter case or spacing takes its spelling."""
         wanted = {fold(name): name for name in names if name not in self.columns}
         headings = Counter(map(fold, self.columns))
