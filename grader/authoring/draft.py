@@ -13,6 +13,8 @@ import numpy as np
 
 from .. import metrics
 from ..course import data_files
+from ..course.folder import Course
+from ..course.release import Release
 from ..handins.team_file import TEMPLATE
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
@@ -149,6 +151,41 @@ def prepare(
     manifest = replace(manifest, files=_checksums(files))
     files[MANIFEST] = storage.to_json(manifest)
     return Draft(challenge, dataset, scorer, published, margin, public_rows, quiz, manifest, files)
+
+
+@dataclass(frozen=True)
+class NextDraft:
+    draft: Draft
+    seeds: Seeds
+    draw: int
+
+
+def next_draft(
+    course: Course,
+    name: str,
+    registry: Registry,
+    *,
+    redraw: bool = False,
+    data: Path | None = None,
+    live: bool = False,
+) -> NextDraft:
+    """Prepare the draft that the course would release next, the same for `grade check` and `grade release`.
+
+    A release that is in force hands down its draw of the data and its live board.
+    """
+    old = Release.open(course, name) if name in course.released() else None
+    draw = (old.record.draw if old else 0) + redraw
+    seeds = course.seeds.child(name).child(f"draw {draw}")
+    draft = prepare(
+        registry.challenge(name),
+        seeds,
+        registry,
+        rules=course.rules(name),
+        data=data,
+        live=live or bool(old and old.handout.manifest.live),
+        templates=course.root / "templates",
+    )
+    return NextDraft(draft, seeds, draw)
 
 
 def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, baseline: Estimate) -> float:

@@ -19,8 +19,7 @@ from ..util.problems import GraderError, Problem
 from ..util.staging import NOTICE, Staging
 from .baseline import encode, inputs
 from .checks import check_draft
-from .draft import Draft, blame
-from .upcoming import upcoming
+from .draft import Draft, blame, next_draft
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def release_challenge(
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
             _put_in_force(course, old)
             return Released(old, new=False)
-        coming = upcoming(course, name, registry, redraw=redraw, data=data, live=live)
+        coming = next_draft(course, name, registry, redraw=redraw, data=data, live=live)
         problems = check_draft(coming.draft, coming.seeds, registry, data)
         if errors := [problem for problem in problems if problem.severity == "error"]:
             raise GraderError("\n".join([f"{name} was not released:", *(f"- {error}" for error in errors)]))

@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from ...authoring.checks import CHECKS, CheckContext
+from ...authoring.draft import next_draft
 from ...authoring.notebook_check import check_notebook
-from ...authoring.upcoming import upcoming
 from ...course.folder import Course
 from ...registry import Registry
 from ...util.problems import GraderError, Problem
@@ -18,7 +18,7 @@ from ..common import FOLDER, pass_course, say, show_problems
 @pass_course
 def command(course: Course, name: str, data: Path | None, notebook: bool) -> None:
     """Find what would ruin a challenge. Nothing is written."""
-    coming = upcoming(course, name, Registry(course.root), data=data)
+    coming = next_draft(course, name, Registry(course.root), data=data)
     draft = coming.draft
     trial, found = CheckContext(draft, coming.seeds, data, course.root), []
     for title, check in CHECKS.items():
