@@ -10,10 +10,10 @@ from ..model.results import Flag
 from ..registry import describe
 from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
-from .ceiling import too_good
-from .mistakes import same_mistakes
+from .same_mistakes import same_mistakes
 from .similar_code import similar_code
-from .source import Sources
+from .statements import Sources
+from .too_good import too_good
 
 
 def find_flags(

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .errors import ABSURD, Errors
+from .row_errors import ABSURD, RowErrors
 
 MAX_BYTES = 32_000_000
 MIN_ROWS = 30
@@ -24,7 +24,7 @@ NOISE, EMBEDDING_NOISE = 0.2, 1 / 3
 
 
 def closeness(
-    predictions: Sequence[np.ndarray], errors: Errors, published: np.ndarray, ideal: np.ndarray | None
+    predictions: Sequence[np.ndarray], errors: RowErrors, published: np.ndarray, ideal: np.ndarray | None
 ) -> np.ndarray:
     """Which pairs are close. On the diagonal: whether an exact copy would be telling."""
     teams, guess = len(predictions), errors.of_a_guess()

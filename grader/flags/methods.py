@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ..handins.reading import OTHER_CODE
 from ..handins.work import Work
-from .source import Sources
+from .statements import Sources
 
 NETWORK = "a neural network"
 PROJECTION = "a projection"

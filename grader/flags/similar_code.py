@@ -13,8 +13,8 @@ from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..util.text import shorten
-from .groups import Findings, distinct
-from .source import Program, Sources
+from .findings import Findings, distinct
+from .statements import Program, Sources
 
 KIND = "similar-code"
 COMMON_SHARE = 0.25

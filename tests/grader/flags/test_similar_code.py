@@ -4,7 +4,7 @@ import random
 import pytest
 
 from grader.cli.demo.cast import ANALYSIS, CLASS, DISGUISED_ANALYSIS
-from grader.flags.source import MAX_CHARACTERS, Sources
+from grader.flags.statements import MAX_CHARACTERS, Sources
 from grader.util.files import File
 
 

@@ -12,7 +12,7 @@ from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
-from .errors import Errors
+from .row_errors import RowErrors
 
 KIND = "too-good"
 STANDARD_ERRORS = 2.5
@@ -28,7 +28,7 @@ def too_good(
 ) -> dict[str, Flag]:
     if ideal is None or not estimates:
         return {}
-    rule, errors, flags = scorer.estimate(ideal), Errors(scorer), {}
+    rule, errors, flags = scorer.estimate(ideal), RowErrors(scorer), {}
     for entry in entries:
         team = estimates.get(entry.key)
         if not team or entry.predictions is None or not scorer.metric.sign * (team.score - rule.score) > 0:
@@ -54,7 +54,7 @@ def too_good(
     return flags
 
 
-def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: Errors) -> bool:
+def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: RowErrors) -> bool:
     """Where the rule is nearly perfect, a few spoilt labels hide a leak's lead, but not this."""
     if not errors.discrete:
         return False

@@ -14,10 +14,10 @@ from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Scorer
 from .closeness import closeness
-from .errors import Errors
-from .groups import NAMED, Findings, distinct
+from .findings import NAMED, Findings, distinct
 from .methods import NETWORK, in_words, methods_of
-from .source import Sources
+from .row_errors import RowErrors
+from .statements import Sources
 
 KIND = "same-mistakes"
 BYSTANDERS = 15
@@ -34,7 +34,7 @@ def same_mistakes(
     predictions = [entry.predictions for entry in entries if entry.predictions is not None]
     if len(teams) < 2:
         return {}
-    errors = Errors(scorer)
+    errors = RowErrors(scorer)
     first, which = distinct(_fingerprint(values, scorer) for values in predictions)
     close = closeness([predictions[team] for team in first], errors, published, ideal)
     twins = np.bincount(which) > 1
@@ -85,7 +85,7 @@ def _explained(methods: dict[int, frozenset[str] | None], which: np.ndarray, clo
 
 
 def _comparison(
-    errors: Errors,
+    errors: RowErrors,
     predictions: np.ndarray,
     partners: list[tuple[str, np.ndarray, str]],
     published: np.ndarray,

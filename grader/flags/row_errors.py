@@ -11,7 +11,7 @@ from ..scoring.scorer import Scorer
 ABSURD = 1e12
 
 
-class Errors:
+class RowErrors:
     """Mistakes (true or false) for labels and groups; residuals for values and probabilities."""
 
     def __init__(self, scorer: Scorer) -> None:
@@ -26,7 +26,7 @@ class Errors:
         if self.kind == "groups":
             return predictions != predictions[self._mates]
         with np.errstate(all="ignore"):
-            residuals = (_steps(predictions) if self.embedding else predictions) - self._target
+            residuals = (_neighbour_distances(predictions) if self.embedding else predictions) - self._target
         return np.nan_to_num(residuals.ravel(), nan=ABSURD).clip(-ABSURD, ABSURD)
 
     def of_a_guess(self) -> np.ndarray:
@@ -42,7 +42,7 @@ class Errors:
         classes = len(self.scorer.schema.classes)
         if self.kind == "probabilities" and classes > 2:
             return self.truth[:, None] == np.arange(classes)
-        return _steps(self.truth) if self.embedding else self.truth
+        return _neighbour_distances(self.truth) if self.embedding else self.truth
 
     @cached_property
     def _mates(self) -> np.ndarray:
@@ -53,7 +53,7 @@ class Errors:
         return mates
 
 
-def _steps(points: np.ndarray) -> np.ndarray:
+def _neighbour_distances(points: np.ndarray) -> np.ndarray:
     """Distances from each point to the next, which turning, mirroring and scaling leave as they are."""
     points = points.reshape(len(points), -1)
     steps = np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1)
