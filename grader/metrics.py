@@ -23,7 +23,7 @@ def _f1_macro(truth: np.ndarray, predictions: np.ndarray) -> float:
     return float(np.mean([_f1_of(label, truth, predictions) for label in np.union1d(truth, predictions)]))
 
 
-def _area(positive: np.ndarray, scores: np.ndarray) -> float:
+def _binary_auc(positive: np.ndarray, scores: np.ndarray) -> float:
     """The chance that a positive row outscores a negative one; a tie counts half."""
     positives, negatives = scores[positive], np.sort(scores[~positive])
     if not len(positives) or not len(negatives):
@@ -34,11 +34,13 @@ def _area(positive: np.ndarray, scores: np.ndarray) -> float:
 
 def _roc_auc(truth: np.ndarray, probabilities: np.ndarray) -> float:
     if probabilities.ndim == 1:
-        return _area(truth == 1, probabilities)
-    return float(np.mean([_area(truth == label, probabilities[:, label]) for label in np.unique(truth)]))
+        return _binary_auc(truth == 1, probabilities)
+    return float(
+        np.mean([_binary_auc(truth == label, probabilities[:, label]) for label in np.unique(truth)])
+    )
 
 
-def _surprise(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+def _log_losses(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     if probabilities.ndim == 1:
         chance = np.where(truth == 1, probabilities, 1 - probabilities)
     else:
@@ -116,7 +118,7 @@ roc_auc = Metric(
 )
 log_loss = Metric.mean(
     "log_loss",
-    _surprise,
+    _log_losses,
     higher_is_better=False,
     takes="probabilities",
     description="The mean negative logarithm of the probability given to the right class.",

@@ -15,7 +15,7 @@ from ..tables.numbers import is_number
 from ..util.problems import Problem, Refusal
 from ..util.text import quote
 from .frames import Column, Frame, counted, gaps
-from .shapes import filled, runs_across, turned, with_decimal_commas, without_brackets
+from .shapes import filled, runs_across, transposed, with_decimal_commas, without_brackets
 from .words import Vocabulary, counts_columns, heading_key, is_missing
 
 MAX_TITLE_LINES = 30
@@ -37,7 +37,7 @@ def frame_of(grid: Grid, words: Vocabulary) -> Frame:
     grid = with_decimal_commas(grid, words)
     if across := runs_across(grid, words):
         note("The predictions stand in a row; they were read from left to right.", grid.lines[-1])
-        grid = turned(grid, words.schema.rows)
+        grid = transposed(grid, words.schema.rows)
     end = len(grid.rows)
     while end > max(words.schema.rows, len(grid.rows) - MAX_TITLE_LINES) and _is_footer(grid, end - 1, words):
         end -= 1

@@ -14,10 +14,10 @@ from ..util.text import decode, quote
 from .arrays import frame_of_array
 from .cells import convert
 from .columns import answer_columns
+from .fast_path import plain_frame
 from .frames import Frame
 from .headers import frame_of
 from .ordering import align
-from .plain import plain_frame
 from .shapes import splits_names
 from .words import Vocabulary, heading_key
 

@@ -75,7 +75,7 @@ def runs_across(grid: Grid, words: Vocabulary) -> bool:
     return length >= words.schema.rows or length > len(words.schema.test_columns) + words.width + 2
 
 
-def turned(grid: Grid, rows_needed: int) -> Grid:
+def transposed(grid: Grid, rows_needed: int) -> Grid:
     counts = [len(filled(row)) for row in grid.rows]
     if max(counts) > 2 * rows_needed + 100:
         cause = f"The line has {max(counts):,} entries, and {rows_needed:,} predictions are needed."

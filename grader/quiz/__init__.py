@@ -2,6 +2,7 @@
 
 from .answers import Answers, answers_text, read_answers
 from .freezing import FrozenQuiz, check_keys, freeze_quiz
+from .from_toml import question_from
 from .kinds import (
     Choice,
     Construction,
@@ -16,7 +17,6 @@ from .kinds import (
 )
 from .marking import mark_quiz
 from .sheets import question_names, sheet_of
-from .tables import question_from
 from .views import Asked, Solved, questions, solutions
 
 __all__ = [

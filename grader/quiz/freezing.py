@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..util.problems import GraderError, Problem, did_you_mean
 from ..util.seeds import Seeds
-from .forms import draw
+from .keys import draw
 from .kinds import Question, QuestionGenerator
 from .marking import mark
 from .page import frame

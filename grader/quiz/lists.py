@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from .expressions import number
-from .notation import Unreadable, bare, plain
+from .notation import Unreadable, normalise, without_lead_in
 
 
 def numbers(text: str, size: int, names: Sequence[str] = ()) -> list[float]:
     """In the order of `names` if they are given by name, and otherwise as typed."""
-    text = re.sub(r"(?<=[)\]]) ?\^?[T⊤]$", "", plain(text))
+    text = re.sub(r"(?<=[)\]]) ?\^?[T⊤]$", "", normalise(text))
     wanted = [name.lower() for name in names]
     # In "(a, b) = (1, 2)", the names stand together.
     listed = re.match(r"\(?([A-Za-z][\w{}]*(?:[,;] ?[A-Za-z][\w{}]*)+)\)? ?= ?", text)
@@ -27,7 +27,7 @@ def numbers(text: str, size: int, names: Sequence[str] = ()) -> list[float]:
 
 def _in_order(text: str, size: int) -> list[float]:
     """Perhaps grouped, as "(1, 2), (3, 4)" or "[1, 2] x [3, 4]"."""
-    text = _unwrapped(bare(text) if text.count("=") < 2 else text)
+    text = _unwrapped(without_lead_in(text) if text.count("=") < 2 else text)
     groups = _groups(text)
     if 1 < len(groups) < size and size % len(groups) == 0:
         with suppress(Unreadable):
@@ -36,7 +36,7 @@ def _in_order(text: str, size: int) -> list[float]:
 
 
 def points(text: str, size: int) -> list[list[float]]:
-    text = re.sub(r"(\([^()|;]*)\|(?=[^()|;]*\))", r"\1;", bare(text))  # Schools write (1|2).
+    text = re.sub(r"(\([^()|;]*)\|(?=[^()|;]*\))", r"\1;", without_lead_in(text))  # Schools write (1|2).
     if size == 1:
         return [_flat(text, 2)]
     text = _unwrapped(text)
@@ -54,7 +54,7 @@ def _flat(text: str, size: int) -> list[float]:
         parts = re.split(separator, text)
         if len(parts) == size and all(part.count("(") == part.count(")") for part in parts):
             try:
-                readings.add(tuple(number(bare(part)) for part in parts))
+                readings.add(tuple(number(without_lead_in(part)) for part in parts))
             except Unreadable as error:
                 reason = str(error)
     if len(readings) > 1:

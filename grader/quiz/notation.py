@@ -47,7 +47,7 @@ _FRACTION = re.compile(rf"\\[dt]?frac{_BRACES}{_BRACES}")
 
 
 @lru_cache(maxsize=4096)
-def plain(text: str) -> str:
+def normalise(text: str) -> str:
     """One spelling for each sign. Superscripts go first, or Unicode's normal form would make 2² into 22."""
     if re.search(r"\d\s*[¼-¾⅐-⅞]", text):
         raise Unreadable("A mixed fraction could be a sum or a product. Write it as 3/2.")
@@ -56,14 +56,14 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_SIGNS).split())
 
 
-def bare(text: str) -> str:
+def without_lead_in(text: str) -> str:
     """Without the "m =" in front."""
-    return _LEAD_IN.sub("", plain(text))
+    return _LEAD_IN.sub("", normalise(text))
 
 
 def tokens(text: str, names: Iterable[str]) -> list[Token]:
     """Letters are split into `names`, longest first, so that "2em" is a product of three."""
-    text = _without_markup(plain(text))
+    text = _without_markup(normalise(text))
     spellings = {spelling: name for name in names for spelling in (name, *GREEK.get(name, ()))}
     longest_first = sorted(spellings, key=len, reverse=True)
     found: list[Token] = []

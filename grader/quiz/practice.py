@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model.results import Mark
 from ..util.problems import GraderError, did_you_mean
-from .forms import draw
+from .keys import draw
 from .kinds import QuestionGenerator
 from .marking import mark
 from .sheets import Frozen
@@ -18,7 +18,7 @@ from .typed import Variant, expected
 
 
 @dataclass(frozen=True)
-class Exercise:
+class PracticeQuestion:
     source: QuestionGenerator
     variant: Variant
     key: Frozen
@@ -38,9 +38,9 @@ class Exercise:
         return mark(self.source.name, given, self.variant, self.key)
 
 
-def exercises(
+def draw_questions(
     bank: Mapping[str, QuestionGenerator], topics: Sequence[str], count: int, seed: int | None = None
-) -> Iterator[Exercise]:
+) -> Iterator[PracticeQuestion]:
     """From the named topics and generators, or from all. None comes twice before all have come once."""
     known = {*bank, *(source.topic for source in bank.values())}
     for topic in topics:
@@ -50,4 +50,4 @@ def exercises(
     sources = [bank[name] for name in sorted(bank) if not topics or {name, bank[name].topic} & set(topics)]
     rng = np.random.default_rng(seed)
     for place in islice(cycle(rng.permutation(len(sources))), count):
-        yield Exercise(sources[place], *draw(sources[place], rng, rng)[1:])
+        yield PracticeQuestion(sources[place], *draw(sources[place], rng, rng)[1:])

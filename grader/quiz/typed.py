@@ -8,7 +8,7 @@ from typing import Any
 from ..model.people import fold
 from .expressions import number, parse
 from .lists import numbers, points
-from .notation import GREEK, Unreadable, bare, plain
+from .notation import GREEK, Unreadable, normalise, without_lead_in
 
 MAX_LENGTH = 400
 Variant = dict[str, Any]
@@ -34,7 +34,7 @@ def fault_of(text: str, variant: Variant) -> str | None:
 
 
 def _whole(text: str, _: Variant) -> int:
-    text = bare(text)
+    text = without_lead_in(text)
     if re.fullmatch(r"[1-9][0-9]{0,2}\.000", text):
         raise Unreadable(f"{text} could mean {text[:-4]} or {text[:-4]}000. Write one of these.")
     if re.fullmatch(r"[1-9][0-9]{0,2},(?!000)[0-9]{3}", text):
@@ -46,7 +46,7 @@ def _whole(text: str, _: Variant) -> int:
 
 
 def _letters(text: str, count: int) -> list[int]:
-    letters = re.sub(r"\b(?:AND|UND|OPTIONS?)\b|[\s,;.&+(){}\[\]'\"]", "", plain(text).upper())
+    letters = re.sub(r"\b(?:AND|UND|OPTIONS?)\b|[\s,;.&+(){}\[\]'\"]", "", normalise(text).upper())
     if not letters or not set(letters) <= set(LETTERS[:count]):
         raise Unreadable(f"Only the letters A to {LETTERS[count - 1]} are expected.")
     return sorted({LETTERS.index(letter) for letter in letters})
@@ -54,7 +54,7 @@ def _letters(text: str, count: int) -> list[int]:
 
 def _unnamed(text: str) -> str:
     """The set in "S = {A, B}"."""
-    return re.sub(r"^\w+ ?= ?", "", plain(text))
+    return re.sub(r"^\w+ ?= ?", "", normalise(text))
 
 
 def _options(text: str, variant: Variant) -> list[int]:
@@ -96,14 +96,14 @@ def _side(text: str, variant: Variant) -> list[int]:
 
 
 def _signs(text: str, variant: Variant) -> list[int]:
-    text = plain(text)
+    text = normalise(text)
     pair = r"([A-Za-z]) ?[:=]? ?([+-]?1|[+-]|0)[,; ]*"
     if re.fullmatch(f"(?:{pair}){{2,}}", text):
         pairs = sorted((letter.upper(), sign) for letter, sign in re.findall(pair, text))
         if "".join(letter for letter, _ in pairs) != LETTERS[: variant["size"]]:
             raise Unreadable(f"Give each of A to {LETTERS[variant['size'] - 1]} one sign.")
         text = ", ".join(sign for _, sign in pairs)
-    text = bare(text)
+    text = without_lead_in(text)
     signs = re.findall(r"[+-]?1|[+-]|0", text)
     if len(signs) != variant["size"] or re.search(r"[^-+10\s,;()\[\]{}]", text):
         raise Unreadable(f"{variant['size']} signs are expected, each + or -.")
@@ -113,9 +113,9 @@ def _signs(text: str, variant: Variant) -> list[int]:
 _READERS: dict[str, Callable[[str, Variant], Any]] = {
     "choice": _choice,
     "select": _options,
-    "number": lambda text, _: number(bare(text)),
+    "number": lambda text, _: number(without_lead_in(text)),
     "whole": _whole,
-    "formula": lambda text, variant: parse(bare(text), variant["variables"]),
+    "formula": lambda text, variant: parse(without_lead_in(text), variant["variables"]),
     "points": lambda text, variant: points(text, variant["size"]),
     "numbers": lambda text, variant: numbers(text, variant["size"], variant.get("names", ())),
     "signs": _signs,

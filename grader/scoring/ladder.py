@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .scorer import Scorer, settle
+from .scorer import Scorer, round_off
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,4 +57,4 @@ class Ladder:
     def score(self, rung: Rung) -> float:
         """In the metric's own terms."""
         metric = self.scorer.metric
-        return settle(metric.finish(-metric.sign * rung.mean + 0.0))
+        return round_off(metric.finish(-metric.sign * rung.mean + 0.0))

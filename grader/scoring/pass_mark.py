@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..model.metric import Metric
-from .scorer import settle
+from .scorer import round_off
 
 
 def pass_mark(baseline: float, margin: float, metric: Metric) -> float:
@@ -16,7 +16,7 @@ def pass_mark(baseline: float, margin: float, metric: Metric) -> float:
 
 
 def beats(score: float, mark: float, metric: Metric) -> bool:
-    return metric.sign * settle(score) > metric.sign * mark
+    return metric.sign * round_off(score) > metric.sign * mark
 
 
 def is_copy(predictions: np.ndarray, baseline: np.ndarray) -> bool:

@@ -52,7 +52,7 @@ class Scorer:
         return prepare(self.truth), prepare(predictions)
 
     def score(self, predictions: np.ndarray) -> float:
-        return settle(self.metric.score(*self.arguments(predictions)))
+        return round_off(self.metric.score(*self.arguments(predictions)))
 
     def estimate(self, predictions: np.ndarray) -> Estimate:
         score = self.score(predictions)
@@ -61,21 +61,25 @@ class Scorer:
         truth, predictions = self.arguments(predictions)
         if self.metric.per_row:
             return self._from_rows(score, np.asarray(self.metric.per_row(truth, predictions), dtype=float))
-        resampled = np.array([self._try(truth[rows], predictions[rows]) for rows in self._resamples()])
+        resampled = np.array(
+            [self._score_or_nan(truth[rows], predictions[rows]) for rows in self._resamples()]
+        )
         if np.isfinite(resampled).sum() < RESAMPLES / 2:
             return Estimate(score)
-        return Estimate(score, float(np.nanstd(resampled, ddof=1)), _middle(resampled), resampled)
+        return Estimate(
+            score, float(np.nanstd(resampled, ddof=1)), _percentile_interval(resampled), resampled
+        )
 
     def compare(self, one: Estimate, other: Estimate) -> Comparison:
-        difference = settle(one.score - other.score)
+        difference = round_off(one.score - other.score)
         if one.noise is None or other.noise is None:
             return Comparison(difference, None, None)
         paired = one.noise - other.noise
         if self.metric.per_row:
             reach = Z * _standard_error(paired)
-            low, high = settle(difference - reach), settle(difference + reach)
+            low, high = round_off(difference - reach), round_off(difference + reach)
         else:
-            low, high = _middle(paired)
+            low, high = _percentile_interval(paired)
         if not (low > 0 or high < 0):
             return Comparison(difference, (low, high), "noise")
         return Comparison(difference, (low, high), "better" if self.metric.sign * low > 0 else "worse")
@@ -91,9 +95,9 @@ class Scorer:
             low, high = max(mean - Z * error, losses.min()), min(mean + Z * error, losses.max())
         ends = self.metric.finish(float(low)), self.metric.finish(float(high))
         slope = (ends[1] - ends[0]) / (high - low) if high > low else 0.0
-        return Estimate(score, slope * error, (settle(ends[0]), settle(ends[1])), slope * losses)
+        return Estimate(score, slope * error, (round_off(ends[0]), round_off(ends[1])), slope * losses)
 
-    def _try(self, truth: np.ndarray, predictions: np.ndarray) -> float:
+    def _score_or_nan(self, truth: np.ndarray, predictions: np.ndarray) -> float:
         """A resample can lack a class, which leaves some metrics undefined."""
         try:
             score = float(self.metric.score(truth, predictions))
@@ -116,7 +120,7 @@ class Scorer:
             yield np.frombuffer(stream, "<u4") % count
 
 
-def settle(number: float) -> float:
+def round_off(number: float) -> float:
     """Twelve digits: the last bits of a sum differ between machines, and must not break a tie."""
     return float(f"{float(number):.12g}")
 
@@ -126,6 +130,6 @@ def _standard_error(values: np.ndarray) -> float:
     return size * float(np.std(values / size, ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 0.0
 
 
-def _middle(values: np.ndarray) -> Interval:
+def _percentile_interval(values: np.ndarray) -> Interval:
     low, high = np.nanpercentile(values, [2.5, 97.5])
-    return settle(low), settle(high)
+    return round_off(low), round_off(high)

@@ -7,7 +7,7 @@ import click
 
 from ...handins.quiz_files import ANSWERS, PAGE, team_folder, write_sheet
 from ...model.handout import Handout
-from ...quiz.practice import Exercise, exercises
+from ...quiz.practice import PracticeQuestion, draw_questions
 from ...quiz.terminal import as_text
 from ...quiz.typed import fault_of
 from ...registry import Registry
@@ -68,7 +68,7 @@ def _list() -> None:
 def _practise(topics: tuple[str, ...], count: int, seed: int | None) -> None:
 
     earned: dict[str, list[float]] = defaultdict(list)
-    for number, exercise in enumerate(exercises(Registry().questions(), topics, count, seed), 1):
+    for number, exercise in enumerate(draw_questions(Registry().questions(), topics, count, seed), 1):
         source = exercise.source
         say(f"Question {number} of {count}: {source.title or source.name} ({source.topic})", "cyan")
         say(exercise.text)
@@ -82,7 +82,7 @@ def _practise(topics: tuple[str, ...], count: int, seed: int | None) -> None:
         show_table(["Topic", "Points"], sorted(rows), right=["Points"])
 
 
-def _ask(exercise: Exercise) -> float:
+def _ask(exercise: PracticeQuestion) -> float:
 
     while given := click.prompt("Answer (Enter to skip)", default="", show_default=False).strip():
         if reason := fault_of(given, exercise.variant):

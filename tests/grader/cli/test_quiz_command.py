@@ -7,7 +7,7 @@ import pytest
 
 from grader.model.handout import Handout
 from grader.quiz import check_keys, freeze_quiz, question_from, sheet_of
-from grader.quiz.practice import exercises
+from grader.quiz.practice import draw_questions
 from grader.registry import Registry
 
 
@@ -82,7 +82,7 @@ def test_a_named_handout_is_left_alone(handout, grade, tmp_path, monkeypatch):
 
 def test_practice_marks_by_topic_without_a_handout(grade, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    first, second = exercises(Registry().questions(), ["sauer-sum"], 2, seed=1)
+    first, second = draw_questions(Registry().questions(), ["sauer-sum"], 2, seed=1)
     typed = f"lots\n{first.key['answer']}\n{second.key['wrong'][0]}\n"
     result = grade("quiz", "--practice", "--topic", "sauer-sum", "--seed", 1, "--count", 3, input=typed)
     assert result.exit_code == 0

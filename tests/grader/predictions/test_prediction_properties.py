@@ -11,7 +11,7 @@ import pytest
 
 from grader import File, Refusal, Schema
 from grader.predictions import reader as predictions
-from grader.predictions.plain import plain_frame
+from grader.predictions.fast_path import plain_frame
 from grader.predictions.words import Vocabulary
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "300"))

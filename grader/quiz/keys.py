@@ -73,10 +73,10 @@ def split(question: Question, rng: np.random.Generator) -> tuple[Variant, Frozen
     variant["prompt"], key["solution"] = question.prompt, question.solution
     if question.figure:
         variant["figure"] = asdict(question.figure)
-    return _plain(variant), _plain(key)
+    return _through_json(variant), _through_json(key)
 
 
-def _plain(value: Frozen) -> Frozen:
+def _through_json(value: Frozen) -> Frozen:
     """As JSON will give it back, so that what is checked now is what is marked later."""
     return json.loads(json.dumps(value, allow_nan=False, default=lambda array: array.tolist()))
 
