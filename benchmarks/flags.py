@@ -140,7 +140,7 @@ class Simulation:
     def code(self, model: str) -> list[str]:
         return flags_code.write(model, self.starter, self.chance)
 
-    def entry(self, key: str, predictions: np.ndarray, cells: list[str], script: bool | None = None) -> Work:
+    def work(self, key: str, predictions: np.ndarray, cells: list[str], script: bool | None = None) -> Work:
         script = self.chance.random() < 0.5 if script is None else script
         path, save = ("a.py", flags_code.as_script) if script else ("a.ipynb", flags_code.as_notebook)
         code = (File.of(path, save(cells)),) if cells else ()
@@ -152,7 +152,7 @@ class Simulation:
         for number in range(count):
             model = self.model(self.chance.randrange(len(self.models)), as_it_comes=number % 10 < 5)
             work = (self.train(model), self.code(model)) if number % 10 else None
-            teams.append(self.entry(f"honest {number}", *(work or (self.baseline_predictions, self.starter))))
+            teams.append(self.work(f"honest {number}", *(work or (self.baseline_predictions, self.starter))))
         return teams
 
     def disturbed(self, predictions: np.ndarray, share: float) -> np.ndarray:
@@ -173,7 +173,7 @@ class Simulation:
         teams, deserved = [], {}
 
         def plant(key: str, kind: str, *work: object) -> None:
-            teams.append(self.entry(key, *work))
+            teams.append(self.work(key, *work))
             deserved[key] = kind
 
         for key, share, with_code in [
@@ -184,7 +184,7 @@ class Simulation:
         ]:
             kind, other = self.chance.sample(range(len(self.models)), 2)
             model = self.model(kind)
-            teams.append(self.entry(f"source of {key}", self.train(model), self.code(model)))
+            teams.append(self.work(f"source of {key}", self.train(model), self.code(model)))
             cover = self.code(self.model(other)) if with_code else []
             plant(key, "same-mistakes", self.disturbed(self.train(model), share), cover)
         popular = self.train(self.model(self.chance.randrange(len(self.models)), as_it_comes=True))
@@ -195,7 +195,7 @@ class Simulation:
         ]:
             model = self.model(self.chance.randrange(len(self.models)))
             cells = flags_code.write(model, self.starter, self.chance, least_own=8)
-            teams.append(self.entry(f"source of {key}", self.train(model), cells, True))
+            teams.append(self.work(f"source of {key}", self.train(model), cells, True))
             plant(key, "similar-code", self.train(model), disguise(cells), False)
         if self.ideal is not None:
             truth, model = self.draft.truth, self.model(0)
@@ -229,12 +229,12 @@ def speed() -> None:
     print("| Teams | CPU seconds | Peak MB | Flagged |\n|---|---|---|---|")
     for size in 20, 200, 2000:
         same = predictions[0], simulation.code(models[0]), True
-        teams = [simulation.entry(f"same {n}", *same) for n in range(size // 10)]
+        teams = [simulation.work(f"same {n}", *same) for n in range(size // 10)]
         silent = simulation.train(simulation.model(2, as_it_comes=True))
-        teams += [simulation.entry(f"silent {n}", silent, []) for n in range(size // 10)]
+        teams += [simulation.work(f"silent {n}", silent, []) for n in range(size // 10)]
         for n in range(size - len(teams)):
             own = simulation.disturbed(predictions[n % len(models)], 0.005 * (n % 20))
-            teams.append(simulation.entry(f"team {n}", own, simulation.code(models[n % len(models)])))
+            teams.append(simulation.work(f"team {n}", own, simulation.code(models[n % len(models)])))
         start = time.process_time()
         flags, _ = find_flags(teams, {}, simulation, scorer)
         seconds = time.process_time() - start

@@ -23,7 +23,7 @@ MAX_NUMBERS = 20
 
 
 class SourceHidden(Exception):
-    """Completes the sentence "The solution cannot be shown, because …"."""
+    """Completes the sentence "baseline.ipynb leaves out the baseline's code, because …"."""
 
 
 class SourceWriter:

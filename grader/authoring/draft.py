@@ -112,13 +112,13 @@ def prepare(
         files = data_files.training_files(dataset, layout)
         files[layout.test] = data_files.test_file(dataset.X_test, dataset, layout)
     with blame(challenge, "the baseline"):
-        published = predict_baseline(challenge, dataset)
-        schema = schema_of(challenge, dataset, published, data_files.test_columns(dataset, layout))
-        published = encode(published, schema, "the baseline")
+        predicted = predict_baseline(challenge, dataset)
+        schema = schema_of(challenge, dataset, predicted, data_files.test_columns(dataset, layout))
+        predicted = encode(predicted, schema, "the baseline")
     scored_rows, public_rows = _scored_and_public_rows(dataset, seeds, live)
     with blame(challenge, "the metric"):
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
-        baseline = scorer.estimate(published)
+        baseline = scorer.estimate(predicted)
     if not math.isfinite(baseline.score):
         raise GraderError(f"{metric.name} is undefined for the baseline. Is a class missing?")
     margin = _margin(challenge, rules, scorer, baseline)
@@ -150,7 +150,7 @@ def prepare(
         files["README.html"] = render_readme(challenge, dataset.public(), manifest, rules, templates).encode()
     manifest = replace(manifest, files=_checksums(files))
     files[MANIFEST] = storage.to_json(manifest)
-    return Draft(challenge, dataset, scorer, published, margin, public_rows, quiz, manifest, files)
+    return Draft(challenge, dataset, scorer, predicted, margin, public_rows, quiz, manifest, files)
 
 
 @dataclass(frozen=True)

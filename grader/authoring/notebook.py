@@ -62,7 +62,7 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
         about = "This is the baseline. Run it from top to bottom, then make it better."
         solution = [
             ("markdown", "## The solution"),
-            *(("code", code) for code in _solution(challenge, data, schema) if code),
+            *(("code", code) for code in _baseline_code(challenge, data, schema) if code),
             ("markdown", "## The hand-in"),
             ("code", _saving(schema)),
         ]
@@ -82,7 +82,7 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
 
 
 def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
-    """Code that gives the solution its arguments just as the grader did."""
+    """Code that gives the baseline its arguments just as the grader did."""
     targets = _target_columns(schema) if schema.width > 1 else schema.target
     others = [*(targets if isinstance(targets, list) else [targets]), *filter(None, [schema.id_column])]
     lines, options = ["import numpy as np", "import pandas as pd", ""], ""
@@ -131,7 +131,7 @@ def _is_text(values: Any) -> bool:
     return values is not None and isinstance(np.asarray(values).flat[0], str)
 
 
-def _solution(challenge: Challenge, data: Dataset, schema: Schema) -> list[str]:
+def _baseline_code(challenge: Challenge, data: Dataset, schema: Schema) -> list[str]:
     writer = SourceWriter(challenge)
     writer.expression(challenge.reference)  # Only the original is known to be shared with `load`, or not.
     solution = writer.expression(seeded_baseline(challenge))

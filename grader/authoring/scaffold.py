@@ -58,15 +58,15 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     data = TableData(settings, Path(), metric.takes)
     dataset = data.dataset(course.seeds.child(name))
     classes = data.classes if metric.takes in ("labels", "probabilities") else None
-    solution = baseline_of(settings, Path(), metric, classes)
-    classes_of(Challenge(name, data.dataset, solution, metric, classes=classes), dataset)
-    if isinstance(solution, PredictionFile):
+    baseline = baseline_of(settings, Path(), metric, classes)
+    classes_of(Challenge(name, data.dataset, baseline, metric, classes=classes), dataset)
+    if isinstance(baseline, PredictionFile):
         if settings.data or (settings.shuffle and not settings.id):
             raise GraderError(
                 "The test rows are drawn or shuffled at release, so no file can predict them yet. "
                 "Release first, predict the handout's test.csv, and set `baseline` in the TOML file."
             )
-        solution(None, None, dataset.X_test.drop(columns=settings.id or []))
+        baseline(None, None, dataset.X_test.drop(columns=settings.id or []))
     freeze_quiz(settings.quiz, course.seeds, registry)
 
     values, copies = {"format": FORMAT, "title": name} | options, {}

@@ -17,10 +17,10 @@ from .too_good import too_good
 
 
 def find_flags(
-    entries: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
+    works: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
 ) -> tuple[dict[str, tuple[Flag, ...]], list[Problem]]:
     """The flags by team key, and a warning for each search that failed."""
-    teams = sorted(entries, key=lambda entry: entry.key)
+    teams = sorted(works, key=lambda work: work.key)
     sources = Sources(lambda: release.read("handout/baseline.ipynb"))
     searches: dict[str, Callable[[], dict[str, Flag]]] = {
         "shared mistakes": lambda: same_mistakes(

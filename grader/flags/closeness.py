@@ -24,11 +24,11 @@ NOISE, EMBEDDING_NOISE = 0.2, 1 / 3
 
 
 def closeness(
-    predictions: Sequence[np.ndarray], errors: RowErrors, published: np.ndarray, ideal: np.ndarray | None
+    predictions: Sequence[np.ndarray], errors: RowErrors, baseline: np.ndarray, ideal: np.ndarray | None
 ) -> np.ndarray:
     """Which pairs are close. On the diagonal: whether an exact copy would be telling."""
     teams, guess = len(predictions), errors.of_a_guess()
-    innocent = [guess, errors.of(published), np.zeros_like(guess)]
+    innocent = [guess, errors.of(baseline), np.zeros_like(guess)]
     innocent += [] if ideal is None else [errors.of(ideal)]
     # Counts are exact in single precision. Sums of squares cancel, and need double.
     dtype = np.dtype(np.float32 if errors.discrete else float)

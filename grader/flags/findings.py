@@ -39,9 +39,9 @@ class Findings:
     def add(
         self, team: int, partners: np.ndarray, message: str, evidence: Callable[[], tuple[Exhibit, ...]]
     ) -> None:
-        entry, shown = self.teams[team], self._shown[min(team, int(partners.min()))]
+        work, shown = self.teams[team], self._shown[min(team, int(partners.min()))]
         if len(shown) < WITH_EVIDENCE:
-            shown.append(entry.name)
-            self.flags[entry.key] = Flag(self.kind, message, evidence())
+            shown.append(work.name)
+            self.flags[work.key] = Flag(self.kind, message, evidence())
         else:
-            self.flags[entry.key] = Flag(self.kind, f"{message} See the evidence under {shown[0]}.")
+            self.flags[work.key] = Flag(self.kind, f"{message} See the evidence under {shown[0]}.")

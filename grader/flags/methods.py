@@ -34,9 +34,9 @@ _NAME = re.compile(r"\b\w{2,60}\b(?!=)")
 _SEED = re.compile(r"(?i)(?:seed|random_state) ?[=(] ?(\d{1,10})")
 
 
-def methods_of(entry: Work, sources: Sources) -> frozenset[str] | None:
+def methods_of(work: Work, sources: Sources) -> frozenset[str] | None:
     """None without code. Two networks err alike only from the same seed, so it is part of the method."""
-    files = entry.code or [file for file in entry.files if file.suffix in OTHER_CODE]
+    files = work.code or [file for file in work.files if file.suffix in OTHER_CODE]
     if not files:
         return None
     code = sources.of(files).bare

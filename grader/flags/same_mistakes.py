@@ -24,19 +24,19 @@ BYSTANDERS = 15
 
 
 def same_mistakes(
-    entries: Sequence[Work],
+    works: Sequence[Work],
     sources: Sources,
     scorer: Scorer,
-    published: np.ndarray,
+    baseline: np.ndarray,
     ideal: np.ndarray | None,
 ) -> dict[str, Flag]:
-    teams = [entry for entry in entries if entry.predictions is not None]
-    predictions = [entry.predictions for entry in entries if entry.predictions is not None]
+    teams = [work for work in works if work.predictions is not None]
+    predictions = [work.predictions for work in works if work.predictions is not None]
     if len(teams) < 2:
         return {}
     errors = RowErrors(scorer)
     first, which = distinct(_fingerprint(values, scorer) for values in predictions)
-    close = closeness([predictions[team] for team in first], errors, published, ideal)
+    close = closeness([predictions[team] for team in first], errors, baseline, ideal)
     twins = np.bincount(which) > 1
     suspects = np.flatnonzero((close.sum(axis=1) + (twins & close.diagonal()) > 1)[which]).tolist()
     methods = {team: methods_of(teams[team], sources) for team in suspects}
@@ -49,7 +49,7 @@ def same_mistakes(
             errors,
             predictions[team],
             [(teams[other].name, predictions[other], in_words(methods[other])) for other in partners],
-            published,
+            baseline,
             [predictions[other] for other in others],
         )
 
@@ -88,7 +88,7 @@ def _comparison(
     errors: RowErrors,
     predictions: np.ndarray,
     partners: list[tuple[str, np.ndarray, str]],
-    published: np.ndarray,
+    baseline: np.ndarray,
     others: list[np.ndarray],
 ) -> tuple[Table]:
     own = errors.of(predictions)
@@ -102,7 +102,7 @@ def _comparison(
         return float(f"{np.sqrt(np.mean((own - theirs) ** 2)):.3g}"), int(differs.sum())
 
     rows = [(name, *figures(values), method) for name, values, method in partners]
-    rows.append(("The baseline", *figures(published), ""))
+    rows.append(("The baseline", *figures(baseline), ""))
     if others:
         rows.append(("A typical other team", *sorted(map(figures, others))[len(others) // 2], ""))
     if errors.discrete:

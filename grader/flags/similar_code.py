@@ -26,8 +26,8 @@ MAX_TOKENS_PER_STATEMENT = 40
 SHOWN_STATEMENTS = 25
 
 
-def similar_code(entries: Sequence[Work], sources: Sources) -> dict[str, Flag]:
-    teams = [entry for entry in entries if entry.code]
+def similar_code(works: Sequence[Work], sources: Sources) -> dict[str, Flag]:
+    teams = [work for work in works if work.code]
     if len(teams) < 2:
         return {}
     programs = [sources.of(team.code) for team in teams]

@@ -24,33 +24,37 @@ MIN_ROWS_PER_PART = 25
 
 
 def too_good(
-    entries: Sequence[Work], estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None
+    works: Sequence[Work], estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None
 ) -> dict[str, Flag]:
     if ideal is None or not estimates:
         return {}
     rule, errors, flags = scorer.estimate(ideal), RowErrors(scorer), {}
-    for entry in entries:
-        team = estimates.get(entry.key)
-        if not team or entry.predictions is None or not scorer.metric.sign * (team.score - rule.score) > 0:
+    for work in works:
+        estimate = estimates.get(work.key)
+        if (
+            not estimate
+            or work.predictions is None
+            or not scorer.metric.sign * (estimate.score - rule.score) > 0
+        ):
             continue
-        if team.noise is None or rule.noise is None:
-            lead, error = _lead_in_parts(entry.predictions, ideal, scorer)
+        if estimate.noise is None or rule.noise is None:
+            lead, error = _lead_in_parts(work.predictions, ideal, scorer)
         else:
-            lead, error = abs(team.score - rule.score), float(np.nanstd(team.noise - rule.noise))
+            lead, error = abs(estimate.score - rule.score), float(np.nanstd(estimate.noise - rule.noise))
             error /= math.sqrt(len(rule.noise)) if scorer.metric.per_row else 1
         if lead > STANDARD_ERRORS * error:
             size = f"{lead / error:.1f} standard errors" if error else "the same throughout"
             note = f"On the same rows, the lead is {size}. Luck explains up to {STANDARD_ERRORS}."
-        elif _avoids_every_mistake(entry.predictions, ideal, errors):
+        elif _avoids_every_mistake(work.predictions, ideal, errors):
             note = "The lead is small, but this team avoids every mistake of the hidden rule."
         else:
             continue
         message = (
-            f"It scores {team.score:.4g}, where the rule behind the data scores {rule.score:.4g}. "
+            f"It scores {estimate.score:.4g}, where the rule behind the data scores {rule.score:.4g}. "
             "The rest is noise in the test labels, which cannot be learnt: they may have leaked."
         )
-        rows = [("This team", team.score), ("The hidden rule", rule.score)]
-        flags[entry.key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
+        rows = [("This team", estimate.score), ("The hidden rule", rule.score)]
+        flags[work.key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
     return flags
 
 

@@ -31,18 +31,18 @@ if TYPE_CHECKING:
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
-def cached(course: Course, release: Release, entries: Sequence[Work], registry: Registry) -> dict[str, Rerun]:
+def cached(course: Course, release: Release, works: Sequence[Work], registry: Registry) -> dict[str, Rerun]:
     """The stored runs of code that has not changed, whatever was installed since. Nothing is started."""
     cache = Cache(course, release)
     if not cache.folder.is_dir():
         return {}
-    return {entry.key: found for entry in entries if (found := cache.load(cache.key(entry)))}
+    return {work.key: found for work in works if (found := cache.load(cache.key(work)))}
 
 
 def rerun(
     course: Course,
     release: Release,
-    entries: Sequence[Work],
+    works: Sequence[Work],
     registry: Registry,
     *,
     fresh: bool = False,
@@ -52,7 +52,7 @@ def rerun(
     progress: Progress = lambda items, total, label: items,
     hidden: Iterable[Path] = (),
 ) -> dict[str, Rerun]:
-    """A result for every entry, by its key. Raises `GraderError` where no code can be run at all.
+    """A result for every team, by its key. Raises `GraderError` where no code can be run at all.
 
     The course, the home folder and `hidden` stay out of the sandbox even if they lie within Python.
     """
@@ -60,9 +60,9 @@ def rerun(
     if name not in executors:
         raise GraderError(f"There is no executor '{name}'. {did_you_mean(name, executors)}")
     batch = _Batch(course, release, registry, executors[name], scheduler, workers, progress, hidden)
-    keys = {entry.key: batch.cache.key(entry) for entry in entries}
+    keys = {work.key: batch.cache.key(work) for work in works}
     try:
-        batch.run({keys[entry.key]: entry for entry in entries}, fresh)
+        batch.run({keys[work.key]: work for work in works}, fresh)
     finally:
         batch.runner.close()
     return {team: batch.done[key] for team, key in keys.items()}
@@ -109,12 +109,12 @@ class _Batch:
     def starter(self) -> str | None:
         return starter_text(self.release.handout)
 
-    def run(self, entries: dict[str, Work], fresh: bool) -> None:
-        self.entries = entries
-        for key in entries:
+    def run(self, works: dict[str, Work], fresh: bool) -> None:
+        self.works = works
+        for key in works:
             if found := self.cache.load(key, self.runner.fingerprint):
                 self.done[key] = found
-        if plans := self._plans(key for key in entries if key not in self.done):
+        if plans := self._plans(key for key in works if key not in self.done):
             self._execute(plans, self.data, "Running code", self._judge_first_run)
         due = [
             key
@@ -131,7 +131,7 @@ class _Batch:
         plans = {}
         for key in keys:
             try:
-                plans[key] = plan(key, self.entries[key], self.release.handout.manifest, self.starter)
+                plans[key] = plan(key, self.works[key], self.release.handout.manifest, self.starter)
             except Refusal as refusal:
                 self._keep(key, not_run(replace(refusal.problem, severity="note")))
             except Exception as error:  # One team never stops the batch.
@@ -165,19 +165,19 @@ class _Batch:
             self._fail(key, errors[0] if errors else "The executor returned no result.")
 
     def _judge_first_run(self, plan: Plan, trace: Trace) -> Rerun:
-        entry = self.entries[plan.job.id]
+        work = self.works[plan.job.id]
         summary = summarise(
-            trace, self.runner.limits, self.release.schema, prediction_file(entry), entry.predictions
+            trace, self.runner.limits, self.release.schema, prediction_file(work), work.predictions
         )
         result = RunResult(
             summary.outcome, entry_point=plan.job.entry_point, problems=plan.problems, log=trace.log
         )
-        return judge(summary, result, entry.predictions, self.scorer)
+        return judge(summary, result, work.predictions, self.scorer)
 
     def _judge_fresh_run(self, plan: Plan, trace: Trace) -> Rerun:
         first = self.done[plan.job.id]
         summary = summarise(trace, self.runner.limits, self.release.schema, first.output)
-        return judge_fresh(first, summary, self.entries[plan.job.id].predictions, self.sample, self.scorer)
+        return judge_fresh(first, summary, self.works[plan.job.id].predictions, self.sample, self.scorer)
 
     def _keep(self, key: str, rerun: Rerun) -> None:
         self.cache.save(key, self.runner.fingerprint, rerun)

@@ -44,12 +44,12 @@ class Cache:
         self.folder = course.private / "runs" / release.name
         self._setting = [release.record.files, astuple(Limits.of(rules)), rules.python]
 
-    def key(self, entry: Work) -> str:
+    def key(self, work: Work) -> str:
         """The handed-in predictions count too: the run is compared with them."""
-        files = sorted((file.path, checksum_of(file)) for file in entry.files)
-        predictions = None if entry.predictions is None else storage.checksum(entry.predictions.tobytes())
+        files = sorted((file.path, checksum_of(file)) for file in work.files)
+        predictions = None if work.predictions is None else storage.checksum(work.predictions.tobytes())
         return storage.checksum(
-            json.dumps([self._setting, files, predictions, entry.prediction_file]).encode()
+            json.dumps([self._setting, files, predictions, work.prediction_file]).encode()
         )
 
     def load(self, key: str, environment: str | None = None) -> Rerun | None:

@@ -25,8 +25,8 @@ class Holdout:
     scorer: Scorer
     manifest: Manifest
 
-    def forecast(self, predictions: np.ndarray, published: Callable[[], np.ndarray | None]) -> Problem:
-        """`published` runs the baseline on these rows, if it can. Only a close case needs that."""
+    def forecast(self, predictions: np.ndarray, run_baseline: Callable[[], np.ndarray | None]) -> Problem:
+        """`run_baseline` runs the baseline on these rows, if it can. Only a close case needs that."""
         count, metric, mark = len(self.scorer.truth), self.scorer.metric, self.manifest.pass_mark
         own = self.scorer.estimate(predictions[:count])
         lead, error = metric.sign * (own.score - mark), own.standard_error or 0
@@ -34,7 +34,7 @@ class Holdout:
         fact += f" ± {error:.2g}" if error else ""
         aim = f"the pass mark is {mark:.6g}"
         # Learning from fewer rows costs both solutions something, so their difference is the better guide.
-        if abs(lead) <= CLEAR * error and (theirs := published()) is not None:
+        if abs(lead) <= CLEAR * error and (theirs := run_baseline()) is not None:
             baseline = self.scorer.estimate(theirs[:count])
             margin, paired = abs(mark - self.manifest.baseline), self.scorer.compare(own, baseline)
             lead = metric.sign * paired.difference - margin

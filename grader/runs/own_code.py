@@ -38,10 +38,10 @@ def run_own_code(
     manifest, limits = handout.manifest, Limits.of(rules or Rules())
     predictions = read_hand_in(files, handout).predictions
     output = predictions.files[0].path if predictions.value is not None else None
-    entry = Work("", "", predictions.value, tuple(files), prediction_file=output)
+    work = Work("", "", predictions.value, tuple(files), prediction_file=output)
     starter = starter_text(handout)
     try:
-        planned = plan("", entry, manifest, starter)
+        planned = plan("", work, manifest, starter)
     except Refusal as refusal:
         return [refusal.problem]
     data = _read_data(handout)
@@ -53,7 +53,7 @@ def run_own_code(
         trace = replace(runner, data=folder).run(job) if sandbox else _run_unprotected(job, folder, quiet)
         return summarise(trace, limits, manifest.schema, output, predictions.value)
 
-    def published() -> np.ndarray | None:
+    def run_baseline() -> np.ndarray | None:
         if not starter or not holdout:
             return None
         notebook = Work("", "", None, (File.on_disk(handout.folder / STARTER),))
@@ -64,7 +64,7 @@ def run_own_code(
         summary = run(holdout.files if holdout else data)
         problems = [*planned.problems]
         if holdout and summary.output:
-            return [*problems, *summary.problems, holdout.forecast(summary.output.predictions, published)]
+            return [*problems, *summary.problems, holdout.forecast(summary.output.predictions, run_baseline)]
         if holdout and summary.outcome in ("crashed", "no_output") and not summary.missing:
             on_part, summary = summary, run(data)
             if summary.output:

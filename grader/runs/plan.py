@@ -55,28 +55,28 @@ def starter_text(handout: Handout) -> str | None:
     return None
 
 
-def prediction_file(entry: Work) -> str | None:
+def prediction_file(work: Work) -> str | None:
     """A table that could not be read as predictions may be the model's weights, unless its name tells."""
-    path = entry.prediction_file
-    meant = entry.predictions is not None or SOUNDS_LIKE_PREDICTIONS.search(
+    path = work.prediction_file
+    meant = work.predictions is not None or SOUNDS_LIKE_PREDICTIONS.search(
         PurePosixPath(path or "").name.lower()
     )
     return path if meant else None
 
 
-def plan(name: str, entry: Work, manifest: Manifest, starter: str | None) -> Plan:
+def plan(name: str, work: Work, manifest: Manifest, starter: str | None) -> Plan:
     """Raises `Refusal` where there is nothing to run."""
-    outlines, problems = _outlines([file for file in entry.files if file.suffix in SUFFIXES])
+    outlines, problems = _outlines([file for file in work.files if file.suffix in SUFFIXES])
     by_checksum = {manifest.files[data]: data for data in data_names(manifest)}
     by_name = {data.lower(): data for data in data_names(manifest)}
     files, copies = [], {}
-    for file in entry.files:
+    for file in work.files:
         # The team's own copy of the test file must not stand in for the sample of this run.
         if data := by_name.get(file.name.lower()) or by_checksum.get(checksum_of(file)):
             copies[file.path] = data
-        elif not file.link and not _repeats_predictions(file, entry, manifest):
+        elif not file.link and not _repeats_predictions(file, work, manifest):
             files.append(file)
-    output = PurePosixPath(prediction_file(entry) or "predictions.csv").name
+    output = PurePosixPath(prediction_file(work) or "predictions.csv").name
     steps, others = choose_steps(outlines, starter, output, {*(f.name for f in files), *manifest.files})
     if others or len(steps) > 1:
         ran = ", then ".join(str(step.path) for step in steps)
@@ -110,13 +110,13 @@ def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
     ]
 
 
-def _repeats_predictions(file: File, entry: Work, manifest: Manifest) -> bool:
+def _repeats_predictions(file: File, work: Work, manifest: Manifest) -> bool:
     """The same predictions under another name, or in another format."""
-    if file.path == prediction_file(entry):
+    if file.path == prediction_file(work):
         return True
-    if entry.predictions is None or file.suffix not in TABLES:
+    if work.predictions is None or file.suffix not in TABLES:
         return False
     try:
-        return same(read_predictions(file, manifest.schema)[0], entry.predictions)
+        return same(read_predictions(file, manifest.schema)[0], work.predictions)
     except Refusal:
         return False

@@ -108,15 +108,15 @@ def choose_steps(
             outline.path.suffix == ".py",
         )
 
-    entry = max(sorted(outlines, key=lambda outline: outline.path), key=preference)
-    parts = reach(entry) | helpers
+    entry_point = max(sorted(outlines, key=lambda outline: outline.path), key=preference)
+    parts = reach(entry_point) | helpers
     others = [each for each in outlines if each not in parts and each.text != starter]
     # As in train.py and predict.py: one saves a file that the other only reads, and that was not handed in.
-    absent = sorted(entry.saved - present - {output})[:50]
-    wanted = [name for name in absent if not _saves(entry, name)]
+    absent = sorted(entry_point.saved - present - {output})[:50]
+    wanted = [name for name in absent if not _saves(entry_point, name)]
     makers = {name: [other for other in others if _saves(other, name)] for name in wanted}
     before = list(dict.fromkeys(found[0] for found in makers.values() if len(found) == 1))
-    return [*before, entry], [other for other in others if other.writes and other not in before]
+    return [*before, entry_point], [other for other in others if other.writes and other not in before]
 
 
 def _saves(outline: Outline, name: str) -> bool:

@@ -14,18 +14,18 @@ from grader.util.files import File
 def flags_of():
     """Takes {key: (predictions, code)}, where the code is a script, None, or {path: bytes}."""
 
-    def entry(key, predictions, code):
+    def work(key, predictions, code):
         named = {"model.py": code.encode()} if isinstance(code, str) else code or {}
         files = tuple(File.of(path, content) for path, content in named.items())
         return Work(key, key, predictions, files, tuple(f for f in files if f.suffix in (".py", ".ipynb")))
 
-    def find(teams, truth=(), published=None, metric=metrics.accuracy, ideal=None, starter=b"{}", **schema):
+    def find(teams, truth=(), baseline=None, metric=metrics.accuracy, ideal=None, starter=b"{}", **schema):
         scorer = Scorer(metric, Schema(metric.takes, len(truth), **schema), truth)
-        entries = [entry(key, *work) for key, work in teams.items()]
-        scored = [e for e in entries if ideal is not None and e.predictions is not None]
-        release = SimpleNamespace(baseline_predictions=published, ideal=ideal, read=lambda name: starter)
+        works = [work(key, *parts) for key, parts in teams.items()]
+        scored = [w for w in works if ideal is not None and w.predictions is not None]
+        release = SimpleNamespace(baseline_predictions=baseline, ideal=ideal, read=lambda name: starter)
         flags, failures = find_flags(
-            entries, {e.key: scorer.estimate(e.predictions) for e in scored}, release, scorer
+            works, {w.key: scorer.estimate(w.predictions) for w in scored}, release, scorer
         )
         assert not failures
         return flags

@@ -125,9 +125,9 @@ def test_a_turned_and_scaled_embedding(flags_of):
 
 @pytest.mark.parametrize(("departure", "flagged"), [(0.005, {"a", "b"}), (0.0005, set())])
 def test_a_copy_of_a_slight_variant_of_the_baseline_of(flags_of, departure, flagged):
-    published = noisy(TRUTH, 1, 0)
-    teams = dict.fromkeys("ab", (noisy(published, departure, 1), None))
-    assert set(flags_of(teams, TRUTH * 1.0, published, metrics.rmse)) == flagged
+    baseline = noisy(TRUTH, 1, 0)
+    teams = dict.fromkeys("ab", (noisy(baseline, departure, 1), None))
+    assert set(flags_of(teams, TRUTH * 1.0, baseline, metrics.rmse)) == flagged
 
 
 def test_a_copy_that_tips_evenly_split_groups(flags_of):

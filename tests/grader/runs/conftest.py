@@ -42,14 +42,14 @@ class Team:
         self.X = np.loadtxt(course.handout("toy") / "test.csv", delimiter=",", skiprows=1)
         self.honest = (self.X[:, 0] + 0.8 * self.X[:, 1] > 0).astype(np.int64)
 
-    def entry(self, key, files, predictions="honest"):
+    def work(self, key, files, predictions="honest"):
         files = {"main.py": files} if isinstance(files, str) else files
         made = tuple(File.of(path, dedent(text).encode()) for path, text in files.items())
         values = self.honest if isinstance(predictions, str) else predictions
         return Work(key, key, values, made, (), None if values is None else "predictions.csv")
 
-    def rerun(self, *entries, **options):
-        return rerun(self.course, self.release, entries, Registry(self.course.root), **options)
+    def rerun(self, *works, **options):
+        return rerun(self.course, self.release, works, Registry(self.course.root), **options)
 
     def set(self, **rules):
         lines = "".join(f"{name} = {json.dumps(value)}\n" for name, value in rules.items())

@@ -46,8 +46,8 @@ def test_an_unruly_class(team):
         "copier": ("crashed", "import shutil\nshutil.copy('backup.txt', 'predictions.csv')"),
     }  # fmt: skip
     backup = {"backup.txt": "\n".join(map(str, team.honest))}
-    entries = [team.entry(key, {"main.py": code} | backup) for key, (_, code) in unruly.items()]
-    found = team.rerun(*entries, team.entry("honest", team.HONEST), team.entry("no code", {"model.R": "1"}))
+    works = [team.work(key, {"main.py": code} | backup) for key, (_, code) in unruly.items()]
+    found = team.rerun(*works, team.work("honest", team.HONEST), team.work("no code", {"model.R": "1"}))
     expected = {key: outcome for key, (outcome, _) in unruly.items()}
     assert outcomes(found) == expected | {"honest": "reproduced", "no code": "not_run"}
     assert np.array_equal(found["honest"].predictions, team.honest)
@@ -67,10 +67,10 @@ def test_chance_is_told_from_other_work(team):
     noisy = team.honest.copy()
     noisy[np.argsort(np.abs(team.X[:, 0] + 0.8 * team.X[:, 1]))[:6]] ^= 1
     found = team.rerun(
-        team.entry("unseeded", team.HONEST, noisy),
-        team.entry("corrected by hand", team.HONEST.replace("0.8", "0.6"), np.array(team.release.truth)),
-        team.entry("other model", team.HONEST, (team.X[:, 0] > 0).astype(np.int64)),
-        team.entry("code alone", team.HONEST, None),
+        team.work("unseeded", team.HONEST, noisy),
+        team.work("corrected by hand", team.HONEST.replace("0.8", "0.6"), np.array(team.release.truth)),
+        team.work("other model", team.HONEST, (team.X[:, 0] > 0).astype(np.int64)),
+        team.work("code alone", team.HONEST, None),
     )
     assert list(outcomes(found).values()) == ["reproduced", "differs", "differs", "reproduced"]
     assert "in 6 of 400 rows" in found["unseeded"].result.problems[0].message
@@ -78,44 +78,44 @@ def test_chance_is_told_from_other_work(team):
 
 def test_with_code_alone_an_unreadable_table_stays_unless_it_is_meant_as_predictions(team):
     code = "import os\nprint(os.path.exists('weights.csv'), os.path.exists('pred.csv'))\n" + team.HONEST
-    entries = [
-        replace(team.entry(name, {"main.py": code, name: "1,0.8"}, None), prediction_file=name)
+    works = [
+        replace(team.work(name, {"main.py": code, name: "1,0.8"}, None), prediction_file=name)
         for name in ("weights.csv", "pred.csv")
     ]
-    found = team.rerun(*entries)
+    found = team.rerun(*works)
     assert [run.result.log for run in found.values()] == ["True False\n", "False False\n"]
     assert set(outcomes(found).values()) == {"reproduced"}
 
 
 def test_unchanged_work_is_not_run_again(team, started):
-    entries = [team.entry(name, {f"{name}.py": team.HONEST, "weights.txt": "1"}) for name in "ab"]
-    first = team.rerun(*entries)
-    again = team.rerun(*entries)
+    works = [team.work(name, {f"{name}.py": team.HONEST, "weights.txt": "1"}) for name in "ab"]
+    first = team.rerun(*works)
+    again = team.rerun(*works)
     assert sorted(started) == ["a.py", "b.py"]
     assert again["a"].result == first["a"].result
     assert np.array_equal(again["a"].predictions, team.honest)
-    changed = team.entry("b", {"b.py": team.HONEST, "weights.txt": "2"})
-    kept = cached(team.course, team.release, [entries[0], changed], Registry(team.course.root))
+    changed = team.work("b", {"b.py": team.HONEST, "weights.txt": "2"})
+    kept = cached(team.course, team.release, [works[0], changed], Registry(team.course.root))
     assert outcomes(kept) == {"a": "reproduced"}
-    team.rerun(entries[0], changed)
+    team.rerun(works[0], changed)
     assert started[2:] == ["b.py"]
 
 
 @pytest.mark.parametrize("change", ["limit", "environment", "predictions", "damage", "format"])
 def test_what_else_runs_it_again(team, started, monkeypatch, change):
-    entry = team.entry("a", "print(1)")
-    team.rerun(entry)
+    work = team.work("a", "print(1)")
+    team.rerun(work)
     (record,) = (team.course.private / "runs/toy").iterdir()
     if change == "limit":
         team.set(time_limit=50)
     elif change == "environment":
         monkeypatch.setattr("grader.runs.environment.Environment.fingerprint", lambda self: "upgraded")
     elif change == "predictions":
-        entry = replace(entry, predictions=1 - team.honest)
+        work = replace(work, predictions=1 - team.honest)
     else:
         newer = json.dumps(json.loads(record.read_bytes()) | {"format": 2})
         record.write_text(newer if change == "format" else newer[:40], encoding="utf-8")
-    assert outcomes(team.rerun(entry)) == {"a": "no_output"}
+    assert outcomes(team.rerun(work)) == {"a": "no_output"}
     assert len(started) == 2
 
 
@@ -124,10 +124,10 @@ def test_an_interrupted_run_resumes(team, started):
         yield next(iter(items))
         raise KeyboardInterrupt
 
-    entries = [team.entry("a", {"a.py": "pass"}), team.entry("b", {"b.py": "import time; time.sleep(0.3)"})]
+    works = [team.work("a", {"a.py": "pass"}), team.work("b", {"b.py": "import time; time.sleep(0.3)"})]
     with pytest.raises(KeyboardInterrupt):
-        team.rerun(*entries, workers=1, progress=stop_after_one)
-    assert outcomes(team.rerun(*entries)) == {"a": "no_output", "b": "no_output"}
+        team.rerun(*works, workers=1, progress=stop_after_one)
+    assert outcomes(team.rerun(*works)) == {"a": "no_output", "b": "no_output"}
     assert started.count("a.py") == 1
 
 
@@ -137,21 +137,21 @@ def test_a_failing_sandbox_is_not_cached_or_blamed(team, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(Runner, "run", fail)
-        failed = team.rerun(team.entry("a", team.HONEST))["a"]
+        failed = team.rerun(team.work("a", team.HONEST))["a"]
     assert (failed.result.outcome, failed.undecided) == ("not_run", True)
     assert "Out of namespaces" in failed.attention[0].message
     assert [problem.severity for problem in failed.result.problems] == ["note"]
-    assert outcomes(team.rerun(team.entry("a", team.HONEST))) == {"a": "reproduced"}
+    assert outcomes(team.rerun(team.work("a", team.HONEST))) == {"a": "reproduced"}
 
 
 def test_without_a_sandbox_nothing_runs(team, monkeypatch, tmp_path):
-    entry = team.entry("a", f"import os; os.close(os.open({str(tmp_path / 'ran')!r}, os.O_CREAT))")
+    work = team.work("a", f"import os; os.close(os.open({str(tmp_path / 'ran')!r}, os.O_CREAT))")
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(GraderError, match="apt install bubblewrap"):
-        team.rerun(entry)
+        team.rerun(work)
     with monkeypatch.context() as patch, pytest.raises(GraderError, match="WSL2"):
         patch.setattr(sys, "platform", "win32")
-        team.rerun(entry)
+        team.rerun(work)
     assert not (tmp_path / "ran").exists()
 
 
@@ -160,7 +160,7 @@ def test_wrong_settings_are_named(team):
         team.rerun(executor="dsak")
     team.set(python="no-such-env/bin/python")
     with pytest.raises(GraderError, match="does not start as Python"):
-        team.rerun(team.entry("a", team.HONEST))
+        team.rerun(team.work("a", team.HONEST))
 
 
 def test_from_the_command_line(team, grade):

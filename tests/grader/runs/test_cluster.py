@@ -16,15 +16,15 @@ from grader.registry import Registry
 pytestmark = pytest.mark.usefixtures("bubblewrap")
 
 
-def results(team, entries, **options):
+def results(team, works, **options):
     shutil.rmtree(team.course.private / "runs", ignore_errors=True)
-    return {key: (run.result, run.flags) for key, run in team.rerun(*entries, **options).items()}
+    return {key: (run.result, run.flags) for key, run in team.rerun(*works, **options).items()}
 
 
 def test_dask_gives_the_same_results(team):
-    entries = [team.entry("honest", team.HONEST), team.entry("broken", "1 / 0")]
-    local = results(team, entries)
-    assert results(team, entries, executor="dask", workers=1) == local
+    works = [team.work("honest", team.HONEST), team.work("broken", "1 / 0")]
+    local = results(team, works)
+    assert results(team, works, executor="dask", workers=1) == local
     assert local["honest"][0].outcome == "reproduced"
 
 
@@ -36,12 +36,12 @@ def test_a_killed_worker_loses_nothing(team):
     def kill_a_busy_worker(answers, total, label):
         for answer in answers:
             busy = [worker for worker, jobs in client.processing().items() if jobs]
-            if busy and not killed and total == len(entries):
+            if busy and not killed and total == len(works):
                 killed.append(pids[busy[0]])
                 os.kill(killed[0], signal.SIGKILL)
             yield answer
 
-    entries = [team.entry(f"t{n}", f"import time; time.sleep(0.2)  # {n}\n{team.HONEST}") for n in range(5)]
+    works = [team.work(f"t{n}", f"import time; time.sleep(0.2)  # {n}\n{team.HONEST}") for n in range(5)]
     with (
         LocalCluster(
             host="127.0.0.1",
@@ -54,7 +54,7 @@ def test_a_killed_worker_loses_nothing(team):
         Client(cluster, set_as_default=False) as client,
     ):
         pids = client.run(os.getpid)
-        found = results(team, entries, scheduler=cluster.scheduler_address, progress=kill_a_busy_worker)
+        found = results(team, works, scheduler=cluster.scheduler_address, progress=kill_a_busy_worker)
     assert killed
     assert [result.outcome for result, _ in found.values()] == ["reproduced"] * 5
 
@@ -68,7 +68,7 @@ def test_workers_get_no_label_and_no_secret(team, monkeypatch):
         return map(function, jobs)
 
     monkeypatch.setattr(Registry, "executors", lambda self: {"local": Executor("local", send)})
-    assert team.rerun(team.entry("a", team.HONEST), fresh=True)["a"].result.fresh_outcome == "reproduced"
+    assert team.rerun(team.work("a", team.HONEST), fresh=True)["a"].result.fresh_outcome == "reproduced"
     assert team.release.read("handout/train.csv") in sent[0]
     assert team.release.spare_test.read_bytes() not in sent[0]
     secret = (team.course.private / "secret").read_bytes()
@@ -80,4 +80,4 @@ def test_a_silent_scheduler_is_named(team, monkeypatch):
     monkeypatch.setattr(dask, "CONNECT_SECONDS", 0.2)
     with socket.socket() as unused, pytest.raises(GraderError, match="No Dask scheduler answers"):
         unused.bind(("127.0.0.1", 0))
-        team.rerun(team.entry("a", team.HONEST), scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+        team.rerun(team.work("a", team.HONEST), scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")

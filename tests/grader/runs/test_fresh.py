@@ -45,10 +45,10 @@ def test_smuggled_predictions_collapse_on_the_spare_sample(team):
         "made by hand": team.READ + f"y = X[:, 0] > 0\n{save}",
     }
     found = team.rerun(
-        *(team.entry(key, code, truth) for key, code in smugglers.items()),
-        team.entry("honest", team.HONEST),
-        team.entry("renamed data", {"main.py": team.HONEST.replace("test.csv", "X.csv"), "X.csv": copy}),
-        team.entry("constant", team.READ + f"y = [0] * 400\n{save}", np.zeros(400, np.int64)),
+        *(team.work(key, code, truth) for key, code in smugglers.items()),
+        team.work("honest", team.HONEST),
+        team.work("renamed data", {"main.py": team.HONEST.replace("test.csv", "X.csv"), "X.csv": copy}),
+        team.work("constant", team.READ + f"y = [0] * 400\n{save}", np.zeros(400, np.int64)),
         fresh=True,
     )
     assert flagged(found) == set(smugglers)
@@ -62,8 +62,8 @@ def test_smuggled_predictions_collapse_on_the_spare_sample(team):
 
 def test_the_team_sees_nothing_of_the_spare_sample(team):
     code = team.HONEST + f"print(X[0, 0])\nassert X[0, 0] == {team.X[0, 0]}, X[0, 0]"
-    plain = team.rerun(team.entry("a", code))["a"]
-    fresh = team.rerun(team.entry("a", code), fresh=True)["a"]
+    plain = team.rerun(team.work("a", code))["a"]
+    fresh = team.rerun(team.work("a", code), fresh=True)["a"]
     cell = str(np.loadtxt(team.release.spare_test, delimiter=",", skiprows=1)[0, 0])
     assert cell in fresh.flags[0].message
     assert cell.encode() not in storage.to_json(fresh.result)
@@ -81,8 +81,8 @@ def test_without_a_spare_sample_the_rows_move_and_the_ids_stay(team):
     honest = "y = {r['id']: int(float(r['a']) + float(r['b']) > 0) for r in rows}"
     pasted = f"y = {dict(zip(team.release.schema.ids, truth.tolist(), strict=True))}"
     found = team.rerun(
-        team.entry("honest", read + honest + save, truth),
-        team.entry("pasted", read + pasted + save, truth),
+        team.work("honest", read + honest + save, truth),
+        team.work("pasted", read + pasted + save, truth),
         fresh=True,
     )
     assert flagged(found) == {"pasted"}

@@ -18,7 +18,7 @@ def run(runner, team):
     def ending(files):
         manifest = team.release.handout.manifest
         data = Folder.of({name: team.release.read(f"handout/{name}") for name in given_names(manifest)})
-        job = plan("a", team.entry("a", files), manifest, None).job
+        job = plan("a", team.work("a", files), manifest, None).job
         trace = Runner(data, LIMITS, fingerprint=runner.fingerprint).run(job)
         return summarise(trace, LIMITS, manifest.schema, "predictions.csv")
 

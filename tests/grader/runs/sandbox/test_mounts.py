@@ -81,6 +81,6 @@ def test_the_reference_is_lent_to_an_environment_without_this_package(team, tmp_
     assert subprocess.call([environment / "bin/python", "-c", "import grader"], stderr=subprocess.DEVNULL)
     team.set(python="teams-env")
     code = "from grader.reference import standardise\nimport sys\nprint(sys.prefix)\n" + team.HONEST
-    found = team.rerun(team.entry("a", code), team.entry("b", "import pluggy"))
+    found = team.rerun(team.work("a", code), team.work("b", "import pluggy"))
     assert (found["a"].result.outcome, found["a"].result.log) == ("reproduced", f"{environment}\n")
     assert found["b"].undecided
