@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..util.files import File
 from ..util.problems import Problem, Refusal
+from ..util.text import decode
 from .sheets import Frozen, question_names, variants
 from .typed import MAX_LENGTH, Variant, expected, fault_of
 
@@ -57,7 +58,6 @@ def answers_text(sheet: int, public: Frozen, given: Mapping[str, str] | None = N
 
 def read_answers(file: File, public: Frozen) -> Answers:
     """Never raises for a bad file, and never looks at a key. No problem is an error: only points are lost."""
-    from ..util.text import decode
 
     try:
         if file.size > MAX_BYTES:

@@ -7,6 +7,10 @@ The handout thus carries text to fill in, and no template to run.
 import re
 from pathlib import Path
 
+from markupsafe import escape
+
+from ..render import render
+from ..util.problems import GraderError
 from .sheets import Frozen
 from .views import questions
 
@@ -14,8 +18,6 @@ GAPS = ("title", "sheet", "questions")
 
 
 def frame(overrides: Path | None = None) -> str:
-    from ..render import render
-    from ..util.problems import GraderError
 
     page = render("quiz.html", overrides, **{gap: f"⟦{gap}⟧" for gap in GAPS})
     if "⟦questions⟧" not in page:
@@ -24,9 +26,6 @@ def frame(overrides: Path | None = None) -> str:
 
 
 def quiz_page(title: str, sheet: int, public: Frozen) -> str:
-    from markupsafe import escape
-
-    from ..render import render
 
     values = {
         "title": str(escape(title)),

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from markupsafe import Markup
+
+from ..render import markdown
+from .figures import figure_html
 from .sheets import Frozen, variants
 from .typed import Variant, expected
 
-if TYPE_CHECKING:
-    from markupsafe import Markup
+_html = lru_cache(maxsize=1024)(markdown)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,6 @@ def questions(sheet: int, public: Frozen) -> list[Asked]:
 
 def solutions(sheet: int, public: Frozen, keys: Frozen) -> list[Solved]:
     """Only looks up what the release has typeset, which keeps grading quick."""
-    from markupsafe import Markup
 
     solved = []
     for question, place in variants(sheet, public):
@@ -67,9 +68,6 @@ def typeset_key(variant: Variant, key: Frozen) -> Frozen:
 
 
 def prompt_html(variant: Variant) -> Markup:
-    from markupsafe import Markup
-
-    from .figures import figure_html
 
     html = _html(variant["prompt"])
     if "figure" in variant:
@@ -78,10 +76,3 @@ def prompt_html(variant: Variant) -> Markup:
         items = (Markup("<li>{}</li>").format(_html(option)) for option in variant["options"])
         html += Markup('<ol class="options" type="A">{}</ol>').format(Markup().join(items))
     return html
-
-
-@lru_cache(maxsize=1024)
-def _html(text: str) -> Markup:
-    from ..render import markdown
-
-    return markdown(text)

@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..course.folder import Course
+from ..course.release import Release
 from ..handins.work import Work
 from ..hooks import Executor
 from ..model.results import RunResult
+from ..registry import Registry
 from ..util.files import File
 from ..util.problems import GraderError, Refusal, did_you_mean
 from .cache import Cache
@@ -22,11 +25,6 @@ from .plan import Plan, given_names, plan, prediction_file, starter_text
 from .runner import Runner, fingerprint, inspect_worker
 from .summary import summarise
 from .verdict import Rerun, judge, not_decided, not_run
-
-if TYPE_CHECKING:
-    from ..course.folder import Course
-    from ..course.release import Release
-    from ..registry import Registry
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 

@@ -7,11 +7,13 @@ import io
 import json
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from ..course.data_files import npy
+from ..course.folder import Course
+from ..course.release import Release
 from ..handins.work import Work
 from ..model.results import Flag, RunResult
 from ..util import storage
@@ -19,10 +21,6 @@ from ..util.problems import GraderError, Problem
 from .job import Limits
 from .plan import checksum_of
 from .verdict import Rerun
-
-if TYPE_CHECKING:
-    from ..course.folder import Course
-    from ..course.release import Release
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,21 +7,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from math import hypot, isfinite
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..course.release import Release
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
+from ..util.seeds import Seeds
 from .data_rows import read_rows, take_rows, write_rows
 from .outputs import same
 from .summary import RunSummary
 from .verdict import Rerun
-
-if TYPE_CHECKING:
-    from ..course.release import Release
-    from ..util.seeds import Seeds
 
 KIND = "fresh-data"
 COLLAPSE_ERRORS = 3.5

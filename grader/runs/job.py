@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from ..model.settings import Rules
 from ..util.files import File
 from ..util.problems import GraderError
-
-if TYPE_CHECKING:
-    from ..model.settings import Rules
 
 MB = 2**20
 Stop = Literal["time", "memory", "processes", "disk"]

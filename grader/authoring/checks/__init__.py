@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ...registry import Registry
 from ...util.problems import Problem
 from ...util.seeds import Seeds
+from ..draft import Draft
 from . import columns, contents, generator, order, pass_mark, repeats
 from .context import CheckContext
-
-if TYPE_CHECKING:
-    from ...registry import Registry
-    from ..draft import Draft
 
 CHECKS: dict[str, Callable[[CheckContext], Iterable[Problem]]] = {
     "same secret, same data": generator.same_secret_same_data,

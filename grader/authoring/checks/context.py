@@ -12,11 +12,11 @@ import numpy as np
 
 from ...model.dataset import Rows
 from ...util.seeds import Seeds
+from ..draft import Draft
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..draft import Draft
 
 BEYOND_CHANCE = math.log(10_000)
 """A pattern counts when chance would give it less than once in 10,000 challenges."""

@@ -9,6 +9,7 @@ import numpy as np
 from ...model.dataset import Dataset
 from ...util.problems import Problem
 from ...util.seeds import Seeds
+from ..draft import load_data
 from .context import BEYOND_CHANCE, CheckContext, arrangements, as_table, row_hashes
 
 USE_SEEDS = 'Draw every random number from the seeds that `load` gets, as in seeds.rng("noise").'
@@ -37,7 +38,6 @@ def other_secret_other_labels(context: CheckContext) -> Iterator[Problem]:
 
 
 def _load(context: CheckContext, seeds: Seeds) -> Dataset:
-    from ..draft import load_data
 
     return load_data(context.draft.challenge, seeds, context.data)
 

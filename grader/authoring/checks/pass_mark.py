@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +12,8 @@ from ...scoring.pass_mark import beats
 from ...scoring.scorer import Z
 from ...util.problems import Problem
 from ..baseline import encode
+from ..draft import Draft
 from .context import CheckContext
-
-if TYPE_CHECKING:
-    from ..draft import Draft
 
 MAX_CONSTANTS = 20
 FIRST_DRAWS, ALL_DRAWS = 5, 100
