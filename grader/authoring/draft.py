@@ -1,7 +1,5 @@
 """A release in memory, before it is checked and frozen."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Iterator

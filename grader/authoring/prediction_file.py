@@ -1,7 +1,5 @@
 """A baseline of which there are only the predictions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """From an author's tables to a Dataset."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path

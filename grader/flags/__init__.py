@@ -1,7 +1,5 @@
 """Suspicions for the instructor, each with its evidence. They change no grade."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 
 from ..course.release import Release

@@ -5,8 +5,6 @@ It is set against a's originality: how far a is from the typical team or, if tha
 one can reach without copying.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Teams that are alike are worked on, and told of, as a group: there can be hundreds."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 

@@ -1,7 +1,5 @@
 """The kinds of model that a team's code names. Models of one kind can honestly make the same mistakes."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

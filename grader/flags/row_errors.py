@@ -1,7 +1,5 @@
 """What a team gets wrong, row by row, for each kind of prediction."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

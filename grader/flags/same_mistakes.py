@@ -1,7 +1,5 @@
 """Teams that make the same mistakes, although their code does not name the same kind of model."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence

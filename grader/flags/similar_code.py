@@ -1,7 +1,5 @@
 """Teams whose code is nearly the same, apart from the starter notebook and what much of the class writes."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

@@ -3,8 +3,6 @@
 It is only ever matched against patterns. Python's own tokeniser is slower, and gives up on broken code.
 """
 
-from __future__ import annotations
-
 import json
 import keyword
 import re

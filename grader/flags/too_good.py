@@ -1,7 +1,5 @@
 """Scores that beat the hidden rule itself, which takes knowing the noise in the test labels."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

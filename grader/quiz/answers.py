@@ -1,7 +1,5 @@
 """`answers.txt`: a line `sheet: N`, then lines `QUESTION: ANSWER`."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Mapping

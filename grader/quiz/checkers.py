@@ -4,8 +4,6 @@ A release records "name/version". A checker that has been released never changes
 beside it with the next version, which new releases then take.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

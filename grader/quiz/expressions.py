@@ -1,7 +1,5 @@
 """A calculator for typed answers. It knows only floats, so every step is quick and 9^9^9^9 overflows."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping

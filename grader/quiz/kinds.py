@@ -1,7 +1,5 @@
 """The kinds of question, as an author writes them. All text is Markdown with $mathematics$."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal

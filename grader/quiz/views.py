@@ -1,7 +1,5 @@
 """A sheet as pages show it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 

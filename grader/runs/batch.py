@@ -1,7 +1,5 @@
 """Re-runs a class: what is not in the cache goes to an executor, and each result is kept as it arrives."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Finished runs, one file each, named after everything that decides the result."""
 
-from __future__ import annotations
-
 import base64
 import io
 import json

@@ -1,7 +1,5 @@
 """`validate --run`: a team runs its own code as the course would, with nothing but the handout."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """The scratch folder of a run: filled before the code starts, and read after all of it has ended."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Scores on the hidden labels, and how much of a difference is noise."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 from collections.abc import Iterator

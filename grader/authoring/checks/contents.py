@@ -1,7 +1,5 @@
 """Does the handout hold what it should, and nothing private?"""
 
-from __future__ import annotations
-
 import base64
 import html
 import inspect

@@ -1,7 +1,5 @@
 """Can the labels be told from where a row stands, or from its id?"""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any, Literal

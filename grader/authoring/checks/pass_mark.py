@@ -1,7 +1,5 @@
 """Does the pass mark part those who learnt something from those who did not?"""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Iterator
