@@ -1,5 +1,6 @@
 """The theory quiz: questions are drawn and frozen at release, and marked as plain data."""
 
+# ruff: noqa: F401  (every import is for other packages)
 from .answers import Answers, answers_text, read_answers
 from .freezing import FrozenQuiz, check_keys, freeze_quiz
 from .from_toml import question_from
@@ -17,31 +18,4 @@ from .kinds import (
 )
 from .marking import mark_quiz
 from .sheets import question_names, sheet_of
-from .views import Asked, Solved, questions, solutions
-
-__all__ = [
-    "Answers",
-    "Asked",
-    "Choice",
-    "Construction",
-    "Formula",
-    "FrozenQuiz",
-    "Number",
-    "Plot",
-    "Question",
-    "QuestionGenerator",
-    "Select",
-    "Solved",
-    "Whole",
-    "answers_text",
-    "check_keys",
-    "freeze_quiz",
-    "generator",
-    "mark_quiz",
-    "question_from",
-    "question_names",
-    "questions",
-    "read_answers",
-    "sheet_of",
-    "solutions",
-]
+from .views import Solved, questions, solutions
