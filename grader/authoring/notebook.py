@@ -83,7 +83,7 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
 
 def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
     """Code that gives the baseline its arguments just as the grader did."""
-    targets = _target_columns(schema) if schema.width > 1 else schema.target
+    targets = schema.numbered_targets if schema.width > 1 else schema.target
     others = [*(targets if isinstance(targets, list) else [targets]), *filter(None, [schema.id_column])]
     lines, options = ["import numpy as np", "import pandas as pd", ""], ""
     if settings := _csv_options(data, schema):
@@ -162,12 +162,8 @@ def _saving(schema: Schema) -> str:
     elif schema.kind == "probabilities":
         columns = [str(label) for label in schema.classes]
     elif schema.width > 1:
-        columns = _target_columns(schema)
+        columns = schema.numbered_targets
     lines = [f"hand_in = pd.DataFrame({values}, columns={columns!r})"]
     if schema.id_column:
         lines.append(f"hand_in.insert(0, {schema.id_column!r}, test[{schema.id_column!r}])")
     return "\n".join([*lines, 'hand_in.to_csv("predictions.csv", index=False)', "hand_in.head()"])
-
-
-def _target_columns(schema: Schema) -> list[str]:
-    return [f"{schema.target}_{number}" for number in range(1, schema.width + 1)]

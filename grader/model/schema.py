@@ -47,6 +47,10 @@ class Schema:
     test_columns: tuple[str, ...] = ()
     """The header of the test table as handed out."""
 
+    @property
+    def numbered_targets(self) -> list[str]:
+        return [f"{self.target}_{number}" for number in range(1, self.width + 1)]
+
     def written(self, values: np.ndarray) -> np.ndarray:
         """With labels in place of their positions."""
         return np.array(self.classes)[values] if self.kind == "labels" else values

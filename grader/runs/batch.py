@@ -183,9 +183,8 @@ class _Batch:
         """Never cached. If only the fresh run failed, the first one stands."""
         failed = not_decided(reason)
         if first := self.done.get(key):
-            failed = replace(
-                first, result=replace(first.result, fresh_outcome="not_run"), attention=failed.attention
-            )
+            result = replace(first.result, fresh_outcome="not_run")
+            failed = replace(first, result=result, attention=failed.attention)
         self.done[key] = failed
 
 

@@ -59,9 +59,7 @@ def judge_fresh(
     assert first.predictions is not None
     if not summary.output:
         message = f"The code ran on the test file, but not on {sample.description}. {summary.problems[0]}"
-        return replace(
-            first, result=replace(first.result, fresh_outcome=summary.outcome), flags=(Flag(KIND, message),)
-        )
+        return first.with_fresh(summary.outcome, None, Flag(KIND, message))
     written = summary.output.predictions
     claimed = scorer.estimate(first.predictions if handed_in is None else handed_in)
     found = sample.scorer.estimate(written if sample.order is None else written[np.argsort(sample.order)])
@@ -77,7 +75,7 @@ def judge_fresh(
         if sample.order is not None:
             message += " Honest code can do that if it draws on the order or the ids of the rows."
     else:
-        return replace(first, result=replace(first.result, fresh_outcome="reproduced", fresh_score=score))
+        return first.with_fresh("reproduced", score)
     rows: list[list[str | float | None]] = [
         ["The code, on the test file", first.result.score],
         [f"The code, on {sample.description}", score],
@@ -85,9 +83,7 @@ def judge_fresh(
     if handed_in is not None:
         rows.insert(0, ["The handed-in predictions", claimed.score])
     flag = Flag(KIND, message, (Table("Scores", ["Predictions", scorer.metric.name], rows),))
-    return replace(
-        first, result=replace(first.result, fresh_outcome="differs", fresh_score=score), flags=(flag,)
-    )
+    return first.with_fresh("differs", score, flag)
 
 
 def _collapsed(claimed: Estimate, found: Estimate, sign: int) -> bool:

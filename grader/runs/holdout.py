@@ -59,8 +59,7 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     if layout.labels:
         targets, labels = [], read_rows(layout.labels, files[layout.labels])
     else:
-        numbered = [f"{schema.target}_{n + 1}" for n in range(schema.width)]
-        targets = [schema.target] if schema.target in train[0] else numbered
+        targets = [schema.target] if schema.target in train[0] else schema.numbered_targets
         labels = train[1:, np.isin(train[0], targets)]
     if not labels.size:
         return None

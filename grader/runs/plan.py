@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import file_digest
 from pathlib import PurePosixPath
 
@@ -105,9 +105,7 @@ def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
             raise Refusal("The code is longer than 20 million characters.", "Keep data in files.", file.path)
     if not outlines:
         raise refusals[0] if refusals else Refusal("There is no .py or .ipynb file, so nothing was run.")
-    return outlines, [
-        Problem("warning", r.problem.message, r.problem.hint, r.problem.location) for r in refusals
-    ]
+    return outlines, [replace(refusal.problem, severity="warning") for refusal in refusals]
 
 
 def _repeats_predictions(file: File, work: Work, manifest: Manifest) -> bool:

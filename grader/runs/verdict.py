@@ -29,6 +29,12 @@ class Rerun:
     output: str | None = None
     """The file in which the code left its predictions."""
 
+    def with_fresh(self, outcome: Outcome, score: float | None = None, *flags: Flag) -> "Rerun":
+        """Return this run with the result of the one on fresh data."""
+        return replace(
+            self, result=replace(self.result, fresh_outcome=outcome, fresh_score=score), flags=flags
+        )
+
 
 def not_run(problem: Problem) -> Rerun:
     return Rerun(RunResult("not_run", problems=(problem,)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .scorer import Scorer, round_off
+from .scorer import Scorer, round_off, standard_error_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +48,7 @@ class Ladder:
                 return rung
             if rung is None:
                 return Rung(losses, rounded)
-            differences = losses - rung.losses
-            size = float(np.abs(differences).max()) or 1.0  # Squares of squared errors can overflow.
-            noise = size * float(np.std(differences / size, ddof=min(1, rows - 1))) / math.sqrt(rows)
+            noise = standard_error_of(losses - rung.losses)
         # One row put right gains exactly the noise. Were the last bit to decide, it would tell that label.
         return Rung(losses, rounded) if rung.mean - mean > noise * (1 + 1e-6) else rung
 

@@ -59,9 +59,8 @@ class Scorer:
         truth, predictions = self.arguments(predictions)
         if self.metric.per_row:
             return self._from_rows(score, np.asarray(self.metric.per_row(truth, predictions), dtype=float))
-        resampled = np.array(
-            [self._score_or_nan(truth[rows], predictions[rows]) for rows in self._resamples()]
-        )
+        resamples = self._kept_resamples if RESAMPLES * len(self.truth) <= MAX_KEPT_DRAWS else self._draw()
+        resampled = np.array([self._score_or_nan(truth[rows], predictions[rows]) for rows in resamples])
         if np.isfinite(resampled).sum() < RESAMPLES / 2:
             return Estimate(score)
         return Estimate(
@@ -74,7 +73,7 @@ class Scorer:
             return Comparison(difference, None, None)
         paired = one.noise - other.noise
         if self.metric.per_row:
-            reach = Z * _standard_error(paired)
+            reach = Z * standard_error_of(paired)
             low, high = round_off(difference - reach), round_off(difference + reach)
         else:
             low, high = _percentile_interval(paired)
@@ -83,7 +82,7 @@ class Scorer:
         return Comparison(difference, (low, high), "better" if self.metric.sign * low > 0 else "worse")
 
     def _from_rows(self, score: float, losses: np.ndarray) -> Estimate:
-        count, mean, error = len(losses), float(losses.mean()), _standard_error(losses)
+        count, mean, error = len(losses), float(losses.mean()), standard_error_of(losses)
         if np.all((losses == 0) | (losses == 1)):
             # Wilson's interval, which does not shrink to a point at 0 and 1.
             centre = (mean + Z**2 / (2 * count)) / (1 + Z**2 / count)
@@ -103,9 +102,6 @@ class Scorer:
             return math.nan
         return score if math.isfinite(score) else math.nan
 
-    def _resamples(self) -> Iterator[np.ndarray]:
-        return iter(self._kept_resamples) if RESAMPLES * len(self.truth) <= MAX_KEPT_DRAWS else self._draw()
-
     @cached_property
     def _kept_resamples(self) -> list[np.ndarray]:
         return list(self._draw())
@@ -123,7 +119,7 @@ def round_off(number: float) -> float:
     return float(f"{float(number):.12g}")
 
 
-def _standard_error(values: np.ndarray) -> float:
+def standard_error_of(values: np.ndarray) -> float:
     size = float(np.abs(values).max()) or 1.0  # Squares of squared errors can overflow.
     return size * float(np.std(values / size, ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 0.0
 
