@@ -51,9 +51,7 @@ class TableData:
     @cached_property
     def tables(self) -> list[TableFile]:
         settings = self.settings
-        named = list(
-            filter(None, [settings.target, settings.id, settings.group, settings.time, *settings.drop])
-        )
+        named = filter(None, [settings.target, settings.id, settings.group, settings.time, *settings.drop])
         first = TableFile.read(self.folder / (settings.data or settings.train or "")).spelt_like(named)
         return [first, self._read_like(first, settings.test)] if settings.test else [first]
 
@@ -75,8 +73,8 @@ class TableData:
 
     @cached_property
     def usage(self) -> list[str] | None:
-        table = self.answers if usage_column(self.answers, strict=False) else self.tables[-1]
-        return usages(table, name) if (name := usage_column(table, strict=False)) else None
+        table = self.answers if usage_column(self.answers) else self.tables[-1]
+        return usages(table, name) if (name := usage_column(table)) else None
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -112,7 +110,7 @@ class TableData:
         if settings.id:
             tables[0].column(settings.id)
             unique_ids(tables[-1], settings.id)
-        hidden = {settings.target, *settings.drop, *(usage_column(table, strict=False) for table in tables)}
+        hidden = {settings.target, *settings.drop, *(usage_column(table) for table in tables)}
         names = [name for table in tables for name in table.columns if name not in hidden]
         for table in tables:
             if absent := [name for name in names if name not in table.columns]:

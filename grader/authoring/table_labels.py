@@ -52,7 +52,7 @@ def _text_labels(cells: Sequence[str], target: str) -> np.ndarray:
     return np.array(cells, dtype=object)
 
 
-def usage_column(table: TableFile, *, strict: bool) -> str | None:
+def usage_column(table: TableFile, *, strict: bool = False) -> str | None:
     """Outside a solution file, a column of that name may be an input like any other."""
     for name in table.columns:
         if name.casefold() == "usage":
@@ -95,10 +95,8 @@ def _by_id(solution: TableFile, test: TableFile, name: str) -> list[int]:
         loose = [[loose_key(cell) for cell in table.column(name)] for table in (solution, test)]
         if all(len(set(keys)) == len(keys) for keys in loose):
             given, wanted = loose
-    for table, ids, other, known in (
-        (test, wanted, solution, set(given)),
-        (solution, given, test, set(wanted)),
-    ):
+    sides = (test, wanted, solution, set(given)), (solution, given, test, set(wanted))
+    for table, ids, other, known in sides:
         if (row := next((row for row, key in enumerate(ids) if key not in known), None)) is not None:
             message = f"The id {quote(table.column(name)[row])} is not in {other.path}."
             raise table.refusal(row, message, "Both tables need the same ids.")

@@ -46,9 +46,8 @@ class TableSettings(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> TableSettings:
-        if bool(self.data) == bool(self.train or self.test or self.solution) or bool(self.train) != bool(
-            self.test
-        ):
+        is_split = bool(self.train or self.test or self.solution)
+        if bool(self.data) == is_split or bool(self.train) != bool(self.test):
             raise ValueError("give either one table as data, or train and test with their solution")
         if not self.data and (given := self.model_fields_set & {"test_share", "group", "time"}):
             raise ValueError(

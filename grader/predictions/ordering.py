@@ -190,9 +190,7 @@ def _is_index(frame: Frame, column: Column, words: Vocabulary, matched: bool) ->
         return False
     if (np.diff(numbers) == 1).all():
         return not words.names_answer(name)
-    is_shuffled = numbers.max() - numbers.min() == len(numbers) - 1 and len(numbers) > len(
-        words.schema.classes
-    )
+    is_shuffled = np.ptp(numbers) == len(numbers) - 1 and len(numbers) > len(words.schema.classes)
     if not (announced or (is_shuffled and not words.names_answer(name))):
         return False
     if not matched:

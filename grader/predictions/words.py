@@ -140,11 +140,8 @@ class Vocabulary:
     @cached_property
     def _truths(self) -> dict[object, int]:
         truths = [_truth_of(label) for label in self.schema.classes]
-        return (
-            {truth: i for i, truth in enumerate(truths)}
-            if set(truths) == {False, True} == {*truths[:2]}
-            else {}
-        )
+        is_yes_or_no = set(truths) == {False, True} == {*truths[:2]}
+        return {truth: i for i, truth in enumerate(truths)} if is_yes_or_no else {}
 
     @cached_property
     def _numbers(self) -> dict[object, int]:

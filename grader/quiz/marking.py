@@ -25,9 +25,8 @@ def mark_quiz(answers: Answers | None, public: Frozen, keys: Frozen) -> QuizResu
         elif answers.sheet is None or name in answers.unreadable:
             marks.append(Mark(name, given, "unreadable", 0, worth))
         else:
-            marks.append(
-                mark(name, given, question["variants"][place], keys["questions"][name][place], worth)
-            )
+            key = keys["questions"][name][place]
+            marks.append(mark(name, given, question["variants"][place], key, worth))
     return QuizResult(round(sum(each.points for each in marks), 6), total, answers.sheet, tuple(marks))
 
 

@@ -110,24 +110,14 @@ class Environment:
             raise SandboxError(f"{python} is older than Python 3.9. In course.toml, name a newer one.")
         own = [Path(prefix, name) for prefix in prefixes for name in ("lib", "lib64", "local/lib")]
         own.append(Path(user_site))
-        return cls(
-            Path(executable),
-            tuple(version),
-            tuple(map(Path, prefixes)),
-            tuple(
-                entry for entry in map(Path, path) if entry.is_dir() and any(map(entry.is_relative_to, own))
-            ),
-            bool(grader) and Path(grader).resolve().parent == PACKAGE,
-        )
+        libraries = (each for each in map(Path, path) if each.is_dir() and any(map(each.is_relative_to, own)))
+        has_grader = bool(grader) and Path(grader).resolve().parent == PACKAGE
+        return cls(Path(executable), tuple(version), tuple(map(Path, prefixes)), tuple(libraries), has_grader)
 
     def fingerprint(self) -> str:
         """Changes with the interpreter, any installed package, and our code that runs in the sandbox."""
-        packages = sorted(
-            entry.name
-            for folder in self.libraries
-            for entry in folder.iterdir()
-            if entry.name != "__pycache__"
-        )
+        names = (path.name for folder in self.libraries for path in folder.iterdir())
+        packages = sorted(name for name in names if name != "__pycache__")
         sources = [
             storage.checksum(file.read_bytes())
             for folder in (INSIDE, reference_folder())

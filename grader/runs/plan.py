@@ -57,11 +57,9 @@ def starter_text(handout: Handout) -> str | None:
 
 def prediction_file(work: Work) -> str | None:
     """A table that could not be read as predictions may be the model's weights, unless its name tells."""
-    path = work.prediction_file
-    meant = work.predictions is not None or SOUNDS_LIKE_PREDICTIONS.search(
-        PurePosixPath(path or "").name.lower()
-    )
-    return path if meant else None
+    name = PurePosixPath(work.prediction_file or "").name.lower()
+    is_meant = work.predictions is not None or SOUNDS_LIKE_PREDICTIONS.search(name)
+    return work.prediction_file if is_meant else None
 
 
 def plan(name: str, work: Work, manifest: Manifest, starter: str | None) -> Plan:

@@ -32,18 +32,13 @@ _TELLING_NAME = re.compile(r"main|solution|submi|predict|final|infer")
 def read_program(file: File) -> Program:
     text = decode(file.read()).replace("\r\n", "\n")
     if file.suffix == ".py":
-        program = Program(file.path, ((0, text),), bool(_MAGIC.search(text)))
-    else:
-        try:
-            cells = tuple(
-                (number, "".join(cell["source"]))
-                for number, cell in enumerate(json.loads(text)["cells"], 1)
-                if cell["cell_type"] == "code"
-            )
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise Refusal("The file is not a notebook.", "Save it again from Jupyter.", file.path) from None
-        program = Program(file.path, cells, needs_ipython=True)
-    return program
+        return Program(file.path, ((0, text),), bool(_MAGIC.search(text)))
+    try:
+        cells = enumerate(json.loads(text)["cells"], 1)
+        code = tuple((place, "".join(cell["source"])) for place, cell in cells if cell["cell_type"] == "code")
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Refusal("The file is not a notebook.", "Save it again from Jupyter.", file.path) from None
+    return Program(file.path, code, needs_ipython=True)
 
 
 class Outline:

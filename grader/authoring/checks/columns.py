@@ -87,11 +87,8 @@ def _judge(column: np.ndarray, target: np.ndarray, discrete: bool, needed: float
         # In a handful of rows, a strong honest input can look like a rounded copy.
         is_clear = len(target) >= 30 or abs(correlation(numbers, target)) > 1 - 1e-9
         return verdict if is_clear else "tells"
-    return (
-        "tells"
-        if determined and evidence * (1 - distinct / len(values)) > max(needed, evidence / 2)
-        else None
-    )
+    beyond_chance = evidence * (1 - distinct / len(values)) > max(needed, evidence / 2)
+    return "tells" if determined and beyond_chance else None
 
 
 def _by_size(numbers: np.ndarray, target: np.ndarray, labels: np.ndarray, discrete: bool) -> Verdict:

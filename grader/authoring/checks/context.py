@@ -74,12 +74,9 @@ def row_hashes(table: pd.DataFrame) -> np.ndarray:
     import pandas as pd
 
     if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in set(table.dtypes)):
-        return np.array([hash(row.tobytes()) for row in np.ascontiguousarray(table.to_numpy(_widest(table)))])
+        rows = np.ascontiguousarray(table.to_numpy(np.result_type(*set(table.dtypes))))
+        return np.array([hash(row.tobytes()) for row in rows])
     return pd.util.hash_pandas_object(table, index=False).to_numpy()
-
-
-def _widest(table: pd.DataFrame) -> Any:
-    return np.result_type(*set(table.dtypes))
 
 
 def codes(values: Any) -> np.ndarray:

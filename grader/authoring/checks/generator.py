@@ -8,7 +8,6 @@ import numpy as np
 
 from ...model.dataset import Dataset
 from ...util.problems import Problem
-from ...util.seeds import Seeds
 from ..draft import load_data
 from .context import BEYOND_CHANCE, CheckContext, arrangements, as_table, row_hashes
 
@@ -16,7 +15,7 @@ USE_SEEDS = 'Draw every random number from the seeds that `load` gets, as in see
 
 
 def same_secret_same_data(context: CheckContext) -> Iterator[Problem]:
-    first, again = context.draft.dataset, _load(context, context.seeds)
+    first, again = context.draft.dataset, load_data(context.draft.challenge, context.seeds, context.data)
     for part in fields(Dataset):
         if not _same(getattr(first, part.name), getattr(again, part.name)):
             yield Problem("error", f"The same secret gives different data: {part.name} changes.", USE_SEEDS)
@@ -26,7 +25,8 @@ def same_secret_same_data(context: CheckContext) -> Iterator[Problem]:
 def other_secret_other_labels(context: CheckContext) -> Iterator[Problem]:
     if context.fixed:
         return
-    first, other = context.draft.dataset, _load(context, context.seeds.child("another secret"))
+    first = context.draft.dataset
+    other = load_data(context.draft.challenge, context.seeds.child("another secret"), context.data)
     hint = f"{USE_SEEDS} If the test rows are given, or the latest in time, set fixed_data=True."
     # In a small or lopsided test set, two draws can agree by chance.
     by_chance = arrangements(context.targets[0]) < BEYOND_CHANCE
@@ -35,11 +35,6 @@ def other_secret_other_labels(context: CheckContext) -> Iterator[Problem]:
         yield Problem("error", message, hint)
     elif _same(_sorted_rows(first), _sorted_rows(other)):
         yield Problem("warning", "Different secrets give the same test rows, only in another order.", hint)
-
-
-def _load(context: CheckContext, seeds: Seeds) -> Dataset:
-
-    return load_data(context.draft.challenge, seeds, context.data)
 
 
 def _sorted_rows(dataset: Dataset) -> np.ndarray:

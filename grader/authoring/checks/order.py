@@ -16,12 +16,11 @@ SHUFFLE = "Shuffle the test rows, as Dataset.split does; a TOML challenge sets `
 RENUMBER = "Number the rows at random, or do without: a TOML challenge lists it under `drop`, with no `id`."
 
 
-def labels_in_order_or_ids(context: CheckContext) -> Iterator[Problem]:
+def labels_in_order_or_ids(context: CheckContext) -> list[Problem]:
     for target in context.targets:
-        problems = [*_in_rows(context, target), *_in_ids(context, target)]
-        if problems:
-            yield from problems
-            return
+        if problems := [*_in_rows(context, target), *_in_ids(context, target)]:
+            return problems
+    return []
 
 
 def _in_rows(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
@@ -43,7 +42,8 @@ def _in_ids(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
         pattern = _pattern(target[order], context.discrete)
         if _follows_an_input(context, order, but=name):
             continue
-        if pattern == "exact" or _is_cyclic(ids, target) or _ends_in_label(context, target[by_ending]):
+        ends_in_label = context.discrete and _in_blocks(target[by_ending])
+        if pattern == "exact" or _is_cyclic(ids, target) or ends_in_label:
             yield Problem("error", f"A leak: the labels can be told from the ids in {quote(name)}.", RENUMBER)
         elif pattern and not is_sorted(order) and name == context.draft.dataset.id_column:
             yield Problem("warning", f"Rows with close ids in {quote(name)} have similar labels.", RENUMBER)
@@ -80,10 +80,6 @@ def _is_cyclic(ids: np.ndarray, target: np.ndarray) -> bool:
         return False
     pairs = {(int(each) % period, label) for each, label in zip(ids, target.tolist(), strict=True)}
     return len(pairs) == period and arrangements(target) > 2 * BEYOND_CHANCE
-
-
-def _ends_in_label(context: CheckContext, target: np.ndarray) -> bool:
-    return context.discrete and _in_blocks(target)
 
 
 def _in_blocks(target: np.ndarray) -> bool:

@@ -52,11 +52,5 @@ def restrict(program: bytes, memory: int, processes: int) -> None:
         _call("prctl", _DROP_BOUNDING_CAPABILITY, capability, 0, 0, 0)
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
     steps = ctypes.create_string_buffer(program)
-    _call(
-        "prctl",
-        _SET_SECCOMP,
-        _FILTER_MODE,
-        struct.pack("HP", len(program) // 8, ctypes.addressof(steps)),
-        0,
-        0,
-    )
+    sock_fprog = struct.pack("HP", len(program) // 8, ctypes.addressof(steps))
+    _call("prctl", _SET_SECCOMP, _FILTER_MODE, sock_fprog, 0, 0)

@@ -64,6 +64,7 @@ def program() -> bytes:
     column, architecture = _MACHINES[platform.machine()]
     denied = [*(numbers[column] for numbers in _DENIED.values()), *_IO_URING_AND_MOUNT_API]
     first, fourth = _step(_LOAD, _FIRST_ARGUMENT), _step(_LOAD, _FOURTH_ARGUMENT)
+    if_shared_memory = _step(_AND, _SHARED_AND_ANONYMOUS), _step(_IF_EQUAL, _SHARED_AND_ANONYMOUS, 0, 1)
     return b"".join(
         [
             _step(_LOAD, _ARCHITECTURE) + _step(_IF_EQUAL, architecture, 1) + _DENY,
@@ -74,14 +75,7 @@ def program() -> bytes:
             _on_call(_CLONE[column], first, _step(_IF_ANY_BIT, _NEW_NAMESPACES, 0, 1), _DENY, _ALLOW),
             # multiprocessing needs local sockets, which end at the sandbox's own namespace.
             _on_call(_SOCKET[column], first, _step(_IF_EQUAL, _AF_UNIX, 1), _DENY, _ALLOW),
-            _on_call(
-                _MMAP[column],
-                fourth,
-                _step(_AND, _SHARED_AND_ANONYMOUS),
-                _step(_IF_EQUAL, _SHARED_AND_ANONYMOUS, 0, 1),
-                _DENY,
-                _ALLOW,
-            ),
+            _on_call(_MMAP[column], fourth, *if_shared_memory, _DENY, _ALLOW),
             _ALLOW,
         ]
     )
