@@ -25,12 +25,12 @@ FUNCTIONS = ("ln", "log", "exp", "sin", "cos", "tan", "tanh", "dim")
 
 
 def render(template: str, /, overrides: Path | None = None, **values: Any) -> str:
-    """A file in `overrides` replaces the built-in one of its name, which it can extend as `builtin/NAME`."""
+    """Fill a template. A file in `overrides` replaces the built-in one, or extends it as `builtin/NAME`."""
     return Pages(overrides).render(template, **values)
 
 
 class Pages:
-    """Compiling a template costs far more than filling it, so the folder `cache` keeps the code."""
+    """Renders templates. Compiling costs far more than filling, so the folder `cache` keeps the code."""
 
     def __init__(self, overrides: Path | None = None, cache: Path | None = None) -> None:
         own = frozenset(overrides.glob("[!.]*") if overrides else ())
@@ -58,7 +58,7 @@ class Pages:
 
 @cache
 def _environment(overrides: Path | None, files: frozenset[Path], cache: Path | None) -> jinja2.Environment:
-    """Jinja notices a changed template but not a new override, so their `files` are part of the key."""
+    """Make Jinja's environment. It notices no new override, so their `files` are part of the key."""
     import jinja2
 
     built_in = jinja2.PackageLoader("grader.templates", "")
@@ -138,7 +138,7 @@ def _mathml(latex: str, display: bool = False) -> str:
 
 
 def _space_as_tex(row: Element) -> None:
-    """Browsers set `2 \\ln |A|/m` as "2ln | A| / m", and the minus of (1, -2) as a subtraction."""
+    """Space as TeX does. Browsers set `2 \\ln |A|/m` as "2ln | A| / m", and (1, -2) as a subtraction."""
     texts = [None, *(element.text for element in row), None]
     for before, element, after in zip(texts, row, texts[2:], strict=False):
         if element.text in ("−", "+") and before in tuple("([{⟨,;=<>≤≥≈·×/"):
@@ -151,7 +151,7 @@ def _space_as_tex(row: Element) -> None:
 
 
 def number(value: Any) -> str:
-    """Points and the like: exact to the hundredth, else as a cell."""
+    """Format points and the like: exact to the hundredth, else as a cell."""
     if isinstance(value, float) and abs(value) < 1e12 and round(value, 2) == round(value, 9) != 0:
         return f"{value:.12g}"
     return cell(value)
@@ -167,7 +167,7 @@ def cell(value: Any) -> str:
 
 
 def moment(time: datetime) -> str:
-    """To the second and with its zone, in the same words on every machine."""
+    """Format a time to the second and with its zone, in the same words on every machine."""
     offset = f"{time:%z}"
     zone = f" UTC{offset[:3]}:{offset[3:5]}".removesuffix("+00:00") if offset else ""
     return f"{time:%Y-%m-%d %H:%M:%S}{zone}"
@@ -183,5 +183,5 @@ def share(part: float | None, whole: float) -> float:
 
 
 def _is_listing(table: Table) -> bool:
-    """Cells of several lines are code, to be set side by side."""
+    """Whether the table holds code, to be set side by side: it has cells of several lines."""
     return any(isinstance(cell, str) and "\n" in cell for row in table.rows for cell in row)

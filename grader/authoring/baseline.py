@@ -20,7 +20,7 @@ def inputs(rows: Rows, dataset: Dataset) -> Rows:
 
 
 def seeded_baseline(challenge: Challenge) -> Any:
-    """Unseeded, an estimator would score differently on every run, and could pass unchanged by luck."""
+    """Return the baseline with every random_state set, or it would vary and could pass unchanged by luck."""
     if challenge.notebook is not None or not hasattr(challenge.reference, "get_params"):
         return challenge.reference
     settings = challenge.reference.get_params()

@@ -23,7 +23,7 @@ MAX_NUMBERS = 20
 
 
 class SourceHidden(Exception):
-    """Completes the sentence "baseline.ipynb leaves out the baseline's code, because …"."""
+    """The baseline's code cannot be shown. The text is the reason, and follows a "because"."""
 
 
 class SourceWriter:
@@ -69,7 +69,7 @@ class SourceWriter:
         return self._construct(value)
 
     def _construct(self, value: Any) -> str:
-        """An estimator keeps its arguments as attributes of the same name."""
+        """Write the call that makes an estimator, from the attributes named like its arguments."""
         kind = type(value)
         if hasattr(value, "get_params"):
             settings = value.get_params(deep=False)
@@ -119,7 +119,7 @@ class SourceWriter:
         return source
 
     def _is_own(self, module: str) -> bool:
-        """Teams have libraries and the course's algorithms, but not the plugin."""
+        """Whether the module is the plugin's. Teams have only libraries and the course's algorithms."""
         package = module.partition(".")[0]
         if package in sys.stdlib_module_names or module == "grader" or module.startswith("grader.reference"):
             return False
@@ -157,7 +157,7 @@ class SourceWriter:
 
 
 def _key(name: str, value: Any) -> Any:
-    """Python shares equal small values, so they are told apart by name."""
+    """Identify a value by its id, or by its name if it is small: Python shares equal small values."""
     return (name, value) if type(value) in SCALARS or (type(value) is tuple and not value) else id(value)
 
 
@@ -202,7 +202,7 @@ def _source(value: Any) -> str:
 
 
 def _public_module(module: str, value: Any) -> str:
-    """`sklearn.svm` for `sklearn.svm._classes`."""
+    """Return the outermost module that has the value: `sklearn.svm` for `sklearn.svm._classes`."""
     parts = module.split(".")
     for outer in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
         if getattr(sys.modules.get(outer), value.__name__, None) is value:
@@ -211,7 +211,7 @@ def _public_module(module: str, value: Any) -> str:
 
 
 def why_source_is_hidden(challenge: Challenge) -> str | None:
-    """None if the handout's notebook shows the baseline."""
+    """Return why the handout's notebook cannot show the baseline, or None if it does."""
     try:
         if challenge.notebook is None:
             SourceWriter(challenge).expression(challenge.reference)

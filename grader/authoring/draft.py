@@ -66,7 +66,7 @@ class Draft:
 
 @contextmanager
 def blame(challenge: Challenge, part: str) -> Iterator[None]:
-    """Tell a plugin's exception as a sentence."""
+    """Turn a plugin's exception into a GraderError that names the challenge and the part that failed."""
     try:
         yield
     except GraderError:

@@ -112,7 +112,7 @@ def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
 
 
 def _csv_options(data: Dataset, schema: Schema) -> dict[str, Any]:
-    """Without them pandas reads "007" as 7, and the country "NA" as missing."""
+    """Return the options without which read_csv takes "007" for 7, and the country "NA" for missing."""
     kinds = dict(data.X_test.dtypes) if hasattr(data.X_test, "columns") else {}
     types = {str(name): str(kind) for name, kind in kinds.items() if kind.kind == "O" or kind == "float32"}
     types = {name: kind if kind in ("category", "float32") else "str" for name, kind in types.items()}

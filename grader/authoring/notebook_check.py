@@ -21,7 +21,10 @@ NO_WINDOWS = "import os; os.environ['MPLBACKEND'] = 'agg'; display = print"
 
 
 def check_notebook(draft: Draft) -> list[Problem]:
-    """Too slow for every release. The code is the author's, so it needs no sandbox."""
+    """Warn if the notebook fails or does not predict as the baseline does.
+
+    Too slow for every release. The code is the author's, so it needs no sandbox.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         try:
             predictions = notebook_predictions(draft, Path(scratch))

@@ -14,7 +14,7 @@ from ..util.problems import GraderError
 
 @dataclass(frozen=True)
 class PredictionFile:
-    """Read like a team's. With an `id_column`, the index of the test table holds the ids."""
+    """A baseline that reads its file like a team's. With an `id_column`, X_test's index holds the ids."""
 
     path: Path
     kind: Kind

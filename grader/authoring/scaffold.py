@@ -49,7 +49,7 @@ def new_package(parent: Path, name: str, course: Course | None = None) -> Path:
 
 
 def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path, list[Problem]]:
-    """`options` are the keys of the TOML file. Returns its path, and what was found in the tables."""
+    """Write a TOML challenge with the keys `options`. Return its path, and what was found in the tables."""
     from .table_data import TableData
 
     registry = _require_free(name, course)
@@ -94,7 +94,7 @@ def _some(names: list[str]) -> str:
 
 
 def _require_free(name: str, course: Course | None) -> Registry:
-    """Windows and macOS do not tell `Wine` from `wine`."""
+    """Refuse a name that is invalid, or taken in any letter case: Windows and macOS ignore the case."""
     check_challenge_name(name)
     if name.startswith("_"):
         raise GraderError(f"'{name}' cannot name a challenge: files that start with _ are passed over.")
@@ -114,7 +114,7 @@ def _render(template: str, **values: Any) -> bytes:
 
 
 def _write_new(contents: dict[Path, bytes]) -> None:
-    """The same bytes may be there already, from a run that was interrupted."""
+    """Write the files, unless one exists with other bytes. An interrupted run may have left the same."""
     for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:
             raise GraderError(f"{path} is already there. Choose another name, or move it away.")

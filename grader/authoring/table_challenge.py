@@ -25,7 +25,7 @@ EVERY_CLASS_COUNTS = ("balanced_accuracy", "f1", "f1_macro")
 
 
 class Classes(Sequence[Label]):
-    """Read from the tables on first use, so that listing and grading need not open them."""
+    """The classes, read from the tables on first use, so that listing and grading need not open them."""
 
     def __init__(self, data: Callable[[], TableData]) -> None:
         self._data = data
@@ -68,7 +68,7 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
 
 
 def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
-    """Plugins are asked only for a metric that is not built in."""
+    """Return the metric that the settings name. Plugins are asked only for one that is not built in."""
     known = BUILT_IN if settings.metric in BUILT_IN else metrics()
     if settings.metric not in known:
         raise GraderError(

@@ -21,7 +21,7 @@ from .table_times import read_times
 
 @dataclass(frozen=True, eq=False)
 class TableData:
-    """Reads each file once. `inputs` and `labels` hold the training table's rows, then the test table's."""
+    """A challenge's tables, each read once. `inputs` and `labels` hold the training rows, then the test's."""
 
     settings: TableSettings
     folder: Path
@@ -85,7 +85,7 @@ class TableData:
 
     @cached_property
     def classes(self) -> tuple[Label, ...]:
-        """Sorted, but for the positive one, which comes last."""
+        """The classes, sorted, but for the positive one, which comes last."""
         classes, positive = sorted(set(self.labels.tolist())), self.settings.positive
         if positive is None:
             return tuple(classes)
@@ -131,7 +131,7 @@ class TableData:
         ]
 
     def text_column_warnings(self) -> list[Problem]:
-        """Columns that a few stray cells have turned into text."""
+        """Warn of columns that a few stray cells have turned into text."""
         problems = []
         for name in self.text_columns:
             for table in self.tables:

@@ -60,7 +60,7 @@ class TableFile:
         return cls(grid.path, columns, grid.lines[start + 1 :], grid.decimal)
 
     def spelt_like(self, names: Iterable[str]) -> TableFile:
-        """A heading that differs from one of these only in letter case or spacing takes its spelling."""
+        """Respell each heading that differs from one of `names` only in letter case or spacing."""
         wanted = {fold(name): name for name in names if name not in self.columns}
         headings = Counter(map(fold, self.columns))
         spelling = {key: name for key, name in wanted.items() if headings[key] == 1}
@@ -83,7 +83,7 @@ class TableFile:
         return cells
 
     def numbers(self, name: str) -> np.ndarray | None:
-        """With NaN for what is missing. None if the column holds text."""
+        """Return the column as floats, with NaN for what is missing, or None if it holds text."""
         cells = self.column(name)
         if _CODE.search("\n".join(cells)):
             return None
@@ -113,7 +113,7 @@ class TableFile:
 
 
 def _header_row(grid: Grid) -> int:
-    """Titles above it fill one cell, or are shorter than the rows."""
+    """Return the header's index. Titles above it fill one cell, or are shorter than the rows."""
     width = Counter(map(len, grid.rows)).most_common(1)[0][0]
     for number, row in enumerate(grid.rows[:20]):
         if width == 1 or (len(row) >= width - 1 and (sum(map(bool, row)) > 1 or (width == 2 and not row[0]))):
@@ -122,7 +122,7 @@ def _header_row(grid: Grid) -> int:
 
 
 def _named(header: list[str], rows: list[list[str]], location: str) -> dict[str, Sequence[str]]:
-    """Without the index that pandas and R put first: it would give away the order of the rows."""
+    """Return the columns by name, without pandas' or R's index: it would give away the order of the rows."""
     columns: dict[str, Sequence[str]] = {}
     for name, cells in zip(header, zip(*rows, strict=False), strict=False):
         if _ROW_INDEX.fullmatch(name) and (not any(cells) or (not columns and len(set(cells)) == len(cells))):

@@ -16,7 +16,7 @@ USAGES = {"public", "private", "ignored"}
 
 
 def read_labels(tables: Sequence[TableFile], target: str, kind: Kind) -> np.ndarray:
-    """Those of all tables, one after the other: numbers where all are, and otherwise text."""
+    """Return the labels of all tables, one after the other: numbers where all are, and otherwise text."""
     cells = [cell for table in tables for cell in table.filled(target)]
     parts = [table.numbers(target) for table in tables]
     for table, part in zip(tables, parts, strict=True):
@@ -53,7 +53,7 @@ def _text_labels(cells: Sequence[str], target: str) -> np.ndarray:
 
 
 def usage_column(table: TableFile, *, strict: bool = False) -> str | None:
-    """Outside a solution file, a column of that name may be an input like any other."""
+    """Return the name of Kaggle's Usage column. Unless `strict`, one with other values is just an input."""
     for name in table.columns:
         if name.casefold() == "usage":
             strange = [row for row, usage in enumerate(usages(table, name)) if usage not in USAGES]
@@ -120,7 +120,7 @@ def _by_place(solution: TableFile, test: TableFile, target: str) -> list[int]:
 
 
 def without_ignored(table: TableFile, target: str, usage: Sequence[str]) -> TableFile:
-    """An ignored row needs no label of its own, and gets that of a scored one."""
+    """Give each ignored row the label of a scored one, since it needs none of its own."""
     cells = table.column(target)
     scored = [cell for cell, use in zip(cells, usage, strict=True) if use != "ignored"]
     if not scored:

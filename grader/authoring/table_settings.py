@@ -16,7 +16,7 @@ FORMAT = 1
 
 
 class TableSettings(Section):
-    """Paths start from the folder of the TOML file."""
+    """The keys of a TOML challenge. Paths start from the folder of its file."""
 
     format: int = Field(FORMAT, ge=1)
     title: str = ""

@@ -15,7 +15,7 @@ _HINT = "Write times as numbers, or with the year first, as in 2027-04-16 18:00.
 
 
 def read_times(table: TableFile, name: str) -> np.ndarray:
-    """Numbers in the order of the times. Day and month are never guessed."""
+    """Return a number for each row, in the order of the times. Day and month are never guessed."""
     cells = table.filled(name)
     if (times := table.numbers(name)) is None:
         times = _seconds([_DATE.sub(r"\3-\2-\1", cell) for cell in cells])

@@ -1,4 +1,4 @@
-"""Teams that are alike are worked on, and told of, as a group: there can be hundreds."""
+"""Flags for teams that are alike, which are worked on and told of as a group: there can be hundreds."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence

@@ -33,7 +33,7 @@ _SEED = re.compile(r"(?i)(?:seed|random_state) ?[=(] ?(\d{1,10})")
 
 
 def methods_of(work: Work, sources: Sources) -> frozenset[str] | None:
-    """None without code. Two networks err alike only from the same seed, so it is part of the method."""
+    """Name the code's models, or None without code. Networks err alike only by seed, so that is added."""
     files = work.code or [file for file in work.files if file.suffix in OTHER_CODE]
     if not files:
         return None
@@ -52,7 +52,7 @@ def in_words(methods: frozenset[str] | None) -> str:
 
 
 def _models(code: frozenset[str]) -> set[str]:
-    """A projection is mostly a step before the model, and says little about the mistakes."""
+    """Return the kinds named, but no projection: as a step before the model, it says little of mistakes."""
     return _named(code) - {PROJECTION}
 
 

@@ -28,7 +28,7 @@ class RowErrors:
         return np.nan_to_num(residuals.ravel(), nan=ABSURD).clip(-ABSURD, ABSURD)
 
     def of_a_guess(self) -> np.ndarray:
-        """Of predicting the commonest label, or the mean, everywhere."""
+        """Return the errors of predicting the commonest label, or the mean, everywhere."""
         if self.kind == "labels":
             return self.truth != np.bincount(self.truth).argmax()
         if self.kind == "groups":

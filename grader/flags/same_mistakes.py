@@ -69,7 +69,7 @@ def _fingerprint(predictions: np.ndarray, scorer: Scorer) -> bytes:
 
 
 def _explained(methods: dict[int, frozenset[str] | None], which: np.ndarray, close: np.ndarray) -> set[int]:
-    """The teams that are close to another with the same method. So one copier does not taint a crowd."""
+    """Return the teams close to another with the same method, so that one copier does not taint a crowd."""
     users = defaultdict(list)
     for team, named in methods.items():
         for method in (named or frozenset()) - {NETWORK}:

@@ -49,7 +49,7 @@ def similar_code(works: Sequence[Work], sources: Sources) -> dict[str, Flag]:
 
 
 def _weights(programs: Sequence[Program], starter: Program) -> dict[str, int]:
-    """A statement counts its tokens where two teams have it, and less where more do."""
+    """Weigh each uncommon statement: by its tokens where two teams have it, and less where more do."""
     users = Counter(shape for program in programs for shape in program.statements)
     most, crowd = max(COMMON_TEAMS, COMMON_SHARE * len(programs)), max(len(programs), 20)
     rarity = {count: min(1, math.log(crowd / count, crowd / 2)) for count in set(users.values())}
@@ -92,6 +92,6 @@ def _side_by_side(
 
 
 def _legible(text: str) -> str:
-    """With a line break at its end, which makes a page set it as code."""
+    """Return the text short and printable, with a final line break, which makes a page set it as code."""
     text = shorten(text.rstrip().expandtabs(4), 240)
     return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text) + "\n"

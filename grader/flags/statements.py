@@ -40,7 +40,7 @@ class Program:
 
 
 class Sources:
-    """Reads each distinct set of files once."""
+    """Parses teams' code, each distinct set of files once."""
 
     def __init__(self, read_starter: Callable[[], bytes]) -> None:
         self._read_starter = read_starter
@@ -71,7 +71,7 @@ def _program(files: Sequence[File]) -> Program:
 
 
 def _cells(file: File) -> list[str]:
-    """Nothing of a file that cannot be read."""
+    """Return a notebook's code cells, a script as one cell, and none for a file that cannot be read."""
     try:
         if file.suffix != ".ipynb":
             with file.open() as stream:
@@ -83,7 +83,7 @@ def _cells(file: File) -> list[str]:
 
 
 def _statements(cell: str) -> Iterator[tuple[str, str]]:
-    """Each with a lone quote for every string and no comments, and as it was written."""
+    """Yield each statement twice: with a lone quote for every string and no comments, and as written."""
     cell = cell.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     pieces = _STRING_OR_COMMENT.split(cell)
     # A NUL stands for each line break within a string, to keep count of the lines.
@@ -104,7 +104,7 @@ def _statements(cell: str) -> Iterator[tuple[str, str]]:
 
 @lru_cache(maxsize=4096)
 def _shape(code: str) -> str:
-    """Its tokens, with the team's own names numbered in order of appearance, and all numbers alike."""
+    """Return the tokens, with the team's own names numbered in order of appearance and all numbers alike."""
     tokens, shape, depth = _TOKEN.findall(code), [], 0
     names: dict[str, str] = {}
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):

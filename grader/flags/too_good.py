@@ -57,7 +57,10 @@ def too_good(
 
 
 def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: RowErrors) -> bool:
-    """Where the rule is nearly perfect, a few spoilt labels hide a leak's lead, but not this."""
+    """Whether the team makes none of the rule's mistakes.
+
+    Where the rule is nearly perfect, a few spoilt labels hide a leak's lead, but not this.
+    """
     if not errors.discrete:
         return False
     made_too = errors.of(predictions)[errors.of(ideal)]
@@ -65,7 +68,7 @@ def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: Ro
 
 
 def _lead_in_parts(predictions: np.ndarray, ideal: np.ndarray, scorer: Scorer) -> tuple[float, float]:
-    """With its standard error. A metric that cannot be resampled can still score disjoint sets of rows."""
+    """Return the mean lead and its standard error over disjoint sets of rows, which needs no resampling."""
     rows = scorer.select(np.arange(len(scorer.truth)))
     count = min(len(rows) // MIN_ROWS_PER_PART, MAX_PARTS)
     if count < MIN_PARTS:

@@ -70,7 +70,7 @@ class Challenge:
     """Takes the data and the baseline's predictions."""
 
     def __post_init__(self) -> None:
-        """Slips that would otherwise fail far from their cause, or end up in the handout."""
+        """Refuse slips that would otherwise fail far from their cause, or end up in the handout."""
         if not isinstance(self.metric, Metric):
             raise TypeError("`metric` must be a Metric, such as grader.metrics.accuracy")
         if isinstance(self.reference, type):

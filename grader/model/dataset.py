@@ -16,7 +16,7 @@ Rows = Any
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Teams get all but `y_test`, `y_ideal`, `usage` and the spare sample.
+    """A challenge's rows and labels. Teams get all but `y_test`, `y_ideal`, `usage` and the spare sample.
 
     Without supervision `X_train` and `y_train` are None, and `y_test` is what the metric compares with.
     """
@@ -78,7 +78,7 @@ class Dataset:
         return cls(take(X, train), y[train], take(X, test), y[test], target, id_column)
 
     def tidied(self) -> Dataset:
-        """With lists as arrays, and a single column of labels as a vector, which is how teams read them."""
+        """Return a copy with lists as arrays, and one column of labels as a vector, as teams read them."""
         parts = {name: _as_rows(getattr(self, name)) for name in ("X_train", "X_test", "X_spare")}
         parts |= {name: _as_labels(getattr(self, name)) for name in ("y_train", "y_test", "y_spare")}
         for part in "train", "test", "spare":
@@ -91,7 +91,7 @@ class Dataset:
         return replace(self, **parts)
 
     def public(self) -> Dataset:
-        """What teams may see."""
+        """Return a copy with only what teams may see."""
         return replace(self, y_test=None, X_spare=None, y_spare=None, y_ideal=None, usage=None)
 
 

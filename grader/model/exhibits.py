@@ -13,7 +13,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Table:
-    """The first cell of a row is its heading. `shaded` colours counts by their share of the row."""
+    """A table whose rows start with their heading. `shaded` colours counts by their share of the row."""
 
     title: str
     columns: Sequence[str]
@@ -43,14 +43,14 @@ class Figure:
 
     @classmethod
     def plot(cls, figure: Any, title: str) -> Figure:
-        """From a matplotlib figure."""
+        """Make a picture of a matplotlib figure."""
         png = io.BytesIO()
         figure.savefig(png, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
         return cls(title, _address(png))
 
     @classmethod
     def pixels(cls, image: np.ndarray, palette: Sequence[str], title: str = "") -> Figure:
-        """From a grid of positions in `palette`, whose colours are written as "#ffd43b"."""
+        """Make a picture of a grid of positions in `palette`, whose colours are written as "#ffd43b"."""
         from PIL import Image
 
         picture = Image.fromarray(np.asarray(image, dtype=np.uint8))

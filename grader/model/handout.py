@@ -83,7 +83,7 @@ class Handout:
 
 
 def _is_handout(folder: Path) -> bool:
-    """Other tools write a manifest.json too."""
+    """Whether the folder has a handout's manifest.json. Other tools write a file of that name too."""
     try:
         return b'"pass_mark"' in (folder / MANIFEST).read_bytes()
     except OSError:

@@ -12,7 +12,7 @@ from .schema import Kind
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """`score(truth, predictions)` gets arrays. Beside probabilities, the truth is the class's position."""
+    """A named `score(truth, predictions)` of arrays. With probabilities, the truth is a class's position."""
 
     name: str
     score: Callable[[np.ndarray, np.ndarray], float]
@@ -54,5 +54,5 @@ class Metric:
 
     @property
     def sign(self) -> int:
-        """A score times this is higher when it is better."""
+        """1 or -1, so that a score times this is higher when it is better."""
         return 1 if self.higher_is_better else -1

@@ -52,5 +52,5 @@ class Schema:
         return [f"{self.target}_{number}" for number in range(1, self.width + 1)]
 
     def written(self, values: np.ndarray) -> np.ndarray:
-        """With labels in place of their positions."""
+        """Return the values with labels in place of their positions."""
         return np.array(self.classes)[values] if self.kind == "labels" else values

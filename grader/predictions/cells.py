@@ -172,7 +172,7 @@ def _parse(frame: Frame, cells: Sequence[str], words: Vocabulary) -> np.ndarray:
 
 
 def _unproven_mark(frame: Frame, cells: Sequence[str]) -> str:
-    """Every mark in the column has three digits behind it. Only the usual mark of the format is trusted."""
+    """Return the format's usual decimal mark and refuse the other, where three digits follow every mark."""
     usual, other = ",." if frame.delimiter == ";" else ".,"
     for row, cell in enumerate(cells):
         if other in cell and is_number(cell):

@@ -29,7 +29,7 @@ def class_named(column: Column, words: Vocabulary) -> int | None:
 def class_columns(
     frame: Frame, columns: list[Column], numeric: list[Column], words: Vocabulary
 ) -> list[Column] | None:
-    """A column per class, in their order. None leaves one column to be chosen for the last of two classes."""
+    """Return a column per class, in order, or None if one is to be chosen for the last of two classes."""
     classes = words.schema.classes
     in_order = list(range(len(classes)))
     listed = ", ".join(quote(str(label)) for label in classes[:10]) + ", …" * (len(classes) > 10)

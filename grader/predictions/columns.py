@@ -31,7 +31,7 @@ def answer_columns(frame: Frame, columns: list[Column], words: Vocabulary) -> li
 
 
 def _without_inputs(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
-    """Without the columns that came with the test table."""
+    """Drop the columns that came with the test table."""
     if frame.header_line is None and len(frame.columns) == len(words.schema.test_columns) > words.width + 2:
         return _target_by_place(frame, columns, words)
     inputs = {column.key: column for column in reversed(columns) if column.key in words.features}
@@ -45,7 +45,7 @@ def _without_inputs(frame: Frame, columns: list[Column], words: Vocabulary) -> l
 
 
 def _target_by_place(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
-    """The whole test table, saved without its header."""
+    """Pick the target by its position, if the file is the whole test table saved without its header."""
     by_name = dict(zip(words.schema.test_columns, frame.columns, strict=True))
     target = by_name.get(words.schema.target)
     if target is None or target not in columns:
@@ -60,7 +60,7 @@ def _target_by_place(frame: Frame, columns: list[Column], words: Vocabulary) -> 
 
 
 def _could_answer(column: Column, words: Vocabulary) -> bool:
-    """Judged by most of its cells, so that one faulty cell cannot turn the choice to another column."""
+    """Whether most cells could be predictions. One faulty cell must not turn the choice to another column."""
     schema = words.schema
 
     def fits(cell: str) -> bool:

@@ -50,7 +50,7 @@ class Frame:
         self.notes.append(Problem("note", message, location=self.top))
 
     def refusal(self, message: str, hint: str, row: int | None = None) -> Refusal:
-        """For one row, or for the table as a whole."""
+        """Return a refusal located at one row, or at the top for the table as a whole."""
         if row is None:
             return Refusal(message, hint, self.top)
         entry = f"Entry {row + 1:,}: " if self.across else ""
@@ -58,7 +58,7 @@ class Frame:
 
 
 def gaps(lines: Sequence[int]) -> list[range]:
-    """The empty lines between these."""
+    """Return the runs of line numbers that are missing between these: the empty lines."""
     return [range(above + 1, below) for above, below in pairwise(lines) if below > above + 1]
 
 

@@ -86,7 +86,7 @@ def _is_footer(grid: Grid, index: int, words: Vocabulary) -> bool:
 
 
 def _count_headings(grid: Grid, words: Vocabulary) -> int:
-    """The lines at the top that cannot be data."""
+    """Count the lines at the top that cannot be data."""
     for index, row in enumerate(grid.rows[:MAX_TITLE_LINES]):
         if _is_comment(row):
             continue
@@ -109,7 +109,7 @@ def _count_headings(grid: Grid, words: Vocabulary) -> int:
 
 
 def _is_strange(grid: Grid, index: int, position: int, words: Vocabulary) -> bool:
-    """A word that is unlike the cells below it."""
+    """Whether the cell is a word that is unlike the cells below it."""
     cell = grid.rows[index][position]
     if is_missing(cell) or words.is_value(cell) or (_GARBLED.fullmatch(cell) and cell != words.schema.target):
         return False
@@ -136,7 +136,7 @@ def _is_title(grid: Grid, index: int, words: Vocabulary) -> bool:
 
 
 def _require_data(grid: Grid, start: int) -> None:
-    """The row count says that this line is data. Refuse if anything else says that it is a header."""
+    """Refuse a line that is data by the row count, if anything else says that it is a header."""
     cells, below = filled(grid.rows[start]), grid.rows[start + 1 :]
     if is_number(cells[-1]):
         alike = any(filled(row)[-1].lstrip("-").isdecimal() for row in below)
@@ -158,7 +158,7 @@ def _require_data(grid: Grid, start: int) -> None:
 
 
 def _width(grid: Grid, start: int) -> int:
-    """The number of cells in a row. A row with more or fewer may have its cells in the wrong columns."""
+    """Return the usual number of cells. Refuse a row with more or fewer: they may be in the wrong columns."""
     rows = grid.rows[start:]
     length = Counter(map(len, rows)).most_common(1)[0][0]
     usual = [row for row in rows if len(row) == length]

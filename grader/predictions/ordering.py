@@ -32,7 +32,7 @@ def align(frame: Frame, words: Vocabulary) -> tuple[np.ndarray | None, list[Colu
 
 
 def _row_numbers(cells: Sequence[str]) -> np.ndarray | None:
-    """The cells, if they are whole numbers and no two are equal."""
+    """Return the cells as numbers, if they are whole and no two are equal."""
     head = floats(cells[:8])
     if head is None or (head != head.round()).any() or len(set(cells)) < len(cells):
         return None
@@ -53,7 +53,7 @@ def _rows(frame: Frame, cells: Sequence[str], words: Vocabulary) -> list[int | N
 
 
 def _claims_ids(column: Column, words: Vocabulary) -> bool:
-    """Named like ids, and with few repeats, unlike `class_id`."""
+    """Whether the column is named like ids and has few repeats, unlike `class_id`."""
     is_named = words.names_id(name := column.name or "") and not words.names_answer(name)
     return is_named and 10 * len(set(column.cells)) > 9 * len(column.cells)
 
@@ -86,7 +86,7 @@ def _id_column(frame: Frame, words: Vocabulary) -> Column | None:
 
 
 def _is_meant_as_ids(column: Column, words: Vocabulary) -> bool:
-    """Ids that are not those of the test file must be refused, and not passed over."""
+    """Whether the column looks like ids, so that wrong ones are refused and not passed over."""
     if _claims_ids(column, words):
         return True
     name, cells = column.name, column.cells
@@ -103,7 +103,7 @@ def _is_meant_as_ids(column: Column, words: Vocabulary) -> bool:
 
 
 def _require_one_meaning(frame: Frame, column: Column, words: Vocabulary) -> None:
-    """Where the ids are 0, 1, 2, … in another order, a column without a name could be ids or row numbers."""
+    """Refuse a nameless column that could be ids or row numbers, as when the ids are 0, 1, 2, … shuffled."""
     numbers = _row_numbers(column.cells) if names_index(column.name or "") else None
     if numbers is None or numbers.min() not in (0, 1) or np.ptp(numbers) != len(numbers) - 1:
         return
@@ -117,7 +117,7 @@ def _require_one_meaning(frame: Frame, column: Column, words: Vocabulary) -> Non
 
 
 def _is_plain_index(frame: Frame, column: Column, words: Vocabulary) -> bool:
-    """Row numbers that only overlap with the ids, as 0, 1, 2, … does with 1, 2, 3, …"""
+    """Whether these are row numbers that only overlap with the ids, as 0, 1, 2, … does with 1, 2, 3, …"""
     if not names_index(column.name or "") or _first_count(column.cells) not in (0, 1):
         return False
     return None in _rows(frame, column.cells, words)

@@ -66,7 +66,7 @@ def _read(frame: Frame, words: Vocabulary) -> tuple[np.ndarray, list[Problem]]:
 
 
 def _read_sheets(grids: list[Grid], words: Vocabulary) -> tuple[np.ndarray, list[Problem]]:
-    """A sheet that is far too small is a remark. Of the others, a faulty one may be the one that is meant."""
+    """Read the one sheet that is not far too small. Refuse several: a faulty one may be the one meant."""
     if len(grids) == 1:
         return _read(frame_of(grids[0], words), words)
     large = [
@@ -83,7 +83,7 @@ def _read_sheets(grids: list[Grid], words: Vocabulary) -> tuple[np.ndarray, list
 
 
 def _require_plausible_size(file: File, words: Vocabulary) -> None:
-    """Only the whole test table can be large, and its first bytes show whether it is that."""
+    """Refuse a file far larger than predictions are, unless its first bytes show the whole test table."""
     schema = words.schema
     longest_id = max(map(len, schema.ids or [""])) if file.size > 8_000_000 else 0
     if file.size <= 8_000_000 + schema.rows * 4 * (25 * (words.width + 2) + longest_id):

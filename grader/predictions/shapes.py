@@ -31,7 +31,7 @@ def splits_names(grid: Grid, words: Vocabulary) -> bool:
 
 
 def with_decimal_commas(grid: Grid, words: Vocabulary) -> Grid:
-    """`19,05` is one number and not two columns, if the file itself shows that."""
+    """Join two columns into numbers such as `19,05`, if the file itself shows that they are one."""
     if grid.delimiter != "," or words.schema.width > 1 or max(map(len, grid.rows)) > 2:
         return grid
     start = next((index for index, row in enumerate(grid.rows) if is_number(row[0])), len(grid.rows))
@@ -58,7 +58,7 @@ def with_decimal_commas(grid: Grid, words: Vocabulary) -> Grid:
 
 
 def without_brackets(grid: Grid) -> Grid:
-    """Python's print of a list, or of each row of an array."""
+    """Strip the brackets that Python prints around a list, or around each row of an array."""
     rows = [[bare[1] if (bare := _BRACKETED.fullmatch(cell)) else cell for cell in row] for row in grid.rows]
     if grid.delimiter == " ":
         rows = list(map(filled, rows))

@@ -25,7 +25,7 @@ _TRUTH = dict.fromkeys(["true", "t", "yes", "wahr", "ja", "vrai"], True) | dict.
 
 
 def heading_key(name: str) -> str:
-    """The same for "Window 1" and what R makes of it, "Window.1"."""
+    """Reduce a heading to letters and digits, so that "Window 1" equals what R makes of it, "Window.1"."""
     return re.sub(r"[\W_]", "", fold(name))
 
 
@@ -43,13 +43,13 @@ def counts_columns(cells: list[str]) -> bool:
 
 
 def loose_key(cell: str, decimal: str = ".") -> Decimal | str:
-    """The same for 892, 892.0, 0892 and 8.92e+02, and for text in any letter case."""
+    """Return a key that is the same for 892, 892.0, 0892 and 8.92e+02, and for text in any letter case."""
     plain = plain_number(cell, decimal)
     return fold(cell) if plain is None else Decimal(plain)
 
 
 def _unique(pairs: Iterable[tuple[object, int]]) -> dict[object, int]:
-    """Without the keys that would mean two things."""
+    """Make a dict of the pairs, without the keys that would mean two things."""
     meanings: dict[object, int] = {}
     for key, position in pairs:
         meanings[key] = position if meanings.get(key, position) == position else -1
@@ -91,19 +91,19 @@ class Vocabulary:
         return key == self.target or like_target or _ANSWER.search(key) is not None
 
     def is_heading(self, name: str) -> bool:
-        """A word that is usual at the top of a column."""
+        """Whether the word is usual at the top of a column."""
         key = heading_key(name)
         return bool(key) and (
             key in _COMMON or self.names_answer(name) or self.names_id(name) or names_index(name)
         )
 
     def is_value(self, cell: str) -> bool:
-        """A number, an id, or a label where labels are due."""
+        """Whether the cell is a number, an id, or a label where labels are due."""
         is_label = self.schema.kind == "labels" and self.class_of(cell) is not None
         return is_label or is_number(cell.removesuffix("%")) or self.row_of(cell) is not None
 
     def could_be_header(self, cells: list[str]) -> bool:
-        """A header that passes for data: pandas' own, the classes, or a target that is named like a class."""
+        """Whether these values may be a header: pandas' own, the classes, or a target named like a class."""
         if self.schema.kind == "probabilities" and sorted(cells) == sorted(map(str, self.schema.classes)):
             return True
         return counts_columns(cells) or cells[-1] == self.schema.target

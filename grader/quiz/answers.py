@@ -55,7 +55,7 @@ def answers_text(sheet: int, public: Frozen, given: Mapping[str, str] | None = N
 
 
 def read_answers(file: File, public: Frozen) -> Answers:
-    """Never raises for a bad file, and never looks at a key. No problem is an error: only points are lost."""
+    """Read an answers file, without any key. A bad one gives warnings, never errors: only points are lost."""
 
     try:
         if file.size > MAX_BYTES:
@@ -133,7 +133,7 @@ class _Reader:
         return entries
 
     def joined(self, entry: _Entry, variant: Variant | None) -> str:
-        """An answer may stand below its question, and a list may go on there."""
+        """Return the entry's answer, which may stand below its question, or go on there if it is a list."""
         below = [text for _, text in entry.below]
         if below and variant and "size" in variant:
             whole = "; ".join(part.rstrip(",;") for part in (entry.text, *below) if part)

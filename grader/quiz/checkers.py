@@ -58,7 +58,7 @@ def _checker(name: str, version: int, shape: Shape) -> Callable[[Check], Check]:
 
 @_checker("rectangles-shatter", 1, "points")
 def _rectangles_shatter(answer: Rows, given: Rows) -> str | None:
-    """Rectangles shatter a set exactly if no point lies in the bounding box of the others."""
+    """Check that no point lies in the bounding box of the others: just then do rectangles shatter a set."""
     points = [*given, *answer]
     for place, point in enumerate(points):
         columns = zip(*points[:place], *points[place + 1 :], strict=True)
@@ -147,7 +147,7 @@ def _negative_form(answer: list[float], matrix: Rows) -> str | None:
 
 @_checker("neighbours-disagree", 1, "points")
 def _neighbours_disagree(answer: Rows, points: Rows, signs: list[int], k: int) -> str | None:
-    """The nearest point and the majority of the k nearest differ, however ties are broken."""
+    """Check that the nearest point and the majority of the k nearest differ, however ties are broken."""
     query = exact(answer[0])
     distances = [squared_distance(query, exact(point)) for point in points]
 
@@ -175,7 +175,7 @@ def _poor_lloyd_fixed_point(answer: list[int], points: Rows, least: float) -> st
 
 @_checker("relu-interpolates", 1, "numbers")
 def _relu_interpolates(answer: list[float], points: Rows, tolerance: float) -> str | None:
-    """The answer is c, then a and t of each unit, for c + Σ a max(0, x − t)."""
+    """Check that c + Σ a max(0, x − t) meets the points. The answer is c, then a and t of each unit."""
     constant, *units = exact(answer)
     for x, y in map(exact, points):
         value = constant + sum(a * max(0, x - t) for a, t in zip(units[::2], units[1::2], strict=True))

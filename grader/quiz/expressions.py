@@ -35,7 +35,7 @@ def parse(text: str, variables: Iterable[str] = ()) -> Expression:
 
 @lru_cache(maxsize=4096)
 def _parsed(text: str, variables: tuple[str, ...]) -> Expression:
-    """An answer is read and then marked, and a class types the same short numbers again and again."""
+    """Parse with a cache: an answer is read and then marked, and a class repeats the same short numbers."""
     parser = _Parser(text, set(variables))
     expression = parser.sum()
     if parser.next is not _END:
@@ -52,7 +52,7 @@ def number(text: str) -> float:
 
 
 def _apply(function: Callable[..., float], *operands: Expression) -> Expression:
-    """What has no variable is computed now, so that its faults are found without a key."""
+    """Apply `function`, at once if no operand has a variable, so that faults are found without a key."""
 
     def value(point: Mapping[str, float]) -> float:
         arguments = [evaluate(operand, point) for operand in operands]

@@ -35,7 +35,7 @@ class FrozenQuiz:
 def freeze_quiz(
     items: Sequence[Any], seeds: Seeds, registry: Registry, overrides: Path | None = None
 ) -> FrozenQuiz | None:
-    """`overrides` is the course's folder of templates."""
+    """Draw every question's variants and keys. `overrides` is the course's folder of templates."""
     if not items:
         return None
     questions, keys = [], {}

@@ -19,7 +19,7 @@ _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
 
 
 def question_from(table: Mapping[str, Any]) -> Question:
-    """With `wrong` it is a choice. Otherwise it is a number, and an int without `tolerance` is exact."""
+    """Make a question: a choice with `wrong`, else a number. An int without `tolerance` is exact."""
     for name, value in table.items():
         if name not in _TYPES:
             raise GraderError(f"A quiz question has no key '{name}'. {did_you_mean(name, _TYPES)}")

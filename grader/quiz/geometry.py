@@ -32,7 +32,7 @@ def squared_distance(a: Point, b: Point) -> Fraction | int:
 
 
 def hulls_meet(first: Sequence[Point], second: Sequence[Point]) -> bool:
-    """Disjoint hulls are parted along or across the line through some two of the points."""
+    """Whether the convex hulls meet. Disjoint ones are parted along or across a line through two points."""
     if not first or not second:
         return False
     for a, b in combinations([*first, *second], 2):

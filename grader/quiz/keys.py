@@ -24,7 +24,7 @@ MAX_DRAWS = 40
 def draw(
     source: QuestionGenerator, numbers: np.random.Generator, rng: np.random.Generator
 ) -> tuple[Question, Variant, Frozen]:
-    """Draws again while a named mistake would get full marks, as far as other numbers can help that."""
+    """Draw and split a question; again while a named mistake would get full marks, up to MAX_DRAWS times."""
     for _ in range(MAX_DRAWS):
         question = source.draw(numbers)
         variant, key = split(question, rng)
@@ -34,7 +34,7 @@ def draw(
 
 
 def split(question: Question, rng: np.random.Generator) -> tuple[Variant, Frozen]:
-    """A key has a right `answer` and `wrong` ones as a team would type them, and what marking needs."""
+    """Return what teams see, and the key: a right `answer`, `wrong` ones as typed, and data for marking."""
     match question:
         case Choice():
             variant, key = _options("choice", [question.right], question.wrong, rng)
@@ -75,7 +75,7 @@ def split(question: Question, rng: np.random.Generator) -> tuple[Variant, Frozen
 
 
 def _through_json(value: Frozen) -> Frozen:
-    """As JSON will give it back, so that what is checked now is what is marked later."""
+    """Return the value as JSON will give it back, so that what is checked now is what is marked later."""
     return json.loads(json.dumps(value, allow_nan=False, default=lambda array: array.tolist()))
 
 
@@ -109,14 +109,14 @@ def _tolerance(tolerance: float | str) -> dict[str, Any]:
 
 
 def _digits(variant: Variant, right: float) -> int:
-    """Enough of them for the printed answer to be a right one."""
+    """Return how many digits make the printed answer a right one."""
     if not math.isfinite(right):
         raise GraderError(f"Its answer is {right}.")
     return next(n for n in range(6, 18) if agrees(float(f"{right:.{n}g}"), float(right), variant))
 
 
 def _value_key(variant: Variant, right: float, mistakes: Mapping[str, float], digits: int) -> Frozen:
-    """A slip that gives the right answer for these numbers is left out."""
+    """Return the key to a number, without the slips that give the right answer for these numbers."""
     slips = {name: float(value) for name, value in mistakes.items() if math.isfinite(value)}
     typed = {name: f"{value:.{digits}g}" for name, value in slips.items()}
     slips = {name: value for name, value in slips.items() if not agrees(float(typed[name]), right, variant)}

@@ -31,7 +31,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Choice(Question):
-    """One option is right."""
+    """A question with options, of which one is right."""
 
     right: str
     wrong: Sequence[str]
@@ -39,7 +39,10 @@ class Choice(Question):
 
 @dataclass(frozen=True)
 class Select(Question):
-    """Several options may be right. Credit is the share of right ones named less the share of wrong ones."""
+    """A question with one or more right options.
+
+    Credit is the share of right ones named less the share of wrong ones.
+    """
 
     right: Sequence[str]
     wrong: Sequence[str]
@@ -62,7 +65,7 @@ class Whole(Question):
 
 @dataclass(frozen=True)
 class Formula(Question):
-    """Any formula counts that agrees with `right` at secret points."""
+    """A question for a formula. Any counts that agrees with `right` at secret points."""
 
     right: str
     variables: Mapping[str, tuple[float, float]]
@@ -77,7 +80,7 @@ Shape = Literal["points", "numbers", "signs", "subset", "side"]
 
 @dataclass(frozen=True)
 class Construction(Question):
-    """Any answer counts that the named checker verifies against `data`, which stays private."""
+    """A question for an example. Any counts that the named checker verifies against the private `data`."""
 
     checker: str
     data: Mapping[str, Any]

@@ -9,7 +9,7 @@ from .notation import Unreadable, normalise, without_lead_in
 
 
 def numbers(text: str, size: int, names: Sequence[str] = ()) -> list[float]:
-    """In the order of `names` if they are given by name, and otherwise as typed."""
+    """Read `size` numbers: in the order of `names` if they are given by name, and otherwise as typed."""
     text = re.sub(r"(?<=[)\]]) ?\^?[T⊤]$", "", normalise(text))
     wanted = [name.lower() for name in names]
     # In "(a, b) = (1, 2)", the names stand together.
@@ -26,7 +26,7 @@ def numbers(text: str, size: int, names: Sequence[str] = ()) -> list[float]:
 
 
 def _in_order(text: str, size: int) -> list[float]:
-    """Perhaps grouped, as "(1, 2), (3, 4)" or "[1, 2] x [3, 4]"."""
+    """Read `size` numbers as typed, perhaps grouped, as "(1, 2), (3, 4)" or "[1, 2] x [3, 4]"."""
     text = _unwrapped(without_lead_in(text) if text.count("=") < 2 else text)
     groups = _groups(text)
     if 1 < len(groups) < size and size % len(groups) == 0:
@@ -47,7 +47,7 @@ def points(text: str, size: int) -> list[list[float]]:
 
 
 def _flat(text: str, size: int) -> list[float]:
-    """A comma may part numbers or mark decimals: the one reading with `size` numbers is taken."""
+    """Read `size` numbers. A comma may part them or mark decimals: the one reading that fits is taken."""
     text = _unwrapped(text.strip())
     readings, reason = set(), f"{size} numbers are expected."
     for separator in (";",) if ";" in text else (r",\s", ",", r",?\s+"):

@@ -58,7 +58,7 @@ def _credit(value: Any, variant: Variant, key: Frozen) -> tuple[float, str | Non
 
 
 def _option_credit(chosen: set[int], right: set[int], options: list[str]) -> tuple[float, str | None]:
-    """Naming every option earns nothing."""
+    """Return the share earned and the first slip. Naming every option earns nothing."""
     false, missed = chosen - right, right - chosen
     share = len(chosen & right) / len(right) - len(false) / max(1, len(options) - len(right))
     # By text, not by letter, so that the same slip has the same name on every sheet.

@@ -48,7 +48,7 @@ _FRACTION = re.compile(rf"\\[dt]?frac{_BRACES}{_BRACES}")
 
 @lru_cache(maxsize=4096)
 def normalise(text: str) -> str:
-    """One spelling for each sign. Superscripts go first, or Unicode's normal form would make 2² into 22."""
+    """Spell each sign one way. Superscripts go first, or Unicode's normal form would make 2² into 22."""
     if re.search(r"\d\s*[¼-¾⅐-⅞]", text):
         raise Unreadable("A mixed fraction could be a sum or a product. Write it as 3/2.")
     text = re.sub(r"[⁰¹²³⁴-⁹⁺⁻ⁿᵐᵈ]+", r"^(\g<0>)", text)
@@ -57,12 +57,12 @@ def normalise(text: str) -> str:
 
 
 def without_lead_in(text: str) -> str:
-    """Without the "m =" in front."""
+    """Normalise the text, and drop the "m =" in front."""
     return _LEAD_IN.sub("", normalise(text))
 
 
 def tokens(text: str, names: Iterable[str]) -> list[Token]:
-    """Letters are split into `names`, longest first, so that "2em" is a product of three."""
+    """Split the text into tokens, and letters into `names`, longest first: "2em" is a product of three."""
     text = _without_markup(normalise(text))
     spellings = {spelling: name for name in names for spelling in (name, *GREEK.get(name, ()))}
     longest_first = sorted(spellings, key=len, reverse=True)
@@ -88,7 +88,7 @@ def tokens(text: str, names: Iterable[str]) -> list[Token]:
 
 
 def _without_markup(text: str) -> str:
-    """LaTeX and Python, as far as short answers use them."""
+    """Rewrite LaTeX and Python as plain mathematics, as far as short answers use them."""
     while (shorter := _FRACTION.sub(r"(\1/\2)", text)) != text:
         text = shorter
     if re.search(r"\\sqrt\s*\[", text):
@@ -108,7 +108,7 @@ def _without_markup(text: str) -> str:
 
 
 def _spelling_at(text: str, spellings: list[str]) -> str | None:
-    """Letter case matters only where it tells two names apart."""
+    """Return the longest spelling that starts the text. Letter case matters only to tell two names apart."""
     alike = [word for word in spellings if text[: len(word)].lower() == word.lower()]
     longest = [word for word in alike if len(word) == len(alike[0])]
     return next((word for word in longest if text.startswith(word)), longest[0] if longest else None)

@@ -41,7 +41,7 @@ class PracticeQuestion:
 def draw_questions(
     bank: Mapping[str, QuestionGenerator], topics: Sequence[str], count: int, seed: int | None = None
 ) -> Iterator[PracticeQuestion]:
-    """From the named topics and generators, or from all. None comes twice before all have come once."""
+    """Draw from the named topics and generators, or from all. None comes twice before all have come once."""
     known = {*bank, *(source.topic for source in bank.values())}
     for topic in topics:
         if topic not in known:

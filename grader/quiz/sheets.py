@@ -1,4 +1,4 @@
-"""Which questions a student gets.
+"""Quiz sheets: which variant of each question a student gets.
 
 A release stores a pool of variants for each question, and a sheet's number picks one from each pool through
 SHA-256. So a small file holds a million sheets, and they are the same on every machine.

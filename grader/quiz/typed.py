@@ -53,12 +53,12 @@ def _letters(text: str, count: int) -> list[int]:
 
 
 def _unnamed(text: str) -> str:
-    """The set in "S = {A, B}"."""
+    """Return the set in "S = {A, B}", without its name."""
     return re.sub(r"^\w+ ?= ?", "", normalise(text))
 
 
 def _options(text: str, variant: Variant) -> list[int]:
-    """Letters, an option's own words, or both."""
+    """Read the chosen options from letters, an option's own words, or both."""
     said = fold(text.replace("$", ""))
     options = [fold(option.replace("$", "")).rstrip(".") for option in variant["options"]]
     by_words = [
@@ -84,7 +84,7 @@ def _choice(text: str, variant: Variant) -> list[int]:
 
 
 def _side(text: str, variant: Variant) -> list[int]:
-    """One side of a partition, though people also write both."""
+    """Read one side of a partition, though people also write both."""
     size = variant["size"]
     parts = re.split(r"\||/|\bvs\b|(?<=[}\])])\s*(?:[,;]|and)?\s*(?=[{\[(])", _unnamed(text))
     sides = [_letters(part, size) for part in parts]

@@ -1,4 +1,4 @@
-"""A sheet as pages show it."""
+"""A quiz sheet as pages show it."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -34,7 +34,7 @@ class Solved(Asked):
 
 
 def questions(sheet: int, public: Frozen) -> list[Asked]:
-    """Typesets the sheet. The handout holds Markdown, which keeps it small."""
+    """Typeset the quiz sheet's questions. The handout holds Markdown, which keeps it small."""
     return [
         Asked(q["name"], q["title"], q["points"], prompt_html(q["variants"][i]), expected(q["variants"][i]))
         for q, i in variants(sheet, public)
@@ -42,7 +42,7 @@ def questions(sheet: int, public: Frozen) -> list[Asked]:
 
 
 def solutions(sheet: int, public: Frozen, keys: Frozen) -> list[Solved]:
-    """Only looks up what the release has typeset, which keeps grading quick."""
+    """Return the quiz sheet's solutions as the release has typeset them, which keeps grading quick."""
 
     solved = []
     for question, place in variants(sheet, public):

@@ -87,7 +87,7 @@ class _Batch:
         self.workers = workers or (1 if scheduler else _default_workers(runner.limits))
 
     def _environment(self, runner: Runner) -> str:
-        """On a cluster, it is the workers' that counts."""
+        """Return the fingerprint of the Python that runs the code: on a cluster, a worker's."""
         if not self.scheduler:
             return fingerprint(runner.python)
         asked = self.executor.map(inspect_worker, [runner], 1, self.scheduler)
@@ -180,7 +180,7 @@ class _Batch:
         self.done[key] = rerun
 
     def _fail(self, key: str, reason: object) -> None:
-        """Never cached. If only the fresh run failed, the first one stands."""
+        """Record our own failure, but not in the cache. If only the fresh run failed, the first stands."""
         failed = not_decided(reason)
         if first := self.done.get(key):
             result = replace(first.result, fresh_outcome="not_run")
@@ -189,6 +189,6 @@ class _Batch:
 
 
 def _default_workers(limits: Limits) -> int:
-    """One per processor, as far as the memory reaches if each takes what it may."""
+    """Count one worker per processor, as far as the memory reaches if each takes what it may."""
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return max(1, min(len(os.sched_getaffinity(0)), memory // (limits.memory_mb * MB)))

@@ -41,7 +41,7 @@ class Cache:
         self._setting = [release.record.files, astuple(Limits.of(rules)), rules.python]
 
     def key(self, work: Work) -> str:
-        """The handed-in predictions count too: the run is compared with them."""
+        """Hash the setting, the files and the handed-in predictions, with which the run is compared."""
         files = sorted((file.path, checksum_of(file)) for file in work.files)
         predictions = None if work.predictions is None else storage.checksum(work.predictions.tobytes())
         return storage.checksum(
@@ -49,7 +49,7 @@ class Cache:
         )
 
     def load(self, key: str, environment: str | None = None) -> Rerun | None:
-        """What is damaged or of another format is simply run again."""
+        """Return the stored run. None, so that it runs again, if damaged or of another format or Python."""
         try:
             fields = dict(vars(storage.from_json(_Record, self._path(key))))
             if saved := fields["predictions"]:

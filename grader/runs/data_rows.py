@@ -9,7 +9,7 @@ from ..course.data_files import npy
 
 
 def read_rows(name: str, content: bytes) -> np.ndarray:
-    """A table's first row is its header, if it has one."""
+    """Read a .npy or CSV file as an array. A table's first row is its header, if it has one."""
     if name.endswith(".npy"):
         return np.load(io.BytesIO(content), allow_pickle=False)
     usual_limit = csv.field_size_limit(2**31 - 1)
@@ -28,5 +28,5 @@ def write_rows(name: str, rows: np.ndarray) -> bytes:
 
 
 def take_rows(name: str, rows: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """From a file of inputs, keeping the header."""
+    """Select rows of a file of inputs, keeping the header."""
     return rows[index] if name.endswith(".npy") else rows[np.r_[0, index + 1]]

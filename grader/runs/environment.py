@@ -40,7 +40,7 @@ import_module(spec.name + "." + sys.argv[2]).main(*sys.argv[3:])
 
 
 def variables() -> dict[str, str]:
-    """One thread and fixed hashes, so that a run gives the same result on any machine."""
+    """Return a run's variables: one thread and fixed hashes, for the same result on any machine."""
     threads = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"
     return dict.fromkeys(threads, "1") | {
         "PYTHONHASHSEED": "0",
@@ -54,12 +54,12 @@ def variables() -> dict[str, str]:
 
 
 def command(python: str, module: str, *arguments: str) -> list[str]:
-    """Calls `main` of a module in `inside`."""
+    """Return the command line that calls `main` of a module in `inside`."""
     return [python, "-c", _START, str(INSIDE / "__init__.py"), module, *arguments]
 
 
 def python_of(course: Path, setting: str | None) -> str | None:
-    """An interpreter or an environment's folder, seen from the course, or a name on the PATH."""
+    """Find the interpreter that a setting names: a path or an environment in the course, or on the PATH."""
     if not setting:
         return None
     # Not resolved: a virtual environment's Python is a link, and knows its packages by where that lies.
@@ -115,7 +115,7 @@ class Environment:
         return cls(Path(executable), tuple(version), tuple(map(Path, prefixes)), tuple(libraries), has_grader)
 
     def fingerprint(self) -> str:
-        """Changes with the interpreter, any installed package, and our code that runs in the sandbox."""
+        """Hash the interpreter's version, the installed packages, and our code that runs in the sandbox."""
         names = (path.name for folder in self.libraries for path in folder.iterdir())
         packages = sorted(name for name in names if name != "__pycache__")
         sources = [

@@ -23,7 +23,7 @@ Run = Callable[[str, Limits], Trace]
 
 @dataclass(frozen=True)
 class Prober:
-    """`run` takes a script. `folders` are those that teams' code must not see."""
+    """Runs probes: `run` takes a script, and `folders` are those that teams' code must not see."""
 
     run: Run
     folders: Sequence[Path]
@@ -40,14 +40,14 @@ class Prober:
         return self.run(dedent(code), limits)
 
     def refuses(self, *attempts: str) -> bool:
-        """Only a refusal counts: a probe that breaks in another way proves nothing."""
+        """Whether each statement raises OSError. A probe that breaks in another way proves nothing."""
         code = "import os, socket\n" + "".join(
             f"try:\n    {attempt}\nexcept OSError:\n    print('refused')\n" for attempt in attempts
         )
         return self.trace(code).log.split() == ["refused"] * len(attempts)
 
     def missing_libraries(self) -> list[str]:
-        """Of those that the baselines use."""
+        """Return the libraries that the baselines use and the sandbox lacks."""
         return self.trace("""
             from importlib.util import find_spec
             usual = "numpy", "pandas", "scipy", "sklearn", "matplotlib", "IPython"

@@ -26,7 +26,7 @@ class Holdout:
     manifest: Manifest
 
     def forecast(self, predictions: np.ndarray, run_baseline: Callable[[], np.ndarray | None]) -> Problem:
-        """`run_baseline` runs the baseline on these rows, if it can. Only a close case needs that."""
+        """Tell whether the team is likely to pass. Only a close case runs the baseline on these rows."""
         count, metric, mark = len(self.scorer.truth), self.scorer.metric, self.manifest.pass_mark
         own = self.scorer.estimate(predictions[:count])
         lead, error = metric.sign * (own.score - mark), own.standard_error or 0
@@ -48,7 +48,7 @@ class Holdout:
 
 
 def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
-    """None without training labels or a built-in metric.
+    """Hold back training rows as a test set. None without training labels or a built-in metric.
 
     The held-back rows are repeated to the test file's length and take its ids: code often counts on both.
     """

@@ -6,7 +6,7 @@ _NOT_TEXT = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Log:
-    """Keeps the beginning and the end, where the error is."""
+    """A log that keeps its beginning and its end, where the error is."""
 
     def __init__(self, limit_kb: int) -> None:
         self._half = limit_kb * 500

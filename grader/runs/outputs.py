@@ -24,7 +24,7 @@ class Output:
 
 
 def same(one: np.ndarray, other: np.ndarray) -> bool:
-    """Equal, up to the rounding of a saved number."""
+    """Whether two arrays are equal, up to the rounding of a saved number."""
     if one.shape != other.shape:
         return False
     if one.dtype.kind != "f":
@@ -35,7 +35,7 @@ def same(one: np.ndarray, other: np.ndarray) -> bool:
 def find_output(
     trace: Trace, schema: Schema, name: str | None, handed_in: np.ndarray | None = None
 ) -> Output:
-    """`name` is the file that is expected. Raises `Refusal` if none fits, or several do."""
+    """Choose the output with the predictions, expected as `name`. Raises `Refusal` if none or several fit."""
     fitting, refusals = [], {}
     for path, content in trace.outputs.items():
         try:

@@ -29,7 +29,7 @@ from .summary import RunSummary, summarise
 def run_own_code(
     files: Sequence[File], handout: Handout, sandbox: bool, rules: Rules | None = None
 ) -> list[Problem]:
-    """`files` are a whole hand-in.
+    """Run the whole hand-in in `files`, and report how it ends and whether it is likely to pass.
 
     Without `sandbox`, the code runs in a scratch folder with the user's own rights, and no limits.
     """
@@ -96,7 +96,7 @@ def _courses_around(handout: Handout) -> list[Path]:
 
 
 def _run_unprotected(job: Job, data: Folder, quiet: bool) -> Trace:
-    """What the code prints goes to the terminal, where its team can watch it."""
+    """Run the job without a sandbox. Unless `quiet`, it prints to the terminal, where its team can watch."""
     with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder).resolve()
         workspace.fill(scratch, job, data)

@@ -47,7 +47,7 @@ def checksum_of(file: File) -> str:
 
 
 def starter_text(handout: Handout) -> str | None:
-    """None where a team has gone on to work in that very file."""
+    """Return the code of baseline.ipynb, or None where a team has gone on to work in that very file."""
     with suppress(OSError, Refusal):
         file = File.on_disk(handout.folder / STARTER)
         if checksum_of(file) == handout.manifest.files.get(STARTER):
@@ -56,14 +56,14 @@ def starter_text(handout: Handout) -> str | None:
 
 
 def prediction_file(work: Work) -> str | None:
-    """A table that could not be read as predictions may be the model's weights, unless its name tells."""
+    """Return the predictions' path. An unreadable table may be weights, and counts only if its name tells."""
     name = PurePosixPath(work.prediction_file or "").name.lower()
     is_meant = work.predictions is not None or SOUNDS_LIKE_PREDICTIONS.search(name)
     return work.prediction_file if is_meant else None
 
 
 def plan(name: str, work: Work, manifest: Manifest, starter: str | None) -> Plan:
-    """Raises `Refusal` where there is nothing to run."""
+    """Make the job for a team's work. Raises `Refusal` where there is nothing to run."""
     outlines, problems = _outlines([file for file in work.files if file.suffix in SUFFIXES])
     by_checksum = {manifest.files[data]: data for data in data_names(manifest)}
     by_name = {data.lower(): data for data in data_names(manifest)}
@@ -107,7 +107,7 @@ def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
 
 
 def _repeats_predictions(file: File, work: Work, manifest: Manifest) -> bool:
-    """The same predictions under another name, or in another format."""
+    """Whether the file holds the handed-in predictions, also under another name or in another format."""
     if file.path == prediction_file(work):
         return True
     if work.predictions is None or file.suffix not in TABLES:

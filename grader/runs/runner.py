@@ -54,7 +54,7 @@ def inspect_worker(runner: Runner) -> str | SandboxError:
 
 @dataclass(frozen=True, eq=False)
 class Runner:
-    """What the jobs of a batch share."""
+    """Runs jobs with what a batch shares: the data, the limits and the Python."""
 
     data: Folder
     limits: Limits

@@ -27,7 +27,7 @@ class RunSummary:
 def summarise(
     trace: Trace, limits: Limits, schema: Schema, name: str | None, handed_in: np.ndarray | None = None
 ) -> RunSummary:
-    """With an output, the outcome is `reproduced` until a comparison says otherwise."""
+    """Explain a trace and find its output. With one, it is `reproduced` until a comparison says otherwise."""
     summary = _limit_reached(trace, limits) or _crash(trace)
     if not summary:
         try:

@@ -47,7 +47,7 @@ def not_decided(reason: object) -> Rerun:
 
 
 def judge(summary: RunSummary, result: RunResult, handed_in: np.ndarray | None, scorer: Scorer) -> Rerun:
-    """Completes `result`. The messages name no score: teams may read them before the deadline."""
+    """Complete `result` from the run. The messages name no score: teams may read them before the deadline."""
     result = replace(result, outcome=summary.outcome, problems=(*summary.problems, *result.problems))
     if summary.missing:
         need = Problem(

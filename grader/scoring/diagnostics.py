@@ -62,7 +62,7 @@ def _confusion(
 
 
 def _residuals(residuals: np.ndarray, scale: float) -> Bars:
-    """The bins follow the baseline, and the outer ones are open, so no edge is one row's."""
+    """Bin the residuals. Bins follow the baseline, and the outer ones are open, so no edge is one row's."""
     step = float(f"{scale / 2 or 1:.1g}")
     edges = [float(f"{step * (n + 0.5):.3g}") for n in range(-5, 5)]
     labels = [f"below {edges[0]:g}", *(f"{a:g} to {b:g}" for a, b in pairwise(edges)), f"above {edges[-1]:g}"]

@@ -20,7 +20,7 @@ class Rung:
 
 @dataclass(frozen=True, eq=False)
 class Ladder:
-    """`scorer` selects the public rows, and its metric is a mean over rows."""
+    """A live board's rule. `scorer` selects the public rows, and its metric is a mean over rows."""
 
     scorer: Scorer
     unit: float = 1.0
@@ -28,12 +28,12 @@ class Ladder:
 
     @classmethod
     def around(cls, scorer: Scorer, baseline: np.ndarray) -> Ladder:
-        """The unit is the next power of ten above the baseline's mean loss."""
+        """Make a Ladder whose unit is the next power of ten above the baseline's mean loss."""
         size = abs(float(cls(scorer).losses(baseline).mean()))
         return cls(scorer, 10.0 ** math.ceil(math.log10(size)) if 0 < size < math.inf else 1.0)
 
     def losses(self, predictions: np.ndarray) -> np.ndarray:
-        """Lower is better, whatever the metric's direction."""
+        """Return each row's loss: lower is better, whatever the metric's direction."""
         metric = self.scorer.metric
         assert metric.per_row
         return -metric.sign * np.asarray(metric.per_row(*self.scorer.arguments(predictions)), dtype=float)
@@ -53,6 +53,6 @@ class Ladder:
         return Rung(losses, rounded) if rung.mean - mean > noise * (1 + 1e-6) else rung
 
     def score(self, rung: Rung) -> float:
-        """In the metric's own terms."""
+        """Return the rung's mean loss as a score of the metric."""
         metric = self.scorer.metric
         return round_off(metric.finish(-metric.sign * rung.mean + 0.0))

@@ -9,7 +9,7 @@ from .scorer import round_off
 
 
 def pass_mark(baseline: float, margin: float, metric: Metric) -> float:
-    """Rounded, so that the number in the handout is the very number that decides."""
+    """Return the baseline bettered by the margin, rounded: the handout's number is the one that decides."""
     if margin == 0:
         return baseline
     return round(baseline + metric.sign * margin, max(4, 2 - math.ceil(math.log10(margin))))

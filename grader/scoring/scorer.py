@@ -95,7 +95,7 @@ class Scorer:
         return Estimate(score, slope * error, (round_off(ends[0]), round_off(ends[1])), slope * losses)
 
     def _score_or_nan(self, truth: np.ndarray, predictions: np.ndarray) -> float:
-        """A resample can lack a class, which leaves some metrics undefined."""
+        """Score a resample, or return NaN: it can lack a class, which leaves some metrics undefined."""
         try:
             score = float(self.metric.score(truth, predictions))
         except (ValueError, ZeroDivisionError):
@@ -107,7 +107,7 @@ class Scorer:
         return list(self._draw())
 
     def _draw(self) -> Iterator[np.ndarray]:
-        """From a hash, because NumPy's streams may differ between versions."""
+        """Yield each resample's rows from a hash, because NumPy's streams may differ between versions."""
         count = len(self.select(self.truth))
         for number in range(RESAMPLES):
             stream = hashlib.shake_128(b"resample %d" % number).digest(4 * count)
@@ -115,7 +115,7 @@ class Scorer:
 
 
 def round_off(number: float) -> float:
-    """Twelve digits: the last bits of a sum differ between machines, and must not break a tie."""
+    """Round to twelve digits: the last bits of a sum differ between machines, and must not break a tie."""
     return float(f"{float(number):.12g}")
 
 

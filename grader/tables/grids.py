@@ -32,7 +32,7 @@ _DECLARED_DELIMITER = re.compile(r'"?sep=([\t;,|])"?[\r\n]')
 
 @dataclass(frozen=True)
 class Grid:
-    """The rows that are not empty. Cells are stripped, and rows may differ in length."""
+    """A table's rows that are not empty. Cells are stripped, and rows may differ in length."""
 
     path: str
     rows: list[list[str]]
@@ -140,7 +140,7 @@ def _grid(
 
 
 def _find_delimiter(text: str, delimiters: str) -> str | None:
-    """The one that splits most lines alike; of equals, the first."""
+    """Return the delimiter that splits most lines alike; of equals, the first."""
     lines = [line for line in text[:_SAMPLE_BYTES].splitlines() if line.strip()]
     sample = [line for line in lines if not line.startswith("# ")][:_SAMPLE_LINES] or lines[:1]
     alike: dict[str, int] = {}

@@ -31,7 +31,7 @@ def parse_number(cell: str, decimal: str = ".") -> float | None:
 
 
 def is_number(cell: str) -> bool:
-    """With either decimal mark."""
+    """Whether the cell is a number, with either decimal mark."""
     return plain_number(cell, ".") is not None or plain_number(cell, ",") is not None
 
 
@@ -46,7 +46,7 @@ def proven_mark(cells: Iterable[str]) -> str | None:
 
 
 def floats(cells: Sequence[str]) -> np.ndarray | None:
-    """All cells at once, if all are numbers as Python writes them."""
+    """Convert all cells at once, or return None unless all are numbers as Python writes them."""
     # float() would also take nan, 1_000 and the digits of other scripts.
     if "".join(cells).encode().translate(None, NUMERALS):
         return None

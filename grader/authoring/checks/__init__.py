@@ -27,6 +27,6 @@ CHECKS: dict[str, Callable[[CheckContext], Iterable[Problem]]] = {
 
 
 def check_draft(draft: Draft, seeds: Seeds, registry: Registry, data: Path | None = None) -> list[Problem]:
-    """An error stops a release. What only looks odd is a warning."""
+    """Run every check. An error stops a release; what only looks odd is a warning."""
     context = CheckContext(draft, seeds, data, registry.course_root)
     return [problem for check in CHECKS.values() for problem in check(context)]

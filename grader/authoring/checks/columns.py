@@ -38,7 +38,7 @@ def target_in_columns(context: CheckContext) -> Iterator[Problem]:
 
 
 def _suspects(context: CheckContext, target: np.ndarray) -> Iterator[tuple[Any, Verdict]]:
-    """Nearly every column is cleared by a few rows from across the target's range."""
+    """Yield the columns that tell the target. A few rows from across its range clear nearly all others."""
     by_target = np.argsort(target, kind="stable")
     few = np.unique(by_target[np.linspace(0, len(target) - 1, SAMPLE).astype(int)])
     needed = BEYOND_CHANCE + math.log(max(context.test.shape[1], 1))
@@ -57,7 +57,7 @@ def _suspects(context: CheckContext, target: np.ndarray) -> Iterator[tuple[Any, 
 
 
 def _may_tell(column: np.ndarray, target: np.ndarray, discrete: bool) -> bool:
-    """False only for numbers that mix the targets both among equal values and along their order."""
+    """Screen a column: False only for numbers that mix the targets among ties and along their order."""
     if column.dtype.kind not in "iuf" or not np.isfinite(column).all():
         return True
     order = np.argsort(column, kind="stable")
@@ -108,7 +108,7 @@ def _by_size(numbers: np.ndarray, target: np.ndarray, labels: np.ndarray, discre
 
 
 def _as_numbers(column: np.ndarray) -> np.ndarray | None:
-    """Also from text such as "12.5 kg"."""
+    """Return the column as finite floats, also from text such as "12.5 kg", or None."""
     import pandas as pd
 
     if column.dtype.kind == "O":
@@ -123,7 +123,7 @@ def _marks_a_class(marked: np.ndarray, labels: np.ndarray, needed: float) -> boo
 
 
 def _one_hot(context: CheckContext, verdicts: dict[Any, Verdict]) -> list[Any]:
-    """One column that marks a class is honest, as feathers mark birds. One for every class is a copy."""
+    """Return the indicators if they spell out every class. One alone is honest, as feathers mark birds."""
     names = [name for name, verdict in verdicts.items() if verdict == "indicator"]
     return (
         names
@@ -133,7 +133,7 @@ def _one_hot(context: CheckContext, verdicts: dict[Any, Verdict]) -> list[Any]:
 
 
 def _is_trend(context: CheckContext, name: Any, target: np.ndarray) -> bool:
-    """After a split by time, a total that only grows is in the order of the clock without being its copy."""
+    """Whether the column goes on from training like a clock, which a growing total follows but is not."""
     column = context.test[name]
     if context.discrete or context.train is None or name not in context.train:
         return False

@@ -61,7 +61,7 @@ def quiz_keys(context: CheckContext) -> list[Problem]:
 
 
 def _encodings(secret: bytes) -> list[bytes]:
-    """A short or plain secret, as a test may use, turns up anywhere by chance."""
+    """Return the ways to write the secret, but no short or plain one: that turns up anywhere by chance."""
     forms = [secret.hex().encode(), base64.b64encode(secret), repr(secret)[2:-1].encode(), secret]
     return [form for form in forms if len(secret) >= 16 and len(set(form)) > 1]
 
@@ -74,7 +74,7 @@ def _source(function: Any) -> str:
 
 
 def _text(file: str, content: bytes) -> str:
-    """What a reader sees."""
+    """Return the text that a reader of the file sees."""
     text = content.decode(errors="replace")
     if file.endswith(".ipynb"):
         return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
@@ -107,5 +107,5 @@ def _lists_labels(context: CheckContext, text: str) -> bool:
 
 
 def _values(text: str) -> np.ndarray:
-    """Numbers as themselves, so that 1 equals 1.0, and words as numbers that stand for them."""
+    """Turn numerals into their values, so that 1 equals 1.0, and other words into their hashes."""
     return np.array([float(w) if w[0] == "-" or w[0].isdecimal() else hash(w) for w in WORD.findall(text)])

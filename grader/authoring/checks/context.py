@@ -1,4 +1,4 @@
-"""A draft, with the views of its data that several checks need."""
+"""What every check is given, and the statistics that several of them need."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ class CheckContext:
 
 
 def as_table(rows: Rows) -> pd.DataFrame:
-    """An array gets the column names that a handout gives it."""
+    """Return the rows as a DataFrame. An array gets the column names that a handout gives it."""
     import pandas as pd
 
     if isinstance(rows, pd.DataFrame):
@@ -93,12 +93,12 @@ def arrangements(values: np.ndarray) -> float:
 
 
 def correlation(one: np.ndarray, other: np.ndarray) -> float:
-    """Zero where either is constant."""
+    """Pearson's correlation, or zero where either is constant."""
     one, other = one - one.mean(), other - other.mean()
     spread = float(np.linalg.norm(one) * np.linalg.norm(other))
     return float(one @ other) / spread if 0 < spread < math.inf else 0.0
 
 
 def is_sorted(values: np.ndarray) -> bool:
-    """Upward or downward."""
+    """Whether the values are sorted, upward or downward."""
     return bool(np.all(values[1:] >= values[:-1]) or np.all(values[1:] <= values[:-1]))

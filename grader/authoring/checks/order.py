@@ -24,7 +24,7 @@ def labels_in_order_or_ids(context: CheckContext) -> list[Problem]:
 
 
 def _in_rows(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
-    """Neighbours in real data are often alike. A generator has no such excuse."""
+    """Report labels that follow the row order. Real data gets leeway: its neighbours are often alike."""
     pattern = _pattern(target, context.discrete)
     if pattern is None or _follows_an_input(context, np.arange(len(target))):
         return
@@ -50,7 +50,7 @@ def _in_ids(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
 
 
 def _id_columns(context: CheckContext) -> Iterator[tuple[str, np.ndarray]]:
-    """The declared one, and any input that numbers the rows of a table from before its random split."""
+    """Yield the declared id column, and any input that numbers the rows from before a random split."""
     dataset = context.draft.dataset
     if dataset.id_column:
         yield dataset.id_column, context.draft.scorer.select(dataset.X_test[dataset.id_column].to_numpy())
@@ -65,7 +65,7 @@ def _id_columns(context: CheckContext) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _in_order(ids: np.ndarray) -> np.ndarray:
-    """As people count: 9 before 10."""
+    """Return the order that sorts the ids as people count: 9 before 10."""
     if ids.dtype.kind in "iuf":
         return np.argsort(ids, kind="stable")
     texts = [str(each) for each in ids]
@@ -89,7 +89,7 @@ def _in_blocks(target: np.ndarray) -> bool:
 
 
 def _pattern(target: np.ndarray, discrete: bool) -> Pattern:
-    """Sorted or periodic labels are `exact`. Otherwise, how far a label agrees with those before it."""
+    """Rate the labels' order: `exact` if sorted or periodic, else by how far they agree with earlier ones."""
     labels, count = codes(target), len(target)
     if _in_blocks(labels) or (is_sorted(labels) and arrangements(labels) > BEYOND_CHANCE + 1):
         return "exact"
@@ -113,7 +113,7 @@ def _pattern(target: np.ndarray, discrete: bool) -> Pattern:
 
 
 def _follows_an_input(context: CheckContext, order: np.ndarray, but: Any = None) -> bool:
-    """An order in which a column such as the date rises tells nothing that this column does not."""
+    """Whether an input such as the date is sorted in this order, which then tells nothing more than it."""
     few = context.test.iloc[order[:: max(1, len(order) // 200)]]
     least = max(5, len(np.unique(context.targets)) if context.discrete else 0)
     ranked = (codes(column) for name, column in few.items() if name != but)

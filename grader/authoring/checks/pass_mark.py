@@ -70,7 +70,7 @@ def enough_test_rows(context: CheckContext) -> Iterator[Problem]:
 
 
 def _score(draft: Draft, predictions: np.ndarray) -> float:
-    """NaN, which beats nothing, where a plugin's metric is undefined, as a correlation is for a constant."""
+    """Return the score; where undefined, as a constant's correlation is, NaN, which beats nothing."""
     with warnings.catch_warnings(action="ignore"):
         try:
             return draft.scorer.score(predictions)
@@ -86,7 +86,7 @@ def _as_predictions(draft: Draft, labels: np.ndarray) -> np.ndarray:
 
 
 def _constants(draft: Draft) -> Iterator[np.ndarray]:
-    """Those that a team can find without a model."""
+    """Yield the constant predictions that a team can find without a model."""
     truth, known, kind = draft.truth, draft.dataset.y_train, draft.schema.kind
     if kind == "values":
         yield np.zeros_like(draft.baseline_predictions)
@@ -112,7 +112,7 @@ def _centres(draft: Draft, values: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _random_scores(context: CheckContext) -> list[float]:
-    """The right answers in a random order. A few tries settle it when the pass mark is far off."""
+    """Score the right answers in random orders. A few tries settle it when the pass mark is far off."""
     draft, rng = context.draft, context.seeds.rng("random predictions")
     answers = draft.baseline_predictions
     if (perfect := _as_predictions(draft, draft.truth)).shape == answers.shape:

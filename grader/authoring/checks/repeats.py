@@ -40,7 +40,7 @@ def repeated_rows(context: CheckContext) -> Iterator[Problem]:
 
 
 def _excess(share: float, expected: float, rows: int, training_rows: int) -> float:
-    """In standard errors. Repeats among the training rows come in pairs, which doubles their variance."""
+    """Return the excess in standard errors. Training rows repeat in pairs, which doubles their variance."""
     pooled = (share * rows + expected * training_rows) / (rows + training_rows)
     variance = pooled * (1 - pooled) * (1 / rows + 2 / training_rows)
     return (share - expected) / math.sqrt(variance) if variance > 0 else 0.0

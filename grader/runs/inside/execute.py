@@ -22,7 +22,7 @@ from . import paths, shims
 
 
 def main(orders: str) -> None:
-    """A team's own rehearsal, in a Python of its own."""
+    """Run the orders in a Python of their own, for a team's `validate --run` without a sandbox."""
     paths.install()
     shims.install()
     # As in a fork, where these are found loaded, and so can be seeded and adapted.
@@ -133,7 +133,7 @@ def _describe(error: BaseException, work: Path, step: str) -> dict[str, Any]:
 
 
 def _flush_files() -> None:
-    """`os._exit` would lose what the team wrote to a file that it never closed."""
+    """Flush every open file: `os._exit` would lose what the team wrote to one that it never closed."""
     for thing in *gc.get_objects(), sys.__stdout__, sys.__stderr__:
         if issubclass(type(thing), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
             with suppress(Exception):

@@ -39,14 +39,14 @@ class _Shell(InteractiveShell):
         self.user_ns["_exit_code"] = os.system(self.var_expand(command, depth=1))
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        """Those of Jupyter's kernel, Colab and extensions are unknown here, and not needed."""
+        """Run a magic, or skip an unknown one: those of the kernel, Colab and extensions are not needed."""
         if self.find_line_magic(magic_name) or magic_name in self.magics_manager.lazy_magics:
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
         print(f"%{magic_name} was skipped.")
         return None
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        """`%run` and its like print an error and carry on. Here the first one counts."""
+        """Raise the error, which `%run` and its like would print and then carry on."""
         if error := sys.exc_info()[1]:
             raise error
 
@@ -64,7 +64,7 @@ def _new_shell(main: types.ModuleType) -> InteractiveShell:
 
 
 def run_cells(name: str, cells: list[tuple[int, str]], main: types.ModuleType) -> None:
-    """Stops at the first error, as "Run All" does."""
+    """Run the cells up to the first error, as "Run All" does."""
     shell, flags = _new_shell(main), ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     for number, source in cells:
         # A script's errors are located by its path, a notebook's by the cell.

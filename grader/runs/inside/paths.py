@@ -71,7 +71,7 @@ class _PathMap:
         return found or (path if _exists(path) else self.own.get(name.lower(), path))
 
     def status(self, path: str) -> str:
-        """Code may check for its data folder, which teams seldom hand in."""
+        """Map a path for `stat`. A data folder is said to exist: code checks for it, and few hand it in."""
         found, (full, name, inside) = self.probe(path), self._parts(path)
         if not _SURELY_DATA.fullmatch(name) or _exists(found) or self._is_system(path, full):
             return found
@@ -97,12 +97,12 @@ class _PathMap:
         return self.moved.setdefault(full, os.path.join(self.home, name))
 
     def existing(self, path: str) -> str:
-        """For removing, renaming and the like, which must never reach the team's real files."""
+        """Map a path for removing, renaming and the like, which must never reach the team's real files."""
         full, name, inside = self._parts(path)
         return path if inside or self._is_system(path, full) else os.path.join(self.home, name)
 
     def folder(self, path: str) -> str:
-        """The data may have been in a folder that is elsewhere, or was not handed in."""
+        """Map a folder to the working one if it is missing, and lay elsewhere or may have held the data."""
         full, name, inside = self._parts(path)
         if full in self.stand_ins and not _real_listdir(full):
             return self.home
@@ -118,7 +118,7 @@ class _PathMap:
         return self.folder(path) if self._parts(path)[2] else self.home
 
     def new_folder(self, path: str) -> str:
-        """Files for a folder elsewhere go to the working folder, so it is made where it harms nobody."""
+        """Map an outside folder to a harmless place for `mkdir`. Its files go to the working folder."""
         full, _, inside = self._parts(path)
         if inside or self._is_system(path, full):
             return path
@@ -126,7 +126,7 @@ class _PathMap:
 
 
 class _Rerouted:
-    """An object, because a function would turn into a method where a library keeps `open` in a class."""
+    """Calls a function with mapped paths. A closure would turn into a method where a class keeps `open`."""
 
     def __init__(self, function: Callable[..., Any], *rules: str) -> None:
         functools.update_wrapper(self, function)
@@ -151,7 +151,7 @@ class _Rerouted:
 
 
 def _copy_file(src: Any, dst: Any, *, follow_symlinks: bool = True) -> Any:
-    """The library's own would refuse two paths that both lead to the data file."""
+    """Copy between the mapped paths. shutil's own would refuse two that both lead to the data file."""
     if _map is None:
         return _real_copy(src, dst, follow_symlinks=follow_symlinks)
     source, target = _map.read(os.fsdecode(src)), _map.write(os.fsdecode(dst))
@@ -162,7 +162,7 @@ def _copy_file(src: Any, dst: Any, *, follow_symlinks: bool = True) -> Any:
 
 
 def install() -> None:
-    """Before any library is imported, because some keep a reference to `open`. Nothing changes yet."""
+    """Wrap the file functions, idle until `activate`. Call it before imports: some libraries keep `open`."""
     builtins.open = io.open = _Rerouted(io.open, "open")
     shutil.copyfile = _copy_file
     for module, names, rules in (

@@ -1,4 +1,4 @@
-"""Lines that only make sense on the team's own computer, and that should not stop a run."""
+"""Stand-ins for what only works on the team's own computer, such as pip or Colab, so that a run goes on."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def _is_skipped(command: Any) -> bool:
 
 
 def install() -> None:
-    """Installing packages does nothing."""
+    """Make commands that install packages do nothing."""
     system, start = os.system, subprocess.Popen.__init__
 
     def start_unless_installing(self: Any, args: Any, *rest: Any, **options: Any) -> None:
@@ -51,7 +51,7 @@ def activate(data: list[str]) -> None:
 
 
 def _stay_off_screen() -> None:
-    """Asking for TkAgg or Qt is an error where there is no screen."""
+    """Keep Matplotlib on Agg: asking for TkAgg or Qt is an error where there is no screen."""
     if matplotlib := sys.modules.get("matplotlib"):
         matplotlib.use = lambda *args, **kwargs: None  # type: ignore[attr-defined]
     if pyplot := sys.modules.get("matplotlib.pyplot"):

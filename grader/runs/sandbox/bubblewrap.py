@@ -31,7 +31,7 @@ _ALLOW = (
 
 @dataclass(frozen=True)
 class Bubblewrap:
-    """Its paths go through descriptors, so they work after the placeholder is gone, and hit no reused id."""
+    """A running bubblewrap. Its paths go through descriptors, so they outlast it and hit no reused id."""
 
     namespaces: int
     root: Path
@@ -93,7 +93,7 @@ def open_bubblewrap(mounts: Sequence[str], disk_bytes: int) -> Iterator[Bubblewr
 
 
 def _await_echo(process: subprocess.Popen[bytes]) -> None:
-    """The placeholder answers only once every mount is in place."""
+    """Wait for the placeholder, which answers only once every mount is in place."""
     assert process.stdin and process.stdout and process.stderr
     with suppress(BrokenPipeError):
         process.stdin.write(b"?")

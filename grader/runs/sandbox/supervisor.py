@@ -29,7 +29,7 @@ START_SECONDS = 300
 
 
 class Sandbox:
-    """Starts one Python that imports the libraries, and runs jobs in forks of it. Threads may share it."""
+    """Runs jobs in forks of a server that has imported the libraries. Threads may share it."""
 
     def __init__(self, environment: Environment, hidden: Iterable[Path]) -> None:
         self._mounts = runtime_mounts(environment, [Path.home(), *hidden])
@@ -73,7 +73,7 @@ class Sandbox:
         return self._server.poll() is None
 
     def close(self) -> None:
-        """Also ends the jobs that are running."""
+        """Stop the fork server, and with it the jobs that are running."""
         self._closed = True
         self._server.kill()
         self._server.wait()
@@ -135,7 +135,7 @@ class Sandbox:
 
 
 def _receive(channel: socket.socket, expected: str) -> Any:
-    """Teams' code never holds this channel."""
+    """Return the expected field of the next message, or raise. Teams' code never holds this channel."""
     message = json.loads(channel.recv(2**16) or '{"error": "its Python ended unexpectedly"}')
     if expected not in message:
         raise SandboxError(f"The sandbox failed: {message.get('error', 'it ended before the code began')}.")

@@ -41,7 +41,7 @@ class Watchdog:
         return disk.f_bfree == 0 or disk.f_files - disk.f_ffree > MAX_FILES
 
     def _out_of_memory(self, processes: dict[Path, list[bytes]]) -> bool:
-        """Resident sizes are quick to read, but count shared pages many times: they only raise the alarm."""
+        """Whether memory is exceeded. Resident sizes are quick, but overcount shared pages: just an alarm."""
         resident = dict(_resident(path, fields) for path, fields in processes.items())
         limit = self._limits.memory_mb * MB
         return (
@@ -50,7 +50,7 @@ class Watchdog:
         )
 
     def _out_of_time(self, processes: dict[Path, list[bytes]]) -> bool:
-        """Time spent waiting for a processor is not the team's; time on several at once is."""
+        """Whether time is up. Waiting for a processor does not count; time on several at once does."""
         for path in processes:
             with suppress(OSError):
                 self._waited = max(self._waited, int((path / "schedstat").read_bytes().split()[1]) / 1e9)
@@ -67,7 +67,7 @@ def _stat(process: Path) -> list[bytes]:
 
 
 def _resident(process: Path, fields: list[bytes]) -> tuple[Path, int]:
-    """A process whose first thread has ended shows its memory only under the others."""
+    """Return the resident size and its source: another thread, where a process's first one has ended."""
     if not int(fields[_RESIDENT]):
         with suppress(OSError):
             for thread in (process / "task").iterdir():
