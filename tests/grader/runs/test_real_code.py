@@ -1,4 +1,4 @@
-"""Code as teams write it. All of it goes through one warm Python."""
+"""Code as teams write it. All of it goes through one fork server."""
 
 import pytest
 
@@ -15,14 +15,14 @@ SAVE = "np.savetxt('predictions.csv', predict(X))\n"
 
 @pytest.fixture
 def run(runner, team):
-    def ending(files):
+    def summary(files):
         manifest = team.release.handout.manifest
         data = Folder.of({name: team.release.read(f"handout/{name}") for name in given_names(manifest)})
         job = plan("a", team.work("a", files), manifest, None).job
         trace = Runner(data, LIMITS, fingerprint=runner.fingerprint).run(job)
         return summarise(trace, LIMITS, manifest.schema, "predictions.csv")
 
-    return ending
+    return summary
 
 
 def via_pandas(source, target):
@@ -50,9 +50,9 @@ def via_numpy(source, target):
     ],
 )
 def test_paths_from_other_computers(run, team, code, source, target):
-    ending = run(code(source, target))
-    assert ending.output and (ending.output.predictions == team.honest).all(), ending.problems
-    assert any(problem.message.startswith("In place of") for problem in ending.problems)
+    summary = run(code(source, target))
+    assert summary.output and (summary.output.predictions == team.honest).all(), summary.problems
+    assert any(problem.message.startswith("In place of") for problem in summary.problems)
 
 
 SCRIPTS = {
@@ -102,8 +102,8 @@ shutil.rmtree(shutil.copytree(".", tempfile.mkdtemp() + "/copy"))
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_scripts(run, team, name):
-    ending = run(SCRIPTS[name])
-    assert ending.output and (ending.output.predictions == team.honest).all(), ending.problems
+    summary = run(SCRIPTS[name])
+    assert summary.output and (summary.output.predictions == team.honest).all(), summary.problems
 
 
 def test_a_notebook(run, team, notebook):
@@ -123,9 +123,9 @@ def test_a_notebook(run, team, notebook):
         SAVE + "files.download('predictions.csv')\nexit()",
         "raise SystemError",
     )
-    ending = run({"Unbenannt (3).ipynb": book, "model.py": MODEL})
-    assert ending.output and (ending.output.predictions == team.honest).all(), ending.problems
-    skipped = [problem.message.split("`")[1] for problem in ending.problems if "skipped" in problem.message]
+    summary = run({"Unbenannt (3).ipynb": book, "model.py": MODEL})
+    assert summary.output and (summary.output.predictions == team.honest).all(), summary.problems
+    skipped = [problem.message.split("`")[1] for problem in summary.problems if "skipped" in problem.message]
     assert skipped == ["pip install xgboost", "%pip install -q torch", "pip install shap"]
 
 
@@ -145,15 +145,15 @@ def test_a_notebook(run, team, notebook):
     ],
 )
 def test_the_first_error_is_located(run, notebook, files, location, words):
-    ending = run({name: notebook(*code) if isinstance(code, list) else code for name, code in files.items()})
-    assert (ending.outcome, ending.problems[0].location, ending.missing) == ("crashed", location, None)
-    assert words in ending.problems[0].message
+    summary = run({name: notebook(*code) if isinstance(code, list) else code for name, code in files.items()})
+    assert (summary.outcome, summary.problems[0].location, summary.missing) == ("crashed", location, None)
+    assert words in summary.problems[0].message
 
 
 def test_a_missing_library_is_the_courses_matter(run):
-    ending = run("import no_such_boost.sklearn")
-    assert ending.missing == "no_such_boost"
-    assert "course's matter" in ending.problems[0].hint
+    summary = run("import no_such_boost.sklearn")
+    assert summary.missing == "no_such_boost"
+    assert "course's matter" in summary.problems[0].hint
 
 
 def test_unseeded_code_repeats_itself(run):

@@ -78,10 +78,10 @@ def test_a_job_that_signals_its_group_ends_only_itself(prober):
     assert prober.trace("print('next')").log == "next\n"
 
 
-def test_a_dead_template_is_replaced(runner, prober):
-    template = runner.sandbox()._template
-    template.kill()
-    template.wait()
+def test_a_dead_fork_server_is_replaced(runner, prober):
+    server = runner.sandbox()._server
+    server.kill()
+    server.wait()
     assert prober.trace("print('again')").log == "again\n"
 
 
