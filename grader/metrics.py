@@ -23,7 +23,7 @@ def _f1_macro(truth: np.ndarray, predictions: np.ndarray) -> float:
     return float(np.mean([_f1_of(label, truth, predictions) for label in np.union1d(truth, predictions)]))
 
 
-def _binary_auc(positive: np.ndarray, scores: np.ndarray) -> float:
+def _auc(positive: np.ndarray, scores: np.ndarray) -> float:
     """The chance that a positive row outscores a negative one; a tie counts half."""
     positives, negatives = scores[positive], np.sort(scores[~positive])
     if not len(positives) or not len(negatives):
@@ -34,10 +34,8 @@ def _binary_auc(positive: np.ndarray, scores: np.ndarray) -> float:
 
 def _roc_auc(truth: np.ndarray, probabilities: np.ndarray) -> float:
     if probabilities.ndim == 1:
-        return _binary_auc(truth == 1, probabilities)
-    return float(
-        np.mean([_binary_auc(truth == label, probabilities[:, label]) for label in np.unique(truth)])
-    )
+        return _auc(truth == 1, probabilities)
+    return float(np.mean([_auc(truth == label, probabilities[:, label]) for label in np.unique(truth)]))
 
 
 def _log_losses(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

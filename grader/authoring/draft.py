@@ -113,7 +113,7 @@ def prepare(
         predicted = predict_baseline(challenge, dataset)
         schema = schema_of(challenge, dataset, predicted, data_files.test_columns(dataset, layout))
         predicted = encode(predicted, schema, "the baseline")
-    scored_rows, public_rows = _scored_and_public_rows(dataset, seeds, live)
+    scored_rows, public_rows = _split_rows(dataset, seeds, live)
     with blame(challenge, "the metric"):
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
         baseline = scorer.estimate(predicted)
@@ -207,9 +207,7 @@ def _checksums(files: dict[str, bytes]) -> dict[str, str]:
     return {name: storage.checksum(content) for name, content in sorted(files.items())}
 
 
-def _scored_and_public_rows(
-    dataset: Dataset, seeds: Seeds, live: bool
-) -> tuple[np.ndarray | None, np.ndarray | None]:
+def _split_rows(dataset: Dataset, seeds: Seeds, live: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
     """The rows that decide the result (None for all), and those of the live board."""
     count = len(dataset.X_test)
     if dataset.usage is None:

@@ -63,9 +63,8 @@ class TableData:
         """The table with the hidden labels."""
         settings, test = self.settings, self.tables[-1]
         if settings.solution:
-            return joined(
-                self._read_like(self.tables[0], settings.solution), test, settings.target, settings.id
-            )
+            solution = self._read_like(self.tables[0], settings.solution)
+            return joined(solution, test, settings.target, settings.id)
         if settings.test and len(set(test.columns.get(settings.target, ()))) < 2:
             message = f"It has no labels in a column {quote(settings.target)}."
             raise Refusal(message, "Give the solution, or split one table with labels.", test.path)

@@ -27,13 +27,10 @@ def too_good(
     if ideal is None or not estimates:
         return {}
     rule, errors, flags = scorer.estimate(ideal), RowErrors(scorer), {}
+    sign = scorer.metric.sign
     for work in works:
         estimate = estimates.get(work.key)
-        if (
-            not estimate
-            or work.predictions is None
-            or not scorer.metric.sign * (estimate.score - rule.score) > 0
-        ):
+        if not estimate or work.predictions is None or not sign * (estimate.score - rule.score) > 0:
             continue
         if estimate.noise is None or rule.noise is None:
             lead, error = _lead_in_parts(work.predictions, ideal, scorer)

@@ -31,9 +31,8 @@ class Rerun:
 
     def with_fresh(self, outcome: Outcome, score: float | None = None, *flags: Flag) -> "Rerun":
         """Return this run with the result of the one on fresh data."""
-        return replace(
-            self, result=replace(self.result, fresh_outcome=outcome, fresh_score=score), flags=flags
-        )
+        result = replace(self.result, fresh_outcome=outcome, fresh_score=score)
+        return replace(self, result=result, flags=flags)
 
 
 def not_run(problem: Problem) -> Rerun:

@@ -63,9 +63,8 @@ class Scorer:
         resampled = np.array([self._score_or_nan(truth[rows], predictions[rows]) for rows in resamples])
         if np.isfinite(resampled).sum() < RESAMPLES / 2:
             return Estimate(score)
-        return Estimate(
-            score, float(np.nanstd(resampled, ddof=1)), _percentile_interval(resampled), resampled
-        )
+        error = float(np.nanstd(resampled, ddof=1))
+        return Estimate(score, error, _percentile_interval(resampled), resampled)
 
     def compare(self, one: Estimate, other: Estimate) -> Comparison:
         difference = round_off(one.score - other.score)

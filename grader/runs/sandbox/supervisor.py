@@ -39,20 +39,20 @@ class Sandbox:
             "lent": None if environment.has_grader else LENT,
         }
         self._closed = False
-        with open_bubblewrap(self._mounts, MB) as bubblewrap:
+        with open_bubblewrap(self._mounts, MB) as bwrap:
             # Keeps the mount from which the fork server starts in place, for its loader's $ORIGIN.
-            self._origin = os.open("mnt", os.O_RDONLY, dir_fd=bubblewrap.namespaces)
+            self._origin = os.open("mnt", os.O_RDONLY, dir_fd=bwrap.namespaces)
             self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
-                self._server = self._start_server(environment, bubblewrap, theirs)
+                self._server = self._start_server(environment, bwrap, theirs)
 
     def _start_server(
-        self, environment: Environment, bubblewrap: Bubblewrap, end: socket.socket
+        self, environment: Environment, bwrap: Bubblewrap, end: socket.socket
     ) -> subprocess.Popen[bytes]:
         # Started through a read-only mount, or /proc/self/exe would let a job change the real interpreter.
         return subprocess.Popen(
             command(str(environment.python), "fork_server", str(end.fileno())),
-            executable=f"{bubblewrap.root}{environment.python.resolve()}",
+            executable=f"{bwrap.root}{environment.python.resolve()}",
             env=variables()
             | {
                 "PATH": f"{environment.python.parent}:/usr/local/bin:/usr/bin:/bin",
@@ -85,8 +85,8 @@ class Sandbox:
         given = sum(file.size + os.sysconf("SC_PAGE_SIZE") for file in files.values())
         given += MB + sum(12 * len(source) for step in job.steps for _, source in step.cells)  # The orders.
         terms = self._common | {"memory": limits.memory_mb * MB, "processes": limits.processes}
-        with open_bubblewrap(self._mounts, given + limits.disk_mb * MB) as bubblewrap:
-            workspace.fill(bubblewrap.tmp / SCRATCH, job, data)
+        with open_bubblewrap(self._mounts, given + limits.disk_mb * MB) as bwrap:
+            workspace.fill(bwrap.tmp / SCRATCH, job, data)
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             output, output_end = os.pipe()
             with ours, io.FileIO(output):
@@ -95,18 +95,16 @@ class Sandbox:
                     lent = ("grader", "grader.reference") if terms["lent"] else ()
                     request = json.dumps([name for name in job.imports if name not in lent]).encode()
                     socket.send_fds(
-                        self._requests, [request], [theirs.fileno(), bubblewrap.namespaces, output_end]
+                        self._requests, [request], [theirs.fileno(), bwrap.namespaces, output_end]
                     )
                 ours.settimeout(START_SECONDS)
                 ours.send(json.dumps(terms).encode())
                 _receive(ours, "started")
-                trace = self._supervise(bubblewrap, ours, output, limits)
-            return workspace.collect(bubblewrap.tmp / SCRATCH, trace)
+                trace = self._supervise(bwrap, ours, output, limits)
+            return workspace.collect(bwrap.tmp / SCRATCH, trace)
 
-    def _supervise(
-        self, bubblewrap: Bubblewrap, channel: socket.socket, output: int, limits: Limits
-    ) -> Trace:
-        watchdog, log = Watchdog(bubblewrap, limits), Log(limits.log_kb)
+    def _supervise(self, bwrap: Bubblewrap, channel: socket.socket, output: int, limits: Limits) -> Trace:
+        watchdog, log = Watchdog(bwrap, limits), Log(limits.log_kb)
         events = select.poll()
         events.register(channel, select.POLLIN)
         events.register(output, select.POLLIN)
@@ -127,7 +125,7 @@ class Sandbox:
                 stopped, due = watchdog.check(), time.monotonic() + POLL_SECONDS
         if status and watchdog.disk_is_full():
             stopped = "disk"
-        bubblewrap.kill()
+        bwrap.kill()
         os.set_blocking(output, False)
         with suppress(BlockingIOError):
             log.add(os.read(output, 2**20))

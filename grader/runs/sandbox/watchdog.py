@@ -44,10 +44,7 @@ class Watchdog:
         """Whether memory is exceeded. Resident sizes are quick, but overcount shared pages: just an alarm."""
         resident = dict(_resident(path, fields) for path, fields in processes.items())
         limit = self._limits.memory_mb * MB
-        return (
-            sum(resident.values()) > limit
-            and sum(_proportional_size(*item) for item in resident.items()) > limit
-        )
+        return sum(resident.values()) > limit and sum(_pss(*item) for item in resident.items()) > limit
 
     def _out_of_time(self, processes: dict[Path, list[bytes]]) -> bool:
         """Whether time is up. Waiting for a processor does not count; time on several at once does."""
@@ -76,7 +73,8 @@ def _resident(process: Path, fields: list[bytes]) -> tuple[Path, int]:
     return process, int(fields[_RESIDENT]) * _PAGE
 
 
-def _proportional_size(process: Path, resident: int) -> int:
+def _pss(process: Path, resident: int) -> int:
+    """Return the proportional set size, in which a shared page counts by its share."""
     try:
         return int((process / "smaps_rollup").read_bytes().split(b"\nPss:")[1].split()[0]) * 1024
     except PermissionError:
