@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import grader
+from grader.cli.commands import doctor
 from grader.runs import guards
 from grader.runs.guards import GUARDS, Prober
 from grader.runs.job import Trace
@@ -41,7 +42,7 @@ def test_guard_fails_without_the_sandbox(bubblewrap, tmp_path, guard):
 
 def test_doctor_tries_every_guard(bubblewrap, course, grade, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr(guards, "GUARDS", {"files": guards.hides_files, "broken": lambda prober: False})
+    monkeypatch.setattr(doctor, "GUARDS", {"files": guards.hides_files, "broken": lambda prober: False})
     result = grade("doctor")
     assert result.exit_code == 1
     assert "ok    files" in result.output
