@@ -1,7 +1,5 @@
 """A release in memory, before it is checked and frozen."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Iterator
@@ -13,6 +11,8 @@ import numpy as np
 
 from .. import metrics
 from ..course import data_files
+from ..course.folder import Course
+from ..course.release import Release
 from ..handins.team_file import TEMPLATE
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
@@ -66,7 +66,7 @@ class Draft:
 
 @contextmanager
 def blame(challenge: Challenge, part: str) -> Iterator[None]:
-    """Tell a plugin's exception as a sentence."""
+    """Turn a plugin's exception into a GraderError that names the challenge and the part that failed."""
     try:
         yield
     except GraderError:
@@ -110,13 +110,13 @@ def prepare(
         files = data_files.training_files(dataset, layout)
         files[layout.test] = data_files.test_file(dataset.X_test, dataset, layout)
     with blame(challenge, "the baseline"):
-        published = predict_baseline(challenge, dataset)
-        schema = schema_of(challenge, dataset, published, data_files.test_columns(dataset, layout))
-        published = encode(published, schema, "the baseline")
-    scored_rows, public_rows = _divide(dataset, seeds, live)
+        predicted = predict_baseline(challenge, dataset)
+        schema = schema_of(challenge, dataset, predicted, data_files.test_columns(dataset, layout))
+        predicted = encode(predicted, schema, "the baseline")
+    scored_rows, public_rows = _split_rows(dataset, seeds, live)
     with blame(challenge, "the metric"):
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
-        baseline = scorer.estimate(published)
+        baseline = scorer.estimate(predicted)
     if not math.isfinite(baseline.score):
         raise GraderError(f"{metric.name} is undefined for the baseline. Is a class missing?")
     margin = _margin(challenge, rules, scorer, baseline)
@@ -148,7 +148,42 @@ def prepare(
         files["README.html"] = render_readme(challenge, dataset.public(), manifest, rules, templates).encode()
     manifest = replace(manifest, files=_checksums(files))
     files[MANIFEST] = storage.to_json(manifest)
-    return Draft(challenge, dataset, scorer, published, margin, public_rows, quiz, manifest, files)
+    return Draft(challenge, dataset, scorer, predicted, margin, public_rows, quiz, manifest, files)
+
+
+@dataclass(frozen=True)
+class NextDraft:
+    draft: Draft
+    seeds: Seeds
+    draw: int
+
+
+def next_draft(
+    course: Course,
+    name: str,
+    registry: Registry,
+    *,
+    redraw: bool = False,
+    data: Path | None = None,
+    live: bool = False,
+) -> NextDraft:
+    """Prepare the draft that the course would release next, the same for `grade check` and `grade release`.
+
+    A release that is in force hands down its draw of the data and its live board.
+    """
+    old = Release.open(course, name) if name in course.released() else None
+    draw = (old.record.draw if old else 0) + redraw
+    seeds = course.seeds.child(name).child(f"draw {draw}")
+    draft = prepare(
+        registry.challenge(name),
+        seeds,
+        registry,
+        rules=course.rules(name),
+        data=data,
+        live=live or bool(old and old.handout.manifest.live),
+        templates=course.root / "templates",
+    )
+    return NextDraft(draft, seeds, draw)
 
 
 def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, baseline: Estimate) -> float:
@@ -172,7 +207,7 @@ def _checksums(files: dict[str, bytes]) -> dict[str, str]:
     return {name: storage.checksum(content) for name, content in sorted(files.items())}
 
 
-def _divide(dataset: Dataset, seeds: Seeds, live: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
+def _split_rows(dataset: Dataset, seeds: Seeds, live: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
     """The rows that decide the result (None for all), and those of the live board."""
     count = len(dataset.X_test)
     if dataset.usage is None:

@@ -11,8 +11,8 @@ from ..model.challenge import Challenge
 from ..model.dataset import Dataset
 from ..model.schema import Layout, Schema
 from ..util.problems import GraderError
-from .baseline import seeded_reference
-from .listing import Listing, Unlistable
+from .baseline import seeded_baseline
+from .baseline_source import SourceHidden, SourceWriter
 
 Cell = tuple[str, str]
 """Its type and its text."""
@@ -62,11 +62,11 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
         about = "This is the baseline. Run it from top to bottom, then make it better."
         solution = [
             ("markdown", "## The solution"),
-            *(("code", code) for code in _solution(challenge, data, schema) if code),
+            *(("code", code) for code in _baseline_code(challenge, data, schema) if code),
             ("markdown", "## The hand-in"),
             ("code", _saving(schema)),
         ]
-    except Unlistable:
+    except SourceHidden:
         about = (
             "The code of the baseline is not part of this handout; `README.html` gives its score. "
             "This notebook reads the data and saves the sample predictions, for you to replace with your own."
@@ -82,8 +82,8 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
 
 
 def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
-    """Code that gives the solution its arguments just as the grader did."""
-    targets = _target_columns(schema) if schema.width > 1 else schema.target
+    """Code that gives the baseline its arguments just as the grader did."""
+    targets = schema.numbered_targets if schema.width > 1 else schema.target
     others = [*(targets if isinstance(targets, list) else [targets]), *filter(None, [schema.id_column])]
     lines, options = ["import numpy as np", "import pandas as pd", ""], ""
     if settings := _csv_options(data, schema):
@@ -112,7 +112,7 @@ def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
 
 
 def _csv_options(data: Dataset, schema: Schema) -> dict[str, Any]:
-    """Without them pandas reads "007" as 7, and the country "NA" as missing."""
+    """Return the options without which read_csv takes "007" for 7, and the country "NA" for missing."""
     kinds = dict(data.X_test.dtypes) if hasattr(data.X_test, "columns") else {}
     types = {str(name): str(kind) for name, kind in kinds.items() if kind.kind == "O" or kind == "float32"}
     types = {name: kind if kind in ("category", "float32") else "str" for name, kind in types.items()}
@@ -131,10 +131,10 @@ def _is_text(values: Any) -> bool:
     return values is not None and isinstance(np.asarray(values).flat[0], str)
 
 
-def _solution(challenge: Challenge, data: Dataset, schema: Schema) -> list[str]:
-    listing = Listing(challenge)
-    listing.expression(challenge.reference)  # Only the original is known to be shared with `load`, or not.
-    solution = listing.expression(seeded_reference(challenge))
+def _baseline_code(challenge: Challenge, data: Dataset, schema: Schema) -> list[str]:
+    writer = SourceWriter(challenge)
+    writer.expression(challenge.reference)  # Only the original is known to be shared with `load`, or not.
+    solution = writer.expression(seeded_baseline(challenge))
     if not hasattr(challenge.reference, "fit"):
         name = solution if solution.isidentifier() else "solve"
         lines = [f"solve = {solution}"] * (name != solution)
@@ -151,8 +151,8 @@ def _solution(challenge: Challenge, data: Dataset, schema: Schema) -> list[str]:
         ]
     else:
         lines = [f"model = {solution}", "model.fit(X_train, y_train)", "predictions = model.predict(X_test)"]
-    imports = sorted(listing.imports - {"import numpy as np", "import pandas as pd"})
-    return ["\n\n\n".join(filter(None, ["\n".join(imports), *listing.definitions])), "\n".join(lines)]
+    imports = sorted(writer.imports - {"import numpy as np", "import pandas as pd"})
+    return ["\n\n\n".join(filter(None, ["\n".join(imports), *writer.definitions])), "\n".join(lines)]
 
 
 def _saving(schema: Schema) -> str:
@@ -162,12 +162,8 @@ def _saving(schema: Schema) -> str:
     elif schema.kind == "probabilities":
         columns = [str(label) for label in schema.classes]
     elif schema.width > 1:
-        columns = _target_columns(schema)
+        columns = schema.numbered_targets
     lines = [f"hand_in = pd.DataFrame({values}, columns={columns!r})"]
     if schema.id_column:
         lines.append(f"hand_in.insert(0, {schema.id_column!r}, test[{schema.id_column!r}])")
     return "\n".join([*lines, 'hand_in.to_csv("predictions.csv", index=False)', "hand_in.head()"])
-
-
-def _target_columns(schema: Schema) -> list[str]:
-    return [f"{schema.target}_{number}" for number in range(1, schema.width + 1)]

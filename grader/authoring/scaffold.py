@@ -17,7 +17,7 @@ from ..util import storage
 from ..util.problems import GraderError, Problem
 from ..util.text import quote
 from .baseline import classes_of
-from .default_solution import MODELS
+from .default_baselines import MODELS
 from .prediction_file import PredictionFile
 from .table_challenge import baseline_of, find_metric
 from .table_settings import FORMAT, settings_from
@@ -49,7 +49,7 @@ def new_package(parent: Path, name: str, course: Course | None = None) -> Path:
 
 
 def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path, list[Problem]]:
-    """`options` are the keys of the TOML file. Returns its path, and what was found in the tables."""
+    """Write a TOML challenge with the keys `options`. Return its path, and what was found in the tables."""
     from .table_data import TableData
 
     registry = _require_free(name, course)
@@ -58,15 +58,15 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     data = TableData(settings, Path(), metric.takes)
     dataset = data.dataset(course.seeds.child(name))
     classes = data.classes if metric.takes in ("labels", "probabilities") else None
-    solution = baseline_of(settings, Path(), metric, classes)
-    classes_of(Challenge(name, data.dataset, solution, metric, classes=classes), dataset)
-    if isinstance(solution, PredictionFile):
+    baseline = baseline_of(settings, Path(), metric, classes)
+    classes_of(Challenge(name, data.dataset, baseline, metric, classes=classes), dataset)
+    if isinstance(baseline, PredictionFile):
         if settings.data or (settings.shuffle and not settings.id):
             raise GraderError(
                 "The test rows are drawn or shuffled at release, so no file can predict them yet. "
                 "Release first, predict the handout's test.csv, and set `baseline` in the TOML file."
             )
-        solution(None, None, dataset.X_test.drop(columns=settings.id or []))
+        baseline(None, None, dataset.X_test.drop(columns=settings.id or []))
     freeze_quiz(settings.quiz, course.seeds, registry)
 
     values, copies = {"format": FORMAT, "title": name} | options, {}
@@ -86,7 +86,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     ordered = {key: values[key] for key in type(settings).model_fields if key in values}
     path = course.root / "challenges" / f"{name}.toml"
     _write_new(copies | {path: _render("table.toml", given=ordered, settings=tomli_w.dumps(ordered))})
-    return path, [Problem("note", " ".join(notes)), *data.doubts()]
+    return path, [Problem("note", " ".join(notes)), *data.text_column_warnings()]
 
 
 def _some(names: list[str]) -> str:
@@ -94,7 +94,7 @@ def _some(names: list[str]) -> str:
 
 
 def _require_free(name: str, course: Course | None) -> Registry:
-    """Windows and macOS do not tell `Wine` from `wine`."""
+    """Refuse a name that is invalid, or taken in any letter case: Windows and macOS ignore the case."""
     check_challenge_name(name)
     if name.startswith("_"):
         raise GraderError(f"'{name}' cannot name a challenge: files that start with _ are passed over.")
@@ -114,7 +114,7 @@ def _render(template: str, **values: Any) -> bytes:
 
 
 def _write_new(contents: dict[Path, bytes]) -> None:
-    """The same bytes may be there already, from a run that was interrupted."""
+    """Write the files, unless one exists with other bytes. An interrupted run may have left the same."""
     for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:
             raise GraderError(f"{path} is already there. Choose another name, or move it away.")

@@ -1,7 +1,5 @@
 """Suspicions for the instructor, each with its evidence. They change no grade."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 
 from ..course.release import Release
@@ -10,17 +8,17 @@ from ..model.results import Flag
 from ..registry import describe
 from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
-from .ceiling import too_good
-from .mistakes import same_mistakes
+from .same_mistakes import same_mistakes
 from .similar_code import similar_code
-from .source import Sources
+from .statements import Sources
+from .too_good import too_good
 
 
 def find_flags(
-    entries: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
+    works: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
 ) -> tuple[dict[str, tuple[Flag, ...]], list[Problem]]:
     """The flags by team key, and a warning for each search that failed."""
-    teams = sorted(entries, key=lambda entry: entry.key)
+    teams = sorted(works, key=lambda work: work.key)
     sources = Sources(lambda: release.read("handout/baseline.ipynb"))
     searches: dict[str, Callable[[], dict[str, Flag]]] = {
         "shared mistakes": lambda: same_mistakes(

@@ -5,13 +5,11 @@ It is set against a's originality: how far a is from the typical team or, if tha
 one can reach without copying.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
 
-from .errors import ABSURD, Errors
+from .row_errors import ABSURD, RowErrors
 
 MAX_BYTES = 32_000_000
 MIN_ROWS = 30
@@ -24,11 +22,11 @@ NOISE, EMBEDDING_NOISE = 0.2, 1 / 3
 
 
 def closeness(
-    predictions: Sequence[np.ndarray], errors: Errors, published: np.ndarray, ideal: np.ndarray | None
+    predictions: Sequence[np.ndarray], errors: RowErrors, baseline: np.ndarray, ideal: np.ndarray | None
 ) -> np.ndarray:
     """Which pairs are close. On the diagonal: whether an exact copy would be telling."""
     teams, guess = len(predictions), errors.of_a_guess()
-    innocent = [guess, errors.of(published), np.zeros_like(guess)]
+    innocent = [guess, errors.of(baseline), np.zeros_like(guess)]
     innocent += [] if ideal is None else [errors.of(ideal)]
     # Counts are exact in single precision. Sums of squares cancel, and need double.
     dtype = np.dtype(np.float32 if errors.discrete else float)

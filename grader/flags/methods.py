@@ -1,13 +1,11 @@
 """The kinds of model that a team's code names. Models of one kind can honestly make the same mistakes."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 
 from ..handins.reading import OTHER_CODE
 from ..handins.work import Work
-from .source import Sources
+from .statements import Sources
 
 NETWORK = "a neural network"
 PROJECTION = "a projection"
@@ -34,9 +32,9 @@ _NAME = re.compile(r"\b\w{2,60}\b(?!=)")
 _SEED = re.compile(r"(?i)(?:seed|random_state) ?[=(] ?(\d{1,10})")
 
 
-def methods_of(entry: Work, sources: Sources) -> frozenset[str] | None:
-    """None without code. Two networks err alike only from the same seed, so it is part of the method."""
-    files = entry.code or [file for file in entry.files if file.suffix in OTHER_CODE]
+def methods_of(work: Work, sources: Sources) -> frozenset[str] | None:
+    """Name the code's models, or None without code. Networks err alike only by seed, so that is added."""
+    files = work.code or [file for file in work.files if file.suffix in OTHER_CODE]
     if not files:
         return None
     code = sources.of(files).bare
@@ -54,7 +52,7 @@ def in_words(methods: frozenset[str] | None) -> str:
 
 
 def _models(code: frozenset[str]) -> set[str]:
-    """A projection is mostly a step before the model, and says little about the mistakes."""
+    """Return the kinds named, but no projection: as a step before the model, it says little of mistakes."""
     return _named(code) - {PROJECTION}
 
 

@@ -1,7 +1,5 @@
 """Teams whose code is nearly the same, apart from the starter notebook and what much of the class writes."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,8 +11,8 @@ from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..util.text import shorten
-from .groups import Findings, distinct
-from .source import Program, Sources
+from .findings import Findings, distinct
+from .statements import Program, Sources
 
 KIND = "similar-code"
 COMMON_SHARE = 0.25
@@ -26,8 +24,8 @@ MAX_TOKENS_PER_STATEMENT = 40
 SHOWN_STATEMENTS = 25
 
 
-def similar_code(entries: Sequence[Work], sources: Sources) -> dict[str, Flag]:
-    teams = [entry for entry in entries if entry.code]
+def similar_code(works: Sequence[Work], sources: Sources) -> dict[str, Flag]:
+    teams = [work for work in works if work.code]
     if len(teams) < 2:
         return {}
     programs = [sources.of(team.code) for team in teams]
@@ -51,7 +49,7 @@ def similar_code(entries: Sequence[Work], sources: Sources) -> dict[str, Flag]:
 
 
 def _weights(programs: Sequence[Program], starter: Program) -> dict[str, int]:
-    """A statement counts its tokens where two teams have it, and less where more do."""
+    """Weigh each uncommon statement: by its tokens where two teams have it, and less where more do."""
     users = Counter(shape for program in programs for shape in program.statements)
     most, crowd = max(COMMON_TEAMS, COMMON_SHARE * len(programs)), max(len(programs), 20)
     rarity = {count: min(1, math.log(crowd / count, crowd / 2)) for count in set(users.values())}
@@ -94,6 +92,6 @@ def _side_by_side(
 
 
 def _legible(text: str) -> str:
-    """With a line break at its end, which makes a page set it as code."""
+    """Return the text short and printable, with a final line break, which makes a page set it as code."""
     text = shorten(text.rstrip().expandtabs(4), 240)
     return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text) + "\n"

@@ -1,7 +1,5 @@
 """`answers.txt`: a line `sheet: N`, then lines `QUESTION: ANSWER`."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -10,6 +8,7 @@ from typing import NamedTuple
 
 from ..util.files import File
 from ..util.problems import Problem, Refusal
+from ..util.text import decode
 from .sheets import Frozen, question_names, variants
 from .typed import MAX_LENGTH, Variant, expected, fault_of
 
@@ -56,8 +55,7 @@ def answers_text(sheet: int, public: Frozen, given: Mapping[str, str] | None = N
 
 
 def read_answers(file: File, public: Frozen) -> Answers:
-    """Never raises for a bad file, and never looks at a key. No problem is an error: only points are lost."""
-    from ..util.text import decode
+    """Read an answers file, without any key. A bad one gives warnings, never errors: only points are lost."""
 
     try:
         if file.size > MAX_BYTES:
@@ -135,7 +133,7 @@ class _Reader:
         return entries
 
     def joined(self, entry: _Entry, variant: Variant | None) -> str:
-        """An answer may stand below its question, and a list may go on there."""
+        """Return the entry's answer, which may stand below its question, or go on there if it is a list."""
         below = [text for _, text in entry.below]
         if below and variant and "size" in variant:
             whole = "; ".join(part.rstrip(",;") for part in (entry.text, *below) if part)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..util.problems import GraderError, Problem, did_you_mean
 from ..util.seeds import Seeds
-from .forms import draw
+from .keys import draw
 from .kinds import Question, QuestionGenerator
 from .marking import mark
 from .page import frame
@@ -35,7 +35,7 @@ class FrozenQuiz:
 def freeze_quiz(
     items: Sequence[Any], seeds: Seeds, registry: Registry, overrides: Path | None = None
 ) -> FrozenQuiz | None:
-    """`overrides` is the course's folder of templates."""
+    """Draw every question's variants and keys. `overrides` is the course's folder of templates."""
     if not items:
         return None
     questions, keys = [], {}

@@ -1,16 +1,16 @@
-"""A sheet as pages show it."""
-
-from __future__ import annotations
+"""A quiz sheet as pages show it."""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from markupsafe import Markup
+
+from ..render import markdown
+from .figures import figure_html
 from .sheets import Frozen, variants
 from .typed import Variant, expected
 
-if TYPE_CHECKING:
-    from markupsafe import Markup
+_html = lru_cache(maxsize=1024)(markdown)
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Solved(Asked):
 
 
 def questions(sheet: int, public: Frozen) -> list[Asked]:
-    """Typesets the sheet. The handout holds Markdown, which keeps it small."""
+    """Typeset the quiz sheet's questions. The handout holds Markdown, which keeps it small."""
     return [
         Asked(q["name"], q["title"], q["points"], prompt_html(q["variants"][i]), expected(q["variants"][i]))
         for q, i in variants(sheet, public)
@@ -42,8 +42,7 @@ def questions(sheet: int, public: Frozen) -> list[Asked]:
 
 
 def solutions(sheet: int, public: Frozen, keys: Frozen) -> list[Solved]:
-    """Only looks up what the release has typeset, which keeps grading quick."""
-    from markupsafe import Markup
+    """Return the quiz sheet's solutions as the release has typeset them, which keeps grading quick."""
 
     solved = []
     for question, place in variants(sheet, public):
@@ -67,9 +66,6 @@ def typeset_key(variant: Variant, key: Frozen) -> Frozen:
 
 
 def prompt_html(variant: Variant) -> Markup:
-    from markupsafe import Markup
-
-    from .figures import figure_html
 
     html = _html(variant["prompt"])
     if "figure" in variant:
@@ -78,10 +74,3 @@ def prompt_html(variant: Variant) -> Markup:
         items = (Markup("<li>{}</li>").format(_html(option)) for option in variant["options"])
         html += Markup('<ol class="options" type="A">{}</ol>').format(Markup().join(items))
     return html
-
-
-@lru_cache(maxsize=1024)
-def _html(text: str) -> Markup:
-    from ..render import markdown
-
-    return markdown(text)

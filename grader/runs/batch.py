@@ -1,48 +1,44 @@
 """Re-runs a class: what is not in the cache goes to an executor, and each result is kept as it arrives."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..course.folder import Course
+from ..course.release import Release
 from ..handins.work import Work
 from ..hooks import Executor
 from ..model.results import RunResult
+from ..registry import Registry
 from ..util.files import File
 from ..util.problems import GraderError, Refusal, did_you_mean
 from .cache import Cache
-from .endings import ending_of
 from .environment import python_of
-from .fresh import Sample, judge_fresh
+from .fresh import FreshSample, judge_fresh
 from .job import MB, Folder, Limits, Trace
 from .plan import Plan, given_names, plan, prediction_file, starter_text
 from .runner import Runner, fingerprint, inspect_worker
+from .summary import summarise
 from .verdict import Rerun, judge, not_decided, not_run
-
-if TYPE_CHECKING:
-    from ..course.folder import Course
-    from ..course.release import Release
-    from ..registry import Registry
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
-def cached(course: Course, release: Release, entries: Sequence[Work], registry: Registry) -> dict[str, Rerun]:
+def cached(course: Course, release: Release, works: Sequence[Work], registry: Registry) -> dict[str, Rerun]:
     """The stored runs of code that has not changed, whatever was installed since. Nothing is started."""
     cache = Cache(course, release)
     if not cache.folder.is_dir():
         return {}
-    return {entry.key: found for entry in entries if (found := cache.load(cache.key(entry)))}
+    return {work.key: found for work in works if (found := cache.load(cache.key(work)))}
 
 
 def rerun(
     course: Course,
     release: Release,
-    entries: Sequence[Work],
+    works: Sequence[Work],
     registry: Registry,
     *,
     fresh: bool = False,
@@ -52,7 +48,7 @@ def rerun(
     progress: Progress = lambda items, total, label: items,
     hidden: Iterable[Path] = (),
 ) -> dict[str, Rerun]:
-    """A result for every entry, by its key. Raises `GraderError` where no code can be run at all.
+    """A result for every team, by its key. Raises `GraderError` where no code can be run at all.
 
     The course, the home folder and `hidden` stay out of the sandbox even if they lie within Python.
     """
@@ -60,9 +56,9 @@ def rerun(
     if name not in executors:
         raise GraderError(f"There is no executor '{name}'. {did_you_mean(name, executors)}")
     batch = _Batch(course, release, registry, executors[name], scheduler, workers, progress, hidden)
-    keys = {entry.key: batch.cache.key(entry) for entry in entries}
+    keys = {work.key: batch.cache.key(work) for work in works}
     try:
-        batch.run({keys[entry.key]: entry for entry in entries}, fresh)
+        batch.run({keys[work.key]: work for work in works}, fresh)
     finally:
         batch.runner.close()
     return {team: batch.done[key] for team, key in keys.items()}
@@ -88,10 +84,10 @@ class _Batch:
         secrets = tuple(path.resolve() for path in (course.root, course.private, *hidden))
         runner = Runner(Folder(), Limits.of(rules), python_of(course.root, rules.python), secrets)
         self.runner = replace(runner, fingerprint=self._environment(runner))
-        self.workers = workers or (1 if scheduler else _room_for_jobs(runner.limits))
+        self.workers = workers or (1 if scheduler else _default_workers(runner.limits))
 
     def _environment(self, runner: Runner) -> str:
-        """On a cluster, it is the workers' that counts."""
+        """Return the fingerprint of the Python that runs the code: on a cluster, a worker's."""
         if not self.scheduler:
             return fingerprint(runner.python)
         asked = self.executor.map(inspect_worker, [runner], 1, self.scheduler)
@@ -109,29 +105,29 @@ class _Batch:
     def starter(self) -> str | None:
         return starter_text(self.release.handout)
 
-    def run(self, entries: dict[str, Work], fresh: bool) -> None:
-        self.entries = entries
-        for key in entries:
+    def run(self, works: dict[str, Work], fresh: bool) -> None:
+        self.works = works
+        for key in works:
             if found := self.cache.load(key, self.runner.fingerprint):
                 self.done[key] = found
-        if plans := self._plans(key for key in entries if key not in self.done):
-            self._execute(plans, self.data, "Running code", self._first)
+        if plans := self._plans(key for key in works if key not in self.done):
+            self._execute(plans, self.data, "Running code", self._judge_first_run)
         due = [
             key
             for key, run in self.done.items()
             if run.predictions is not None and not run.result.fresh_outcome
         ]
         if fresh and due:
-            self.sample = Sample.of(self.release, self.scorer, self.course.seeds)
+            self.sample = FreshSample.of(self.release, self.scorer, self.course.seeds)
             test = self.release.handout.manifest.layout.test
             data = self.data | {test: File.of(test, self.sample.test)}
-            self._execute(self._plans(due), data, "Running code on fresh data", self._second)
+            self._execute(self._plans(due), data, "Running code on fresh data", self._judge_fresh_run)
 
     def _plans(self, keys: Iterable[str]) -> dict[str, Plan]:
         plans = {}
         for key in keys:
             try:
-                plans[key] = plan(key, self.entries[key], self.release.handout.manifest, self.starter)
+                plans[key] = plan(key, self.works[key], self.release.handout.manifest, self.starter)
             except Refusal as refusal:
                 self._keep(key, not_run(replace(refusal.problem, severity="note")))
             except Exception as error:  # One team never stops the batch.
@@ -164,36 +160,35 @@ class _Batch:
         for key in waiting:
             self._fail(key, errors[0] if errors else "The executor returned no result.")
 
-    def _first(self, plan: Plan, trace: Trace) -> Rerun:
-        entry = self.entries[plan.job.id]
-        ending = ending_of(
-            trace, self.runner.limits, self.release.schema, prediction_file(entry), entry.predictions
+    def _judge_first_run(self, plan: Plan, trace: Trace) -> Rerun:
+        work = self.works[plan.job.id]
+        summary = summarise(
+            trace, self.runner.limits, self.release.schema, prediction_file(work), work.predictions
         )
         result = RunResult(
-            ending.outcome, entry_point=plan.job.entry_point, problems=plan.problems, log=trace.log
+            summary.outcome, entry_point=plan.job.entry_point, problems=plan.problems, log=trace.log
         )
-        return judge(ending, result, entry.predictions, self.scorer)
+        return judge(summary, result, work.predictions, self.scorer)
 
-    def _second(self, plan: Plan, trace: Trace) -> Rerun:
+    def _judge_fresh_run(self, plan: Plan, trace: Trace) -> Rerun:
         first = self.done[plan.job.id]
-        ending = ending_of(trace, self.runner.limits, self.release.schema, first.output)
-        return judge_fresh(first, ending, self.entries[plan.job.id].predictions, self.sample, self.scorer)
+        summary = summarise(trace, self.runner.limits, self.release.schema, first.output)
+        return judge_fresh(first, summary, self.works[plan.job.id].predictions, self.sample, self.scorer)
 
     def _keep(self, key: str, rerun: Rerun) -> None:
         self.cache.save(key, self.runner.fingerprint, rerun)
         self.done[key] = rerun
 
     def _fail(self, key: str, reason: object) -> None:
-        """Never cached. If only the fresh run failed, the first one stands."""
+        """Record our own failure, but not in the cache. If only the fresh run failed, the first stands."""
         failed = not_decided(reason)
         if first := self.done.get(key):
-            failed = replace(
-                first, result=replace(first.result, fresh_outcome="not_run"), attention=failed.attention
-            )
+            result = replace(first.result, fresh_outcome="not_run")
+            failed = replace(first, result=result, attention=failed.attention)
         self.done[key] = failed
 
 
-def _room_for_jobs(limits: Limits) -> int:
-    """One per processor, as far as the memory reaches if each takes what it may."""
+def _default_workers(limits: Limits) -> int:
+    """Count one worker per processor, as far as the memory reaches if each takes what it may."""
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return max(1, min(len(os.sched_getaffinity(0)), memory // (limits.memory_mb * MB)))

@@ -1,17 +1,17 @@
 """Finished runs, one file each, named after everything that decides the result."""
 
-from __future__ import annotations
-
 import base64
 import io
 import json
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from ..course.data_files import npy
+from ..course.folder import Course
+from ..course.release import Release
 from ..handins.work import Work
 from ..model.results import Flag, RunResult
 from ..util import storage
@@ -19,10 +19,6 @@ from ..util.problems import GraderError, Problem
 from .job import Limits
 from .plan import checksum_of
 from .verdict import Rerun
-
-if TYPE_CHECKING:
-    from ..course.folder import Course
-    from ..course.release import Release
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,16 +40,16 @@ class Cache:
         self.folder = course.private / "runs" / release.name
         self._setting = [release.record.files, astuple(Limits.of(rules)), rules.python]
 
-    def key(self, entry: Work) -> str:
-        """The handed-in predictions count too: the run is compared with them."""
-        files = sorted((file.path, checksum_of(file)) for file in entry.files)
-        predictions = None if entry.predictions is None else storage.checksum(entry.predictions.tobytes())
+    def key(self, work: Work) -> str:
+        """Hash the setting, the files and the handed-in predictions, with which the run is compared."""
+        files = sorted((file.path, checksum_of(file)) for file in work.files)
+        predictions = None if work.predictions is None else storage.checksum(work.predictions.tobytes())
         return storage.checksum(
-            json.dumps([self._setting, files, predictions, entry.prediction_file]).encode()
+            json.dumps([self._setting, files, predictions, work.prediction_file]).encode()
         )
 
     def load(self, key: str, environment: str | None = None) -> Rerun | None:
-        """What is damaged or of another format is simply run again."""
+        """Return the stored run. None, so that it runs again, if damaged or of another format or Python."""
         try:
             fields = dict(vars(storage.from_json(_Record, self._path(key))))
             if saved := fields["predictions"]:

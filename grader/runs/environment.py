@@ -18,7 +18,7 @@ from .job import SandboxError
 INSIDE = Path(__file__).resolve().with_name("inside")
 PACKAGE = INSIDE.parents[1]
 
-_QUESTION = """
+_DESCRIBE_SELF = """
 import sys
 sys.path[:] = filter(None, sys.path)
 import json, site
@@ -40,7 +40,7 @@ import_module(spec.name + "." + sys.argv[2]).main(*sys.argv[3:])
 
 
 def variables() -> dict[str, str]:
-    """One thread and fixed hashes, so that a run gives the same result on any machine."""
+    """Return a run's variables: one thread and fixed hashes, for the same result on any machine."""
     threads = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"
     return dict.fromkeys(threads, "1") | {
         "PYTHONHASHSEED": "0",
@@ -54,12 +54,12 @@ def variables() -> dict[str, str]:
 
 
 def command(python: str, module: str, *arguments: str) -> list[str]:
-    """Calls `main` of a module in `inside`."""
+    """Return the command line that calls `main` of a module in `inside`."""
     return [python, "-c", _START, str(INSIDE / "__init__.py"), module, *arguments]
 
 
 def python_of(course: Path, setting: str | None) -> str | None:
-    """An interpreter or an environment's folder, seen from the course, or a name on the PATH."""
+    """Find the interpreter that a setting names: a path or an environment in the course, or on the PATH."""
     if not setting:
         return None
     # Not resolved: a virtual environment's Python is a link, and knows its packages by where that lies.
@@ -90,7 +90,7 @@ class Environment:
         python = python or sys.executable
         try:
             answer = subprocess.run(
-                [python, "-c", _QUESTION],
+                [python, "-c", _DESCRIBE_SELF],
                 env=variables() | {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(Path.home())},
                 cwd="/",
                 stdin=subprocess.DEVNULL,
@@ -110,24 +110,14 @@ class Environment:
             raise SandboxError(f"{python} is older than Python 3.9. In course.toml, name a newer one.")
         own = [Path(prefix, name) for prefix in prefixes for name in ("lib", "lib64", "local/lib")]
         own.append(Path(user_site))
-        return cls(
-            Path(executable),
-            tuple(version),
-            tuple(map(Path, prefixes)),
-            tuple(
-                entry for entry in map(Path, path) if entry.is_dir() and any(map(entry.is_relative_to, own))
-            ),
-            bool(grader) and Path(grader).resolve().parent == PACKAGE,
-        )
+        libraries = (each for each in map(Path, path) if each.is_dir() and any(map(each.is_relative_to, own)))
+        has_grader = bool(grader) and Path(grader).resolve().parent == PACKAGE
+        return cls(Path(executable), tuple(version), tuple(map(Path, prefixes)), tuple(libraries), has_grader)
 
     def fingerprint(self) -> str:
-        """Changes with the interpreter, any installed package, and our code that runs in the sandbox."""
-        packages = sorted(
-            entry.name
-            for folder in self.libraries
-            for entry in folder.iterdir()
-            if entry.name != "__pycache__"
-        )
+        """Hash the interpreter's version, the installed packages, and our code that runs in the sandbox."""
+        names = (path.name for folder in self.libraries for path in folder.iterdir())
+        packages = sorted(name for name in names if name != "__pycache__")
         sources = [
             storage.checksum(file.read_bytes())
             for folder in (INSIDE, reference_folder())

@@ -7,21 +7,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from math import hypot, isfinite
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..course.release import Release
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
-from .endings import Ending
+from ..util.seeds import Seeds
+from .data_rows import read_rows, take_rows, write_rows
 from .outputs import same
-from .samples import read_rows, take_rows, write_rows
+from .summary import RunSummary
 from .verdict import Rerun
-
-if TYPE_CHECKING:
-    from ..course.release import Release
-    from ..util.seeds import Seeds
 
 KIND = "fresh-data"
 COLLAPSE_ERRORS = 3.5
@@ -31,14 +28,14 @@ COLLAPSE_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class FreshSample:
     test: bytes
     scorer: Scorer
     order: np.ndarray | None = None
     """Where each row came from, if it is the test file reordered."""
 
     @classmethod
-    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> Sample:
+    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> FreshSample:
         if release.spare_test and release.spare_truth is not None:
             return cls(release.spare_test.read_bytes(), replace(scorer, truth=release.spare_truth, rows=None))
         name, schema = release.handout.manifest.layout.test, release.schema
@@ -57,15 +54,13 @@ class Sample:
 
 
 def judge_fresh(
-    first: Rerun, ending: Ending, handed_in: np.ndarray | None, sample: Sample, scorer: Scorer
+    first: Rerun, summary: RunSummary, handed_in: np.ndarray | None, sample: FreshSample, scorer: Scorer
 ) -> Rerun:
     assert first.predictions is not None
-    if not ending.output:
-        message = f"The code ran on the test file, but not on {sample.description}. {ending.problems[0]}"
-        return replace(
-            first, result=replace(first.result, fresh_outcome=ending.outcome), flags=(Flag(KIND, message),)
-        )
-    written = ending.output.predictions
+    if not summary.output:
+        message = f"The code ran on the test file, but not on {sample.description}. {summary.problems[0]}"
+        return first.with_fresh(summary.outcome, None, Flag(KIND, message))
+    written = summary.output.predictions
     claimed = scorer.estimate(first.predictions if handed_in is None else handed_in)
     found = sample.scorer.estimate(written if sample.order is None else written[np.argsort(sample.order)])
     score = found.score if isfinite(found.score) else None
@@ -80,7 +75,7 @@ def judge_fresh(
         if sample.order is not None:
             message += " Honest code can do that if it draws on the order or the ids of the rows."
     else:
-        return replace(first, result=replace(first.result, fresh_outcome="reproduced", fresh_score=score))
+        return first.with_fresh("reproduced", score)
     rows: list[list[str | float | None]] = [
         ["The code, on the test file", first.result.score],
         [f"The code, on {sample.description}", score],
@@ -88,9 +83,7 @@ def judge_fresh(
     if handed_in is not None:
         rows.insert(0, ["The handed-in predictions", claimed.score])
     flag = Flag(KIND, message, (Table("Scores", ["Predictions", scorer.metric.name], rows),))
-    return replace(
-        first, result=replace(first.result, fresh_outcome="differs", fresh_score=score), flags=(flag,)
-    )
+    return first.with_fresh("differs", score, flag)
 
 
 def _collapsed(claimed: Estimate, found: Estimate, sign: int) -> bool:

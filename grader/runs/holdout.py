@@ -9,7 +9,7 @@ from .. import metrics
 from ..model.handout import Manifest
 from ..scoring.scorer import Scorer, Z
 from ..util.problems import Problem
-from .samples import read_rows, take_rows, write_rows
+from .data_rows import read_rows, take_rows, write_rows
 
 SHARE = 4
 """One training row in this many is held back."""
@@ -25,8 +25,8 @@ class Holdout:
     scorer: Scorer
     manifest: Manifest
 
-    def forecast(self, predictions: np.ndarray, published: Callable[[], np.ndarray | None]) -> Problem:
-        """`published` runs the baseline on these rows, if it can. Only a close case needs that."""
+    def forecast(self, predictions: np.ndarray, run_baseline: Callable[[], np.ndarray | None]) -> Problem:
+        """Tell whether the team is likely to pass. Only a close case runs the baseline on these rows."""
         count, metric, mark = len(self.scorer.truth), self.scorer.metric, self.manifest.pass_mark
         own = self.scorer.estimate(predictions[:count])
         lead, error = metric.sign * (own.score - mark), own.standard_error or 0
@@ -34,7 +34,7 @@ class Holdout:
         fact += f" ± {error:.2g}" if error else ""
         aim = f"the pass mark is {mark:.6g}"
         # Learning from fewer rows costs both solutions something, so their difference is the better guide.
-        if abs(lead) <= CLEAR * error and (theirs := published()) is not None:
+        if abs(lead) <= CLEAR * error and (theirs := run_baseline()) is not None:
             baseline = self.scorer.estimate(theirs[:count])
             margin, paired = abs(mark - self.manifest.baseline), self.scorer.compare(own, baseline)
             lead = metric.sign * paired.difference - margin
@@ -48,7 +48,7 @@ class Holdout:
 
 
 def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
-    """None without training labels or a built-in metric.
+    """Hold back training rows as a test set. None without training labels or a built-in metric.
 
     The held-back rows are repeated to the test file's length and take its ids: code often counts on both.
     """
@@ -59,8 +59,7 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     if layout.labels:
         targets, labels = [], read_rows(layout.labels, files[layout.labels])
     else:
-        numbered = [f"{schema.target}_{n + 1}" for n in range(schema.width)]
-        targets = [schema.target] if schema.target in train[0] else numbered
+        targets = [schema.target] if schema.target in train[0] else schema.numbered_targets
         labels = train[1:, np.isin(train[0], targets)]
     if not labels.size:
         return None

@@ -32,18 +32,13 @@ _TELLING_NAME = re.compile(r"main|solution|submi|predict|final|infer")
 def read_program(file: File) -> Program:
     text = decode(file.read()).replace("\r\n", "\n")
     if file.suffix == ".py":
-        program = Program(file.path, ((0, text),), bool(_MAGIC.search(text)))
-    else:
-        try:
-            cells = tuple(
-                (number, "".join(cell["source"]))
-                for number, cell in enumerate(json.loads(text)["cells"], 1)
-                if cell["cell_type"] == "code"
-            )
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise Refusal("The file is not a notebook.", "Save it again from Jupyter.", file.path) from None
-        program = Program(file.path, cells, needs_ipython=True)
-    return program
+        return Program(file.path, ((0, text),), bool(_MAGIC.search(text)))
+    try:
+        cells = enumerate(json.loads(text)["cells"], 1)
+        code = tuple((place, "".join(cell["source"])) for place, cell in cells if cell["cell_type"] == "code")
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Refusal("The file is not a notebook.", "Save it again from Jupyter.", file.path) from None
+    return Program(file.path, code, needs_ipython=True)
 
 
 class Outline:
@@ -91,7 +86,7 @@ def choose_steps(
             found |= new
         return found
 
-    def promise(outline: Outline) -> tuple[Any, ...]:
+    def preference(outline: Outline) -> tuple[Any, ...]:
         stem, reached = outline.path.stem.lower(), reach(outline)
         return (
             outline.text != starter,
@@ -108,15 +103,15 @@ def choose_steps(
             outline.path.suffix == ".py",
         )
 
-    entry = max(sorted(outlines, key=lambda outline: outline.path), key=promise)
-    parts = reach(entry) | helpers
+    entry_point = max(sorted(outlines, key=lambda outline: outline.path), key=preference)
+    parts = reach(entry_point) | helpers
     others = [each for each in outlines if each not in parts and each.text != starter]
     # As in train.py and predict.py: one saves a file that the other only reads, and that was not handed in.
-    absent = sorted(entry.saved - present - {output})[:50]
-    wanted = [name for name in absent if not _saves(entry, name)]
+    absent = sorted(entry_point.saved - present - {output})[:50]
+    wanted = [name for name in absent if not _saves(entry_point, name)]
     makers = {name: [other for other in others if _saves(other, name)] for name in wanted}
     before = list(dict.fromkeys(found[0] for found in makers.values() if len(found) == 1))
-    return [*before, entry], [other for other in others if other.writes and other not in before]
+    return [*before, entry_point], [other for other in others if other.writes and other not in before]
 
 
 def _saves(outline: Outline, name: str) -> bool:

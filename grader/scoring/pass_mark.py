@@ -5,18 +5,18 @@ import math
 import numpy as np
 
 from ..model.metric import Metric
-from .scorer import settle
+from .scorer import round_off
 
 
 def pass_mark(baseline: float, margin: float, metric: Metric) -> float:
-    """Rounded, so that the number in the handout is the very number that decides."""
+    """Return the baseline bettered by the margin, rounded: the handout's number is the one that decides."""
     if margin == 0:
         return baseline
     return round(baseline + metric.sign * margin, max(4, 2 - math.ceil(math.log10(margin))))
 
 
 def beats(score: float, mark: float, metric: Metric) -> bool:
-    return metric.sign * settle(score) > metric.sign * mark
+    return metric.sign * round_off(score) > metric.sign * mark
 
 
 def is_copy(predictions: np.ndarray, baseline: np.ndarray) -> bool:

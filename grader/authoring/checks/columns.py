@@ -10,7 +10,7 @@ import numpy as np
 
 from ...util.problems import Problem
 from ...util.text import quote
-from .trial import BEYOND_CHANCE, Trial, arrangements, codes, correlation, is_sorted
+from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation, is_sorted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,43 +21,43 @@ MAX_FITTED_COLUMNS = 200
 DROP = "Take it out of the inputs; a TOML challenge lists it under `drop`."
 
 
-def copies(trial: Trial) -> Iterator[Problem]:
-    found = [dict(_suspects(trial, target)) for target in trial.targets]
+def target_in_columns(context: CheckContext) -> Iterator[Problem]:
+    found = [dict(_suspects(context, target)) for target in context.targets]
     copied = [name for verdicts in found for name, verdict in verdicts.items() if verdict == "copy"]
     telling = [name for verdicts in found for name, verdict in verdicts.items() if verdict != "indicator"]
     if all("copy" in verdicts.values() for verdicts in found):
         yield Problem("error", f"A leak: the target is copied in {_listed(copied)}.", DROP)
-    elif indicators := _one_hot(trial, found[0]):
+    elif indicators := _one_hot(context, found[0]):
         yield Problem("error", f"A leak: the target is spelt out by {_listed(indicators)}.", DROP)
     elif telling:
         hint = f"If that would not be known at the time of a prediction, it is a leak. {DROP}"
         yield Problem("warning", f"The target can be read from {_listed(telling)} alone.", hint)
-    elif not trial.discrete and _is_linear(trial.test.select_dtypes("number"), trial.targets):
+    elif not context.discrete and _is_linear(context.test.select_dtypes("number"), context.targets):
         hint = "If it is a total, take its parts out of the inputs."
         yield Problem("warning", "The target is exactly a weighted sum of the test columns.", hint)
 
 
-def _suspects(trial: Trial, target: np.ndarray) -> Iterator[tuple[Any, Verdict]]:
-    """Nearly every column is cleared by a few rows from across the target's range."""
+def _suspects(context: CheckContext, target: np.ndarray) -> Iterator[tuple[Any, Verdict]]:
+    """Yield the columns that tell the target. A few rows from across its range clear nearly all others."""
     by_target = np.argsort(target, kind="stable")
     few = np.unique(by_target[np.linspace(0, len(target) - 1, SAMPLE).astype(int)])
-    needed = BEYOND_CHANCE + math.log(max(trial.test.shape[1], 1))
-    for name, series in trial.test.items():
+    needed = BEYOND_CHANCE + math.log(max(context.test.shape[1], 1))
+    for name, series in context.test.items():
         column = series.to_numpy()
-        if not _may_tell(column[few], target[few], trial.discrete):
+        if not _may_tell(column[few], target[few], context.discrete):
             continue
         known = series.notna().to_numpy()
-        verdict = _judge(column, target, trial.discrete, needed)
+        verdict = _judge(column, target, context.discrete, needed)
         if verdict != "copy" and 0 < known.sum() < len(known):
-            verdict = _judge(column[known], target[known], trial.discrete, needed) or verdict
-        if verdict == "copy" and _is_trend(trial, name, target):
+            verdict = _judge(column[known], target[known], context.discrete, needed) or verdict
+        if verdict == "copy" and _is_trend(context, name, target):
             verdict = "tells"
         if verdict:
             yield name, verdict
 
 
 def _may_tell(column: np.ndarray, target: np.ndarray, discrete: bool) -> bool:
-    """False only for numbers that mix the targets both among equal values and along their order."""
+    """Screen a column: False only for numbers that mix the targets among ties and along their order."""
     if column.dtype.kind not in "iuf" or not np.isfinite(column).all():
         return True
     order = np.argsort(column, kind="stable")
@@ -87,11 +87,8 @@ def _judge(column: np.ndarray, target: np.ndarray, discrete: bool, needed: float
         # In a handful of rows, a strong honest input can look like a rounded copy.
         is_clear = len(target) >= 30 or abs(correlation(numbers, target)) > 1 - 1e-9
         return verdict if is_clear else "tells"
-    return (
-        "tells"
-        if determined and evidence * (1 - distinct / len(values)) > max(needed, evidence / 2)
-        else None
-    )
+    beyond_chance = evidence * (1 - distinct / len(values)) > max(needed, evidence / 2)
+    return "tells" if determined and beyond_chance else None
 
 
 def _by_size(numbers: np.ndarray, target: np.ndarray, labels: np.ndarray, discrete: bool) -> Verdict:
@@ -111,7 +108,7 @@ def _by_size(numbers: np.ndarray, target: np.ndarray, labels: np.ndarray, discre
 
 
 def _as_numbers(column: np.ndarray) -> np.ndarray | None:
-    """Also from text such as "12.5 kg"."""
+    """Return the column as finite floats, also from text such as "12.5 kg", or None."""
     import pandas as pd
 
     if column.dtype.kind == "O":
@@ -125,23 +122,25 @@ def _marks_a_class(marked: np.ndarray, labels: np.ndarray, needed: float) -> boo
     return np.array_equal(marked, labels == labels[marked][0]) and arrangements(marked) > needed
 
 
-def _one_hot(trial: Trial, verdicts: dict[Any, Verdict]) -> list[Any]:
-    """One column that marks a class is honest, as feathers mark birds. One for every class is a copy."""
+def _one_hot(context: CheckContext, verdicts: dict[Any, Verdict]) -> list[Any]:
+    """Return the indicators if they spell out every class. One alone is honest, as feathers mark birds."""
     names = [name for name, verdict in verdicts.items() if verdict == "indicator"]
     return (
-        names if names and len(trial.test[names].drop_duplicates()) == len(np.unique(trial.targets)) else []
+        names
+        if names and len(context.test[names].drop_duplicates()) == len(np.unique(context.targets))
+        else []
     )
 
 
-def _is_trend(trial: Trial, name: Any, target: np.ndarray) -> bool:
-    """After a split by time, a total that only grows is in the order of the clock without being its copy."""
-    column = trial.test[name]
-    if trial.discrete or trial.train is None or name not in trial.train:
+def _is_trend(context: CheckContext, name: Any, target: np.ndarray) -> bool:
+    """Whether the column goes on from training like a clock, which a growing total follows but is not."""
+    column = context.test[name]
+    if context.discrete or context.train is None or name not in context.train:
         return False
     numbers = _as_numbers(column.to_numpy())
     if numbers is not None and abs(correlation(numbers, target)) > 1 - 1e-9:
         return False
-    return bool((column.dropna() >= trial.train[name].dropna().max()).all())
+    return bool((column.dropna() >= context.train[name].dropna().max()).all())
 
 
 def _is_linear(table: pd.DataFrame, targets: np.ndarray) -> bool:

@@ -17,7 +17,7 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from . import habits
+from . import shims
 
 _FOR_THE_SCREEN = "matplotlib", "config", "load_ext", "reload_ext", "autoreload", "autosave", "gui", "pinfo"
 
@@ -39,14 +39,14 @@ class _Shell(InteractiveShell):
         self.user_ns["_exit_code"] = os.system(self.var_expand(command, depth=1))
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        """Those of Jupyter's kernel, Colab and extensions are unknown here, and not needed."""
+        """Run a magic, or skip an unknown one: those of the kernel, Colab and extensions are not needed."""
         if self.find_line_magic(magic_name) or magic_name in self.magics_manager.lazy_magics:
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
         print(f"%{magic_name} was skipped.")
         return None
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        """`%run` and its like print an error and carry on. Here the first one counts."""
+        """Raise the error, which `%run` and its like would print and then carry on."""
         if error := sys.exc_info()[1]:
             raise error
 
@@ -58,13 +58,13 @@ def _new_shell(main: types.ModuleType) -> InteractiveShell:
     magics = shell.magics_manager.magics["line"]
     magics.update(dict.fromkeys(_FOR_THE_SCREEN, lambda line: None))
     for name in "pip", "conda", "mamba", "micromamba", "uv":
-        magics[name] = lambda line, name=name: habits.skipped.append(f"%{name} {line}"[:200])
+        magics[name] = lambda line, name=name: shims.skipped.append(f"%{name} {line}"[:200])
     main.exit = main.quit = builtins.exit  # type: ignore[attr-defined]
     return shell
 
 
 def run_cells(name: str, cells: list[tuple[int, str]], main: types.ModuleType) -> None:
-    """Stops at the first error, as "Run All" does."""
+    """Run the cells up to the first error, as "Run All" does."""
     shell, flags = _new_shell(main), ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     for number, source in cells:
         # A script's errors are located by its path, a notebook's by the cell.

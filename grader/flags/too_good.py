@@ -1,7 +1,5 @@
 """Scores that beat the hidden rule itself, which takes knowing the noise in the test labels."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +10,7 @@ from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
-from .errors import Errors
+from .row_errors import RowErrors
 
 KIND = "too-good"
 STANDARD_ERRORS = 2.5
@@ -24,38 +22,42 @@ MIN_ROWS_PER_PART = 25
 
 
 def too_good(
-    entries: Sequence[Work], estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None
+    works: Sequence[Work], estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None
 ) -> dict[str, Flag]:
     if ideal is None or not estimates:
         return {}
-    rule, errors, flags = scorer.estimate(ideal), Errors(scorer), {}
-    for entry in entries:
-        team = estimates.get(entry.key)
-        if not team or entry.predictions is None or not scorer.metric.sign * (team.score - rule.score) > 0:
+    rule, errors, flags = scorer.estimate(ideal), RowErrors(scorer), {}
+    sign = scorer.metric.sign
+    for work in works:
+        estimate = estimates.get(work.key)
+        if not estimate or work.predictions is None or not sign * (estimate.score - rule.score) > 0:
             continue
-        if team.noise is None or rule.noise is None:
-            lead, error = _lead_in_parts(entry.predictions, ideal, scorer)
+        if estimate.noise is None or rule.noise is None:
+            lead, error = _lead_in_parts(work.predictions, ideal, scorer)
         else:
-            lead, error = abs(team.score - rule.score), float(np.nanstd(team.noise - rule.noise))
+            lead, error = abs(estimate.score - rule.score), float(np.nanstd(estimate.noise - rule.noise))
             error /= math.sqrt(len(rule.noise)) if scorer.metric.per_row else 1
         if lead > STANDARD_ERRORS * error:
             size = f"{lead / error:.1f} standard errors" if error else "the same throughout"
             note = f"On the same rows, the lead is {size}. Luck explains up to {STANDARD_ERRORS}."
-        elif _avoids_every_mistake(entry.predictions, ideal, errors):
+        elif _avoids_every_mistake(work.predictions, ideal, errors):
             note = "The lead is small, but this team avoids every mistake of the hidden rule."
         else:
             continue
         message = (
-            f"It scores {team.score:.4g}, where the rule behind the data scores {rule.score:.4g}. "
+            f"It scores {estimate.score:.4g}, where the rule behind the data scores {rule.score:.4g}. "
             "The rest is noise in the test labels, which cannot be learnt: they may have leaked."
         )
-        rows = [("This team", team.score), ("The hidden rule", rule.score)]
-        flags[entry.key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
+        rows = [("This team", estimate.score), ("The hidden rule", rule.score)]
+        flags[work.key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
     return flags
 
 
-def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: Errors) -> bool:
-    """Where the rule is nearly perfect, a few spoilt labels hide a leak's lead, but not this."""
+def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: RowErrors) -> bool:
+    """Whether the team makes none of the rule's mistakes.
+
+    Where the rule is nearly perfect, a few spoilt labels hide a leak's lead, but not this.
+    """
     if not errors.discrete:
         return False
     made_too = errors.of(predictions)[errors.of(ideal)]
@@ -63,7 +65,7 @@ def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: Er
 
 
 def _lead_in_parts(predictions: np.ndarray, ideal: np.ndarray, scorer: Scorer) -> tuple[float, float]:
-    """With its standard error. A metric that cannot be resampled can still score disjoint sets of rows."""
+    """Return the mean lead and its standard error over disjoint sets of rows, which needs no resampling."""
     rows = scorer.select(np.arange(len(scorer.truth)))
     count = min(len(rows) // MIN_ROWS_PER_PART, MAX_PARTS)
     if count < MIN_PARTS:

@@ -1,4 +1,4 @@
-"""The supervisor's side of a run. The other side is `inside.template`."""
+"""The supervisor's side of a run. The other side is `inside.fork_server`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from ..environment import Environment, command, variables
 from ..job import MB, Folder, Job, Limits, SandboxError, Stop, Trace
 from ..log import Log
 from . import seccomp
-from .cell import Cell, open_cell
+from .bubblewrap import Bubblewrap, open_bubblewrap
 from .mounts import LENT, runtime_mounts
 from .watchdog import Watchdog
 
@@ -29,7 +29,7 @@ START_SECONDS = 300
 
 
 class Sandbox:
-    """Starts one Python that imports the libraries, and runs jobs in forks of it. Threads may share it."""
+    """Runs jobs in forks of a server that has imported the libraries. Threads may share it."""
 
     def __init__(self, environment: Environment, hidden: Iterable[Path]) -> None:
         self._mounts = runtime_mounts(environment, [Path.home(), *hidden])
@@ -39,20 +39,20 @@ class Sandbox:
             "lent": None if environment.has_grader else LENT,
         }
         self._closed = False
-        with open_cell(self._mounts, MB) as cell:
-            # Keeps the mount from which the template starts in place, for its loader's $ORIGIN.
-            self._origin = os.open("mnt", os.O_RDONLY, dir_fd=cell.namespaces)
+        with open_bubblewrap(self._mounts, MB) as bwrap:
+            # Keeps the mount from which the fork server starts in place, for its loader's $ORIGIN.
+            self._origin = os.open("mnt", os.O_RDONLY, dir_fd=bwrap.namespaces)
             self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
-                self._template = self._start_template(environment, cell, theirs)
+                self._server = self._start_server(environment, bwrap, theirs)
 
-    def _start_template(
-        self, environment: Environment, cell: Cell, end: socket.socket
+    def _start_server(
+        self, environment: Environment, bwrap: Bubblewrap, end: socket.socket
     ) -> subprocess.Popen[bytes]:
         # Started through a read-only mount, or /proc/self/exe would let a job change the real interpreter.
         return subprocess.Popen(
-            command(str(environment.python), "template", str(end.fileno())),
-            executable=f"{cell.root}{environment.python.resolve()}",
+            command(str(environment.python), "fork_server", str(end.fileno())),
+            executable=f"{bwrap.root}{environment.python.resolve()}",
             env=variables()
             | {
                 "PATH": f"{environment.python.parent}:/usr/local/bin:/usr/bin:/bin",
@@ -70,13 +70,13 @@ class Sandbox:
 
     @property
     def alive(self) -> bool:
-        return self._template.poll() is None
+        return self._server.poll() is None
 
     def close(self) -> None:
-        """Also ends the jobs that are running."""
+        """Stop the fork server, and with it the jobs that are running."""
         self._closed = True
-        self._template.kill()
-        self._template.wait()
+        self._server.kill()
+        self._server.wait()
         self._requests.close()
         os.close(self._origin)
 
@@ -85,24 +85,26 @@ class Sandbox:
         given = sum(file.size + os.sysconf("SC_PAGE_SIZE") for file in files.values())
         given += MB + sum(12 * len(source) for step in job.steps for _, source in step.cells)  # The orders.
         terms = self._common | {"memory": limits.memory_mb * MB, "processes": limits.processes}
-        with open_cell(self._mounts, given + limits.disk_mb * MB) as cell:
-            workspace.fill(cell.tmp / SCRATCH, job, data)
+        with open_bubblewrap(self._mounts, given + limits.disk_mb * MB) as bwrap:
+            workspace.fill(bwrap.tmp / SCRATCH, job, data)
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             output, output_end = os.pipe()
             with ours, io.FileIO(output):
                 with theirs, io.FileIO(output_end, "w"):
-                    # The template learns only what to import. The rest goes straight to its fork.
+                    # The fork server learns only what to import. The rest goes straight to its fork.
                     lent = ("grader", "grader.reference") if terms["lent"] else ()
                     request = json.dumps([name for name in job.imports if name not in lent]).encode()
-                    socket.send_fds(self._requests, [request], [theirs.fileno(), cell.namespaces, output_end])
+                    socket.send_fds(
+                        self._requests, [request], [theirs.fileno(), bwrap.namespaces, output_end]
+                    )
                 ours.settimeout(START_SECONDS)
                 ours.send(json.dumps(terms).encode())
-                _hear(ours, "started")
-                trace = self._supervise(cell, ours, output, limits)
-            return workspace.collect(cell.tmp / SCRATCH, trace)
+                _receive(ours, "started")
+                trace = self._supervise(bwrap, ours, output, limits)
+            return workspace.collect(bwrap.tmp / SCRATCH, trace)
 
-    def _supervise(self, cell: Cell, channel: socket.socket, output: int, limits: Limits) -> Trace:
-        watchdog, log = Watchdog(cell, limits), Log(limits.log_kb)
+    def _supervise(self, bwrap: Bubblewrap, channel: socket.socket, output: int, limits: Limits) -> Trace:
+        watchdog, log = Watchdog(bwrap, limits), Log(limits.log_kb)
         events = select.poll()
         events.register(channel, select.POLLIN)
         events.register(output, select.POLLIN)
@@ -114,7 +116,7 @@ class Sandbox:
                 raise SandboxError("The run was interrupted.")
             for descriptor, _ in events.poll(POLL_SECONDS * 1000):
                 if descriptor != output:
-                    status = _hear(channel, "status")
+                    status = _receive(channel, "status")
                 elif chunk := os.read(output, 2**16):
                     log.add(chunk)
                 else:
@@ -123,15 +125,15 @@ class Sandbox:
                 stopped, due = watchdog.check(), time.monotonic() + POLL_SECONDS
         if status and watchdog.disk_is_full():
             stopped = "disk"
-        cell.kill()
+        bwrap.kill()
         os.set_blocking(output, False)
         with suppress(BlockingIOError):
             log.add(os.read(output, 2**20))
         return Trace(status or 0, stopped, log=log.text())
 
 
-def _hear(channel: socket.socket, expected: str) -> Any:
-    """Teams' code never holds this channel."""
+def _receive(channel: socket.socket, expected: str) -> Any:
+    """Return the expected field of the next message, or raise. Teams' code never holds this channel."""
     message = json.loads(channel.recv(2**16) or '{"error": "its Python ended unexpectedly"}')
     if expected not in message:
         raise SandboxError(f"The sandbox failed: {message.get('error', 'it ended before the code began')}.")

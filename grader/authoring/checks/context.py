@@ -1,4 +1,4 @@
-"""A draft, with the views of its data that several checks need."""
+"""What every check is given, and the statistics that several of them need."""
 
 from __future__ import annotations
 
@@ -12,18 +12,18 @@ import numpy as np
 
 from ...model.dataset import Rows
 from ...util.seeds import Seeds
+from ..draft import Draft
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..draft import Draft
 
 BEYOND_CHANCE = math.log(10_000)
 """A pattern counts when chance would give it less than once in 10,000 challenges."""
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class CheckContext:
     draft: Draft
     seeds: Seeds
     data: Path | None = None
@@ -61,7 +61,7 @@ class Trial:
 
 
 def as_table(rows: Rows) -> pd.DataFrame:
-    """An array gets the column names that a handout gives it."""
+    """Return the rows as a DataFrame. An array gets the column names that a handout gives it."""
     import pandas as pd
 
     if isinstance(rows, pd.DataFrame):
@@ -74,12 +74,9 @@ def row_hashes(table: pd.DataFrame) -> np.ndarray:
     import pandas as pd
 
     if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in set(table.dtypes)):
-        return np.array([hash(row.tobytes()) for row in np.ascontiguousarray(table.to_numpy(_widest(table)))])
+        rows = np.ascontiguousarray(table.to_numpy(np.result_type(*set(table.dtypes))))
+        return np.array([hash(row.tobytes()) for row in rows])
     return pd.util.hash_pandas_object(table, index=False).to_numpy()
-
-
-def _widest(table: pd.DataFrame) -> Any:
-    return np.result_type(*set(table.dtypes))
 
 
 def codes(values: Any) -> np.ndarray:
@@ -96,12 +93,12 @@ def arrangements(values: np.ndarray) -> float:
 
 
 def correlation(one: np.ndarray, other: np.ndarray) -> float:
-    """Zero where either is constant."""
+    """Pearson's correlation, or zero where either is constant."""
     one, other = one - one.mean(), other - other.mean()
     spread = float(np.linalg.norm(one) * np.linalg.norm(other))
     return float(one @ other) / spread if 0 < spread < math.inf else 0.0
 
 
 def is_sorted(values: np.ndarray) -> bool:
-    """Upward or downward."""
+    """Whether the values are sorted, upward or downward."""
     return bool(np.all(values[1:] >= values[:-1]) or np.all(values[1:] <= values[:-1]))

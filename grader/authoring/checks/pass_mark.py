@@ -1,11 +1,8 @@
 """Does the pass mark part those who learnt something from those who did not?"""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +10,8 @@ from ...scoring.pass_mark import beats
 from ...scoring.scorer import Z
 from ...util.problems import Problem
 from ..baseline import encode
-from .trial import Trial
-
-if TYPE_CHECKING:
-    from ..draft import Draft
+from ..draft import Draft
+from .context import CheckContext
 
 MAX_CONSTANTS = 20
 FIRST_DRAWS, ALL_DRAWS = 5, 100
@@ -28,11 +23,11 @@ WEAKER = "The baseline makes no mistake. Publish a weaker one, or use more test 
 LOWER = "Publish a weaker solution, use more test rows, or set a smaller `margin` in course.toml."
 
 
-def fair(trial: Trial) -> Iterator[Problem]:
-    draft, metric = trial.draft, trial.draft.challenge.metric
+def fair_pass_mark(context: CheckContext) -> Iterator[Problem]:
+    draft, metric = context.draft, context.draft.challenge.metric
     perfect, mark = _score(draft, _as_predictions(draft, draft.truth)), f"the pass mark {draft.pass_mark}"
     constant = [_score(draft, guess) for guess in _constants(draft)]
-    random = _random_scores(trial)
+    random = _random_scores(context)
     if any(beats(score, perfect, metric) for score in [draft.baseline, *constant, *random]):
         message = f"Perfect predictions do not score best in {metric.name}."
         yield Problem("error", message, f"Is higher_is_better={metric.higher_is_better} the right way round?")
@@ -49,7 +44,7 @@ def fair(trial: Trial) -> Iterator[Problem]:
         hint = f"{RAISE} {RARE}" if metric.name == "accuracy" else RAISE
         yield Problem("error", f"The same answer for every row beats {mark}.", hint)
     elif draft.schema.kind == "values" and any(
-        beats(_score(draft, guess), draft.pass_mark, metric) for guess in _centres(draft, trial.targets.T)
+        beats(_score(draft, guess), draft.pass_mark, metric) for guess in _centres(draft, context.targets.T)
     ):
         yield Problem("warning", f"One well-guessed number for every row would beat {mark}.", RAISE)
     lucky = float(np.mean([beats(score, draft.pass_mark, metric) for score in random]))
@@ -58,8 +53,8 @@ def fair(trial: Trial) -> Iterator[Problem]:
         yield Problem("error" if lucky >= 0.25 else "warning", message, RAISE)
 
 
-def resolution(trial: Trial) -> Iterator[Problem]:
-    draft, rows = trial.draft, len(trial.test)
+def enough_test_rows(context: CheckContext) -> Iterator[Problem]:
+    draft, rows = context.draft, len(context.test)
     room = abs(_score(draft, _as_predictions(draft, draft.truth)) - draft.baseline)
     error = draft.scorer.estimate(draft.baseline_predictions).standard_error
     if error is None and rows < 100:
@@ -75,7 +70,7 @@ def resolution(trial: Trial) -> Iterator[Problem]:
 
 
 def _score(draft: Draft, predictions: np.ndarray) -> float:
-    """NaN, which beats nothing, where a plugin's metric is undefined, as a correlation is for a constant."""
+    """Return the score; where undefined, as a constant's correlation is, NaN, which beats nothing."""
     with warnings.catch_warnings(action="ignore"):
         try:
             return draft.scorer.score(predictions)
@@ -91,7 +86,7 @@ def _as_predictions(draft: Draft, labels: np.ndarray) -> np.ndarray:
 
 
 def _constants(draft: Draft) -> Iterator[np.ndarray]:
-    """Those that a team can find without a model."""
+    """Yield the constant predictions that a team can find without a model."""
     truth, known, kind = draft.truth, draft.dataset.y_train, draft.schema.kind
     if kind == "values":
         yield np.zeros_like(draft.baseline_predictions)
@@ -116,9 +111,9 @@ def _centres(draft: Draft, values: np.ndarray) -> Iterator[np.ndarray]:
         yield from (np.full(shape, centre(values, axis=0)) for centre in (np.mean, np.median))
 
 
-def _random_scores(trial: Trial) -> list[float]:
-    """The right answers in a random order. A few tries settle it when the pass mark is far off."""
-    draft, rng = trial.draft, trial.seeds.rng("random predictions")
+def _random_scores(context: CheckContext) -> list[float]:
+    """Score the right answers in random orders. A few tries settle it when the pass mark is far off."""
+    draft, rng = context.draft, context.seeds.rng("random predictions")
     answers = draft.baseline_predictions
     if (perfect := _as_predictions(draft, draft.truth)).shape == answers.shape:
         answers = perfect

@@ -1,7 +1,5 @@
 """Teams that make the same mistakes, although their code does not name the same kind of model."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,29 +12,29 @@ from ..model.exhibits import Table
 from ..model.results import Flag
 from ..scoring.scorer import Scorer
 from .closeness import closeness
-from .errors import Errors
-from .groups import NAMED, Findings, distinct
+from .findings import NAMED, Findings, distinct
 from .methods import NETWORK, in_words, methods_of
-from .source import Sources
+from .row_errors import RowErrors
+from .statements import Sources
 
 KIND = "same-mistakes"
 BYSTANDERS = 15
 
 
 def same_mistakes(
-    entries: Sequence[Work],
+    works: Sequence[Work],
     sources: Sources,
     scorer: Scorer,
-    published: np.ndarray,
+    baseline: np.ndarray,
     ideal: np.ndarray | None,
 ) -> dict[str, Flag]:
-    teams = [entry for entry in entries if entry.predictions is not None]
-    predictions = [entry.predictions for entry in entries if entry.predictions is not None]
+    teams = [work for work in works if work.predictions is not None]
+    predictions = [work.predictions for work in works if work.predictions is not None]
     if len(teams) < 2:
         return {}
-    errors = Errors(scorer)
+    errors = RowErrors(scorer)
     first, which = distinct(_fingerprint(values, scorer) for values in predictions)
-    close = closeness([predictions[team] for team in first], errors, published, ideal)
+    close = closeness([predictions[team] for team in first], errors, baseline, ideal)
     twins = np.bincount(which) > 1
     suspects = np.flatnonzero((close.sum(axis=1) + (twins & close.diagonal()) > 1)[which]).tolist()
     methods = {team: methods_of(teams[team], sources) for team in suspects}
@@ -49,7 +47,7 @@ def same_mistakes(
             errors,
             predictions[team],
             [(teams[other].name, predictions[other], in_words(methods[other])) for other in partners],
-            published,
+            baseline,
             [predictions[other] for other in others],
         )
 
@@ -71,7 +69,7 @@ def _fingerprint(predictions: np.ndarray, scorer: Scorer) -> bytes:
 
 
 def _explained(methods: dict[int, frozenset[str] | None], which: np.ndarray, close: np.ndarray) -> set[int]:
-    """The teams that are close to another with the same method. So one copier does not taint a crowd."""
+    """Return the teams close to another with the same method, so that one copier does not taint a crowd."""
     users = defaultdict(list)
     for team, named in methods.items():
         for method in (named or frozenset()) - {NETWORK}:
@@ -85,10 +83,10 @@ def _explained(methods: dict[int, frozenset[str] | None], which: np.ndarray, clo
 
 
 def _comparison(
-    errors: Errors,
+    errors: RowErrors,
     predictions: np.ndarray,
     partners: list[tuple[str, np.ndarray, str]],
-    published: np.ndarray,
+    baseline: np.ndarray,
     others: list[np.ndarray],
 ) -> tuple[Table]:
     own = errors.of(predictions)
@@ -102,7 +100,7 @@ def _comparison(
         return float(f"{np.sqrt(np.mean((own - theirs) ** 2)):.3g}"), int(differs.sum())
 
     rows = [(name, *figures(values), method) for name, values, method in partners]
-    rows.append(("The baseline", *figures(published), ""))
+    rows.append(("The baseline", *figures(baseline), ""))
     if others:
         rows.append(("A typical other team", *sorted(map(figures, others))[len(others) // 2], ""))
     if errors.discrete:
