@@ -24,6 +24,7 @@ import numpy as np
 import grader
 from grader import Course, release_challenge
 from grader.course.release import Release
+from grader.teams.placing import Placer
 from grader.teams.register import open_register
 from grader.teams.tokens import Tokens
 from grader.util import storage
@@ -85,7 +86,9 @@ def fill(course: Course, days: int) -> None:
     served, rng = Site(course.root).served("load"), np.random.default_rng(0)
     with open_register(course) as register:
         records = register.records("load")
-        accounts = {records.team_for(t.account): t.account for t in Tokens(register.database).all().values()}
+        accounts = {
+            Placer(records).team_for(t.account): t.account for t in Tokens(register.database).all().values()
+        }
         for day in range(days, 0, -1):
             for account in accounts.values():
                 files = [File.of("predictions.csv", guess(served.release.truth, rng))]

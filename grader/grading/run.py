@@ -16,6 +16,7 @@ from ..model.results import Results
 from ..registry import Registry
 from ..reports import write_reports
 from ..teams.forming import form_teams
+from ..teams.placing import Placer
 from ..teams.register import open_register
 from ..teams.roster_changes import RosterChoice
 from ..util.problems import GraderError, Problem, count, did_you_mean
@@ -79,7 +80,7 @@ def grade(
         store = Store(register.database, release.handout)
         if paths:
             intake = Intake(course, store, registry.sources().values(), progress)
-            changes = intake.take(paths, lambda: register.records(name).settle())
+            changes = intake.take(paths, lambda: Placer(register.records(name)).place_new())
         if register.has_refused(name):
             hint = f"`grade {name} --roster new` applies today's."
             changes.notices.append(Problem("note", f"{name} keeps the teams of an earlier roster.", hint))

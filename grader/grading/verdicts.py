@@ -155,10 +155,10 @@ def ranked(
         return team.status in ("passed", "failed") and team.score is not None
 
     def position(team: TeamResult) -> tuple[bool, float, str, str]:
-        standing = (
+        order = (
             -scorer.metric.sign * (team.score or 0) if has_rank(team) else STATUS_ORDER.index(team.status)
         )
-        return not has_rank(team), standing, team.team.casefold(), team.key
+        return not has_rank(team), order, team.team.casefold(), team.key
 
     ordered = sorted(teams, key=position)
     ranks: dict[float | None, int] = {}

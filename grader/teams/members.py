@@ -60,7 +60,7 @@ def with_members(
             team.name, team.named = details.name, True
 
     team.memberships = _one_per_person(students, known, declared)
-    meant = {records.roster_team.get(student, team.key) for student in team.students} - {team.key}
+    meant = {records.team_of.get(student, team.key) for student in team.students} - {team.key}
     if not record.students and len(meant) == 1 and meant <= absent:
         team.stands_for = meant.pop()
         listed = records.teams[team.stands_for]

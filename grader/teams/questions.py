@@ -10,6 +10,7 @@ from ..handins.completeness import sheets_of
 from ..model.handout import Handout
 from ..util.problems import Problem
 from .members import QUIZ_SHEET
+from .placing import Placer
 from .records import Records
 from .team import Membership, Team
 
@@ -39,9 +40,9 @@ def which_team(
 
 def ask_all(records: Records, teams: Sequence[Team], handout: Handout) -> None:
     team_of = {student: team for team in teams for student in team.students}
-    present = [team for team in teams if team.has_handed_in]
+    present, placer = [team for team in teams if team.has_handed_in], Placer(records)
     for team in present:
-        for question in (*_about_members(records, team), *_about_attempts(records, team)):
+        for question in (*_about_members(records, team, placer), *_about_attempts(records, team)):
             team.hold(question.reason, question.text, question.answers)
             for other in (team_of[n] for n in question.concerns if n in team_of and not team.ruling):
                 if other is not team and (question.even_with_own_work or not other.has_handed_in):
@@ -53,7 +54,7 @@ def ask_all(records: Records, teams: Sequence[Team], handout: Handout) -> None:
     _hold_borrowed_sheets(present, handout)
 
 
-def _about_members(records: Records, team: Team) -> Iterator[Question]:
+def _about_members(records: Records, team: Team, placer: Placer) -> Iterator[Question]:
     command, students = f"grade teams {records.challenge}", records.students
     for membership in team.memberships:
         if (mention := membership.mention) and mention.likely:
@@ -69,12 +70,13 @@ def _about_members(records: Records, team: Team) -> Iterator[Question]:
             )
         else:
             _check_against_roster(records, team, membership)
-    if not team.claimed and (called := records.called(team.name)) and called != team.key:
+    key, student = placer.called(team.name) if records.roster and not team.claimed else (None, None)
+    if student or key not in (None, team.key):
         yield Question(
             "The team's members are not named.",
             f"{team.key} names no members. Is it the {team.name} of the roster?",
             f"If so: `{command} --move {team.attempts[-1].id[:8]} TEAM`. If not, --put its members in.",
-            records.teams[called].students if isinstance(called, str) else [called],
+            [student] if student else records.teams[key or ""].students,
         )
     elif not team.claimed and records.roster:
         hint = f"Add them with `{command} --put STUDENT {team.key}`."
@@ -110,7 +112,7 @@ def _about_attempts(records: Records, team: Team) -> Iterator[Question]:
 
 def _check_against_roster(records: Records, team: Team, membership: Membership) -> None:
     student, label = membership.student, membership.member.label
-    listed = records.roster_team.get(student)
+    listed = records.team_of.get(student)
     if listed not in (None, team.key, team.stands_for):
         question = f"The roster has {label} in {records.roster[student]}."
         team.hold(f"{label} is in another team on the roster.", question, _put(records, student))

@@ -2,18 +2,14 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 from typing import ClassVar
 
 from ..course.database import Database
-from ..handins.attempt import FOLDER, SERVER, Attempt
-from ..model.people import Member, fold
+from ..handins.attempt import SERVER, Attempt
 from ..util import storage
-from .matching import marks
 from .students import Mention, Roster, Students
 from .tokens import Account
 
@@ -76,14 +72,10 @@ class Records:
         self.attempts = database.all(Attempt, challenge)
         self.placements = database.all(Placement, challenge)
         self.departures = {int(n): each for n, each in database.all(Departure, challenge).items()}
-        self.assigned = {
-            int(n): each.team for n, each in database.all(Assignment, challenge).items() if each.team
-        }
-
-    @cached_property
-    def roster_team(self) -> dict[int, str]:
-        """The key of the team in which the roster, or else the staff, have each student."""
-        return {n: team.key for team in self.teams.values() for n in team.students} | self.assigned
+        assignments = database.all(Assignment, challenge).items()
+        self.assigned = {int(n): each.team for n, each in assignments if each.team}
+        self.team_of = {n: team.key for team in self.teams.values() for n in team.students} | self.assigned
+        """The key of the team in which the staff, or else the roster, have each student."""
 
     @property
     def teams_with_attempts(self) -> set[str]:
@@ -99,49 +91,16 @@ class Records:
 
     def has_left(self, student: int, key: str, placement: Placement) -> bool:
         """Tell whether the roster or the staff have since taken a student out of an attempt's team."""
-        if student in self.assigned or self.roster_team.get(student) == key:
-            return self.roster_team[student] != key
+        if student in self.assigned or self.team_of.get(student) == key:
+            return self.team_of[student] != key
         departure = self.departures.get(student)
-        is_elsewhere = placement.by_staff and student in self.roster_team
+        is_elsewhere = placement.by_staff and student in self.team_of
         return student in placement.mates or is_elsewhere or bool(departure and key in departure.teams)
 
     def admits(self, account: Account) -> bool:
         """Tell whether the account stands for one team. A token that students share may not."""
-        teams = {self.roster_team.get(student, student) for student in account.shared_by}
+        teams = {self.team_of.get(student, student) for student in account.shared_by}
         return len(teams) <= 1
-
-    def team_for(self, account: Account) -> str | None:
-        """Return the team that the account's upload would join, or None if it would found one."""
-        return self._choose({*filter(None, [account.owner])}, [f"{account.identity}/True"], None)[0]
-
-    def settle(self, **hints: Placement) -> None:
-        """Give each new attempt its team. A hint has what is known of one attempt, by its id."""
-        self.attempts = self.database.all(Attempt, self.challenge)
-        new = [attempt for attempt in self.attempts.values() if attempt.id not in self.placements]
-        for attempt in sorted(new, key=lambda attempt: (attempt.recorded, attempt.content.name, attempt.id)):
-            declared = attempt.declared.team.members if attempt.declared.team else ()
-            senders, named = (
-                tuple(self.students.mention(m, attempt, self.challenge, by_source=by_source) for m in members)
-                for members, by_source in ((attempt.content.members, True), (declared, False))
-            )
-            self._place(attempt, replace(hints.get(attempt.id, Placement()), senders=senders, declared=named))
-
-    def settle_again(self) -> None:
-        """After a change of the roster or an answer, move the attempts that were with the wrong team.
-
-        Work that a student sent while in a team stays with that team, also when the student leaves it.
-        """
-        for name in "roster_team", "_by_label", "_tied":
-            vars(self).pop(name, None)
-        for key in self.placements:
-            placement, attempt = self.placements[key], self.attempts[key]
-            senders = self.sent_by(placement)
-            sent_for_team = not senders or not senders.isdisjoint(placement.mates)
-            stays = (
-                self.teams[placement.team].students and sent_for_team and not self.label(attempt, placement)
-            )
-            if not (stays or placement.by_staff):
-                self._place(attempt, placement)
 
     def label(self, attempt: Attempt, placement: Placement) -> str | None:
         """Return the name of the folder, account or group, where only that tells whose the attempt is."""
@@ -159,110 +118,18 @@ class Records:
             self.placements[attempt_id] = placement
             self.database.put(placement, self.challenge, attempt_id)
 
-    def put(self, team: TeamRecord) -> str:
-        if self.teams.get(team.key) != team:
-            self.teams[team.key] = team
-            self.database.put(team, self.challenge, team.key)
-        return team.key
+    def put(self, *teams: TeamRecord) -> None:
+        for team in teams:
+            if self.teams.get(team.key) != team:
+                self.teams[team.key] = team
+                self.database.put(team, self.challenge, team.key)
 
-    def _place(self, attempt: Attempt, placement: Placement) -> None:
-        content, called = attempt.content, None
-        if label := self.label(attempt, placement):
-            called = self.called(label)
-            placement = replace(placement, owner=called if isinstance(called, int) else None)
-        senders, ties = self.sent_by(placement), _ties(attempt)
-        key, joining = self._choose(senders, ties, content.group, called if isinstance(called, str) else None)
-        current = self.teams.get(placement.team)
-        if not key and current and not (current.students and senders):
-            key = current.key
-        if not key:
-            name = content.group or content.name
-            # Anyone can sign a mail with any name, so such a team must not take a plain key.
-            key = new_key(
-                name, min(content.identities or [attempt.id]), self.teams, plain=attempt.verified is True
-            )
-            key = (
-                placement.first_team
-                if placement.first_team and placement.first_team not in self.teams
-                else key
-            )
-            self.put(TeamRecord(key, name, bool(content.group)))
-        for other in joining:
-            self.move(other, key, self.placements[other])
-        self.move(attempt.id, key, placement)
-        for tie in *ties, *map(str, senders):
-            self._tied[tie][attempt.id] = None
-
-    def _choose(
-        self, senders: set[int], ties: Sequence[str], group: str | None, called: str | None = None
-    ) -> tuple[str | None, list[str]]:
-        """Return the team for an attempt, and the earlier attempts that come along into it."""
-        same_origin = {key: self.placements[key] for tie in ties for key in self._tied.get(tie, ())}
-        same_sender = {
-            key: self.placements[key] for n in sorted(senders) for key in self._tied.get(str(n), ())
-        }
-        # One student in two of an LMS's groups must not make them one team.
-        tied = same_origin | {
-            key: each for key, each in same_sender.items() if not (group and self.attempts[key].content.group)
-        }
-        loose = [key for key, each in tied.items() if not (self.teams[each.team].students or each.by_staff)]
-        on_roster = {called} if called else {self.roster_team[n] for n in senders if n in self.roster_team}
-        options = [each.team for each in same_origin.values() if each.by_staff and not senders]
-        options += on_roster if len(on_roster) == 1 else ()
-        options += [each.team for each in tied.values() if not on_roster and senders.isdisjoint(each.mates)]
-        options += [tied[key].team for key in loose]
-        joining = [key for key in loose if key in same_origin or not self.attempts[key].content.group]
-        return next(iter(options), None), joining
-
-    @cached_property
-    def _tied(self) -> dict[str, dict[str, None]]:
-        """The attempts by where they are from, and by verified sender."""
-        tied: dict[str, dict[str, None]] = defaultdict(dict)
-        for key, placement in self.placements.items():
-            for tie in *_ties(self.attempts[key]), *map(str, self.sent_by(placement)):
-                tied[tie][key] = None
-        return tied
-
-    def called(self, label: str) -> str | int | None:
-        """Return the key of the one roster team, or the number of the one student, that a label can mean."""
-        # A folder named 3 is not the student whose id is 003.
-        person = Member(id=label if len(label) > 4 else None, email=label)
-        for word in f"team:{fold(label)}", *marks(person), _letters(label):
-            if found := self._by_label.get(word):
-                teams = {
-                    self.roster_team.get(each, each) if isinstance(each, int) else each for each in found
-                }
-                return min(found, key=str) if len(teams) == 1 else None
-        return None
-
-    @cached_property
-    def _by_label(self) -> dict[str, set[str | int]]:
-        found: dict[str, set[str | int]] = defaultdict(set)
-        for team in self.teams.values():
-            for word in (f"team:{fold(team.name)}", _letters(team.name)) if team.students else ():
-                found[word].add(team.key)
-        for number in self.roster:
-            member = self.students.records[number].member
-            words = (member.name or "").replace(",", " ").split()
-            # Canvas runs the words together, as in "lindqvistmara".
-            spellings = (_letters("".join(words[start:] + words[:start])) for start in range(len(words)))
-            for word in *marks(member), *spellings:
-                found[word].add(number)
-        found.pop("", None)
-        return found
-
-
-def _ties(attempt: Attempt) -> list[str]:
-    """Return what makes attempts one team's. One that is not verified cannot join one that is."""
-    content = attempt.content
-    ties = [f"{identity}/{bool(attempt.verified)}" for identity in content.identities]
-    # The same files under the same name are one hand-in, though the folder was moved or unzipped.
-    is_folder = content.source == FOLDER and content.files
-    return [*ties, f"copy:{content.name}:{content.fingerprint}"] if is_folder else ties
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, fold(text)))
+    def follow(self, roster: Roster, teams: Iterable[TeamRecord]) -> None:
+        """Make these the roster's teams. The others stay, without students."""
+        listed = {team.key: team for team in teams}
+        self.put(*({key: replace(team, students=()) for key, team in self.teams.items()} | listed).values())
+        self.roster = roster
+        self.team_of = {n: team.key for team in listed.values() for n in team.students} | self.assigned
 
 
 def new_key(name: str, origin: str, taken: Container[str], *, plain: bool = True) -> str:

@@ -14,6 +14,7 @@ from ..model.publication import Publication
 from ..model.settings import is_late
 from ..util.problems import GraderError, Problem
 from . import roster_changes as changes
+from .placing import Placer
 from .records import Records
 from .roster_changes import ChallengeRecord, Earlier, RosterChoice
 from .students import Roster, Students
@@ -63,7 +64,7 @@ class Register:
             if name in new or self._is_meant_for(records, today, now):
                 self._apply(records, today, now)
             else:
-                records.settle_again()
+                Placer(records).place_again()
                 if (
                     self._is_before_deadline(name, now)
                     and record.unanswered(today) == today != record.waiting

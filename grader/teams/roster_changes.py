@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 
 from ..model.people import fold
 from ..util.problems import Problem, count
+from .placing import Placer
 from .records import Departure, Placement, Records, TeamRecord, new_key
 from .students import Roster
 
@@ -76,7 +77,7 @@ def record_departures(records: Records, roster: Roster, now: datetime) -> None:
     """Note who leaves a team, unless the class is regrouped, as it is for a new challenge."""
     if all(len(records.teams[key].students) == 1 for key in broken_up(records, roster)):
         heirs = _heirs(records, roster)
-        for student, key in records.roster_team.items():
+        for student, key in records.team_of.items():
             if key in heirs and heirs[key] != fold(roster.get(student) or ""):
                 earlier = records.departures[student].teams if student in records.departures else ()
                 records.database.put(Departure((*earlier, key), now), records.challenge, str(student))
@@ -92,26 +93,21 @@ def apply_roster(records: Records, roster: Roster) -> None:
         for key, placement in records.placements.items()
         if placement.by_staff or placement.owner or not records.label(records.attempts[key], placement)
     }
-    for key in records.teams.keys() - heirs.keys():
-        records.put(replace(records.teams[key], students=()))
+    teams = []
     for name, students in _groups(roster).items():
         taken.add(key := keys.get(name) or new_key(name, f"team:{name}", taken))
-        records.put(TeamRecord(key, roster[students[0]] or name, True, tuple(students)))
-    records.roster = roster
-    records.settle_again()
+        teams.append(TeamRecord(key, roster[students[0]] or name, True, tuple(students)))
+    records.follow(roster, teams)
+    Placer(records).place_again()
 
 
 def restore(records: Records, earlier: Earlier) -> None:
     """Take back the last change of teams. Attempts that have come since follow their senders."""
-    for key, team in list(records.teams.items()):
-        records.put(earlier.teams.get(key) or replace(team, students=()))
-    for key, placement in list(records.placements.items()):
-        before = (
-            placement if placement.by_staff else earlier.placements.get(key, replace(placement, mates=()))
-        )
+    records.follow(earlier.roster, earlier.teams.values())
+    for key, placed in list(records.placements.items()):
+        before = placed if placed.by_staff else earlier.placements.get(key, replace(placed, mates=()))
         records.move(key, before.team, before)
-    records.roster = earlier.roster
-    records.settle_again()
+    Placer(records).place_again()
 
 
 def question(records: Records, roster: Roster) -> Problem:

@@ -10,9 +10,11 @@ from ..course.database import Database
 from ..handins.attempt import Attempt
 from ..model.people import Member, Student, fold, id_key, name_key
 from ..util import storage
-from .matching import Matcher, joined, marks
+from .matching import K, Matcher, joined, marks
 
 ROSTER = "roster"
+SAME_STUDENT = "id name", "email name", "id email", "name team", "id", "email", "name"
+"""The cells in which two rosters' rows agree if they are one student's, surest first."""
 Roster = dict[int, str | None]
 """Each student's team, by the student's number in the database."""
 
@@ -91,18 +93,11 @@ class Students:
             written = replace(written, id=None)
         return joined(record, written) if self.is_enrolled(mention.student) or mention.answered else written
 
-    def mention(self, member: Member, attempt: Attempt, challenge: str, *, by_source: bool) -> str:
-        """Record who is meant by a member that the attempt or its source names. Return the mention's code."""
-        content, official = attempt.content, by_source and attempt.verified is True
-        member = member if by_source and attempt.verified else replace(member, accounts=())
-        # A bare name may mean another student in each team.
-        scope = None if any(marks(member)) else (challenge, content.identities or attempt.id)
-        in_archive = by_source and bool(content.found_in)
-        code = storage.checksum(storage.to_json((member, official, in_archive, scope)))[:10]
-        if code not in self.mentions:
-            mention = self._linked(Mention(code, member, content.source, challenge, official, in_archive))
-            self._put(mention if mention.student else self._as_stranger(mention))
-        return code
+    def mentions_in(self, attempt: Attempt, challenge: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Record whom the attempt's source names, and whom the team names. Return the mentions' codes."""
+        declared = attempt.declared.team.members if attempt.declared.team else ()
+        senders = tuple(self._mention(member, attempt, challenge, True) for member in attempt.content.members)
+        return senders, tuple(self._mention(member, attempt, challenge, False) for member in declared)
 
     def answer(self, mention: Mention, student: int | None) -> None:
         """Record the staff's word on who is meant. None means somebody whom the course does not know yet."""
@@ -128,6 +123,18 @@ class Students:
             for mention in sorted(self.mentions.values(), key=lambda m: (not m.answered, not m.written.id)):
                 self._put(mention if mention.answered else self._linked(mention))
         return bool(changed)
+
+    def _mention(self, member: Member, attempt: Attempt, challenge: str, by_source: bool) -> str:
+        content, official = attempt.content, by_source and attempt.verified is True
+        member = member if by_source and attempt.verified else replace(member, accounts=())
+        # A bare name may mean another student in each team.
+        scope = None if any(marks(member)) else (challenge, content.identities or attempt.id)
+        in_archive = by_source and bool(content.found_in)
+        code = storage.checksum(storage.to_json((member, official, in_archive, scope)))[:10]
+        if code not in self.mentions:
+            mention = self._linked(Mention(code, member, content.source, challenge, official, in_archive))
+            self._put(mention if mention.student else self._as_stranger(mention))
+        return code
 
     def _linked(self, mention: Mention) -> Mention:
         """Return the mention with its roster student or, if there is no sure one, with the likely ones."""
@@ -191,39 +198,29 @@ class Students:
 
 def _recognise(rows: Sequence[Student], records: dict[int, StudentRecord]) -> dict[Student, int]:
     """Return the number of each row that was on an earlier roster, even if one of its cells is corrected."""
-
-    def cells(member: Member, team: str | None, listed: bool) -> dict[str, str | None]:
-        name = member.name and name_key(member.name)
-        return {
-            "id": member.id and id_key(member.id),
-            "email": member.email and fold(member.email),
-            "name": name,
-            "seat": (name and listed and f"{name}/{fold(team or '')}") or None,
-        }
-
-    old = {number: cells(each.member, each.team, each.listed) for number, each in records.items()}
-    new = {row: cells(row.member, row.team, True) for row in rows}
+    old = {number: _cells(each.member, each.team if each.listed else "") for number, each in records.items()}
+    new = {row: _cells(row.member, row.team) for row in rows}
     known: dict[Student, int] = {}
-    for columns in (
-        ("id", "name"),
-        ("email", "name"),
-        ("id", "email"),
-        ("seat",),
-        ("id",),
-        ("email",),
-        ("name",),
-    ):
-        numbers, candidates = defaultdict(list), defaultdict(list)
-        for number, was in old.items():
-            numbers[tuple(map(was.get, columns))].append(number)
-        for row, now in new.items():
-            candidates[tuple(map(now.get, columns))].append(row)
+    for columns in map(str.split, SAME_STUDENT):
+        numbers, candidates = _by_values(old, columns), _by_values(new, columns)
         for values, (row, *others) in candidates.items():
             if all(values) and not others and len(numbers[values]) == 1:
                 was, now = old[number := numbers[values][0]], new[row]
                 differences = sum(bool(was[c] and now[c]) and was[c] != now[c] for c in ("id", "email"))
                 # A namesake differs in both id and address, or in one of them and in the team.
-                if differences <= (columns != ("name",)):
+                if differences <= (columns != ["name"]):
                     known[row] = number
                     del old[number], new[row]
     return known
+
+
+def _cells(member: Member, team: str | None) -> dict[str, str | None]:
+    cells = {"id": member.id and id_key(member.id), "email": fold(member.email or "")}
+    return cells | {"name": name_key(member.name or ""), "team": "-" if team is None else fold(team)}
+
+
+def _by_values(rows: dict[K, dict[str, str | None]], columns: list[str]) -> dict[tuple, list[K]]:
+    found = defaultdict(list)
+    for key, cells in rows.items():
+        found[tuple(map(cells.get, columns))].append(key)
+    return found

@@ -17,6 +17,7 @@ from ..model.people import Member, Student, Verified, fold
 from ..model.publication import Publication, PublishedPage
 from ..util import storage
 from ..util.problems import GraderError
+from .placing import Placer
 from .records import Placement, Records
 from .roster_changes import ChallengeRecord, Earlier, apply_roster
 from .students import Roster, Students
@@ -144,7 +145,7 @@ def _settle(records: Records, results: dict[str, Any]) -> None:
     for key, attempt in records.database.all(Attempt, records.challenge).items():
         team = named.get(fold(attempt.content.group or "")) if attempt.content.source == SERVER else None
         hints[key] = Placement(team.key if team else "", keys.get(key[:8], ""), team.students if team else ())
-    records.settle(**hints)
+    Placer(records).place_new(**hints)
 
 
 def _copy_publication(records: Records, published: dict[str, Any]) -> None:

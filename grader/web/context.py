@@ -119,7 +119,7 @@ class Visit:
             abort(403, "This is for teams. To try it, give yourself a team's token.")
         if not self.has_team:
             abort(403, REGROUPED)
-        key, other = self.snapshot.records.team_for(self.account), self.graded_with
+        key, other = self.snapshot.placer.team_for(self.account), self.graded_with
         if team := next((team for team in self.snapshot.teams if team.key == key), None):
             return team if team.is_graded or not other else replace(team, deadline=other.deadline)
         students = self.snapshot.records.students

@@ -19,7 +19,7 @@ def admit_only_the_instructor() -> None:
 @routes.get("/<name>/")
 def teams(name: str) -> str:
     visit = Visit(name)
-    snapshot, records = visit.snapshot, visit.snapshot.records
+    snapshot = visit.snapshot
     teams = sorted((team for team in snapshot.teams if team.is_graded), key=lambda team: team.name.casefold())
     accounts = [
         t.account
@@ -31,7 +31,9 @@ def teams(name: str) -> str:
     absent = [
         (t.name, t.members, not can_sign_in.isdisjoint(t.students)) for t in teams if t.key not in present
     ]
-    absent += [(a.name, (), True) for a in accounts if not a.owner and records.team_for(a) not in present]
+    absent += [
+        (a.name, (), True) for a in accounts if not a.owner and snapshot.placer.team_for(a) not in present
+    ]
     return visit.page(
         "teams",
         deadline=visit.rules.deadline,

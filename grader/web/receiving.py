@@ -18,6 +18,7 @@ from ..handins.unpacking import unpack
 from ..hooks import HandIn
 from ..model.settings import Rules
 from ..render import moment
+from ..teams.placing import Placer
 from ..teams.records import Placement
 from ..teams.register import Register
 from ..teams.tokens import Account
@@ -68,7 +69,7 @@ def receive(
     upload = Upload(kind_of(reading, rules), size, _checksum(files))
     with writing, register.database.transaction():
         records, store = register.records(name), Store(register.database, served.release.handout)
-        team = records.team_for(account)
+        team = (placer := Placer(records)).team_for(account)
         earlier = [records.attempts[key] for key, each in records.placements.items() if each.team == team]
         if reason := _no_room(upload, earlier, arrived, course, rules):
             raise Declined(429, reason, *own_problems(reading or Reading(), upload.kind, rules))
@@ -76,7 +77,7 @@ def receive(
         # Where the clock is coarse, the same file sent twice must still be two attempts.
         while not (added := store.add(content, len(records.attempts) + 1, True, upload))[1]:
             content = replace(content, arrived=(arrived := arrived + timedelta(microseconds=1)))
-        records.settle(**{added[0]: Placement(owner=account.owner)})
+        placer.place_new(**{added[0]: Placement(owner=account.owner)})
         if reading:
             served.remember(added[0], reading)
     return added[0]

@@ -14,6 +14,7 @@ from ..handins.attempt import Attempt
 from ..handins.reading import Reading
 from ..handins.store import Store
 from ..teams.forming import form_teams
+from ..teams.placing import Placer
 from ..teams.public_names import PublicNames
 from ..teams.records import Records
 from ..teams.register import open_register
@@ -32,6 +33,10 @@ class Snapshot:
     records: Records
     teams: list[Team]
     notices: list[Problem]
+
+    @cached_property
+    def placer(self) -> Placer:
+        return Placer(self.records)
 
     @cached_property
     def public_names(self) -> PublicNames:

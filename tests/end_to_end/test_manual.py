@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = {
     path.stem: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
-IN_A_GRADED_COURSE = "README", "instructors", "reruns", "flags", "quiz", "challenges"
+IN_A_GRADED_COURSE = "README", "instructors", "people", "reruns", "flags", "quiz", "challenges"
 
 
 def blocks(page, language):

@@ -5,6 +5,7 @@ from ...course.release import Release
 from ...grading.run import grade
 from ...teams import answers
 from ...teams.forming import form_teams
+from ...teams.placing import Placer
 from ...teams.register import current_register
 from ...teams.team import Team
 from ..common import pass_course, progress, say, show_problems, show_table
@@ -36,7 +37,7 @@ def command(course: Course, name: str, same: Pairs, new: tuple[str, ...], put: P
             told += [answers.put_student(records, teams, *pair) for pair in put]
             told += [answers.move_attempt(records, teams, *pair) for pair in move]
             for each in course.released():
-                register.records(each).settle_again()
+                Placer(register.records(each)).place_again()
     if is_answer:
         say("\n".join(told), "green")
         show_grading(course, grade(course, name, progress=progress))

@@ -6,6 +6,7 @@ import pytest
 
 from grader import Course, File, HandIn, Member, TeamDetails
 from grader.handins.store import Store
+from grader.teams.placing import Placer
 from grader.teams.register import current_register
 
 DEADLINE = datetime(2020, 4, 16, 16, tzinfo=UTC)
@@ -28,7 +29,7 @@ def send(classroom):
         with current_register(Course(classroom.root)) as register:
             store = Store(register.database, classroom.release.handout)
             store.add(store.keep(hand_in, source), hand_in.order, "address" if source == "mail" else True)
-            register.records("toy").settle()
+            Placer(register.records("toy")).place_new()
 
     return send
 

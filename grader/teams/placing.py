@@ -1,0 +1,143 @@
+"""Which team an attempt joins. Only what is verified can add it to another attempt's team."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+
+from ..handins.attempt import FOLDER, Attempt
+from ..model.people import Member, fold
+from .matching import marks
+from .records import Placement, Records, TeamRecord, new_key
+from .tokens import Account
+
+Owner = tuple[str | None, int | None]
+"""The key of a roster team, or the number of a student."""
+
+
+class Placer:
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        self._by_origin: dict[str, dict[str, None]] = defaultdict(dict)
+        self._by_sender: dict[int, dict[str, None]] = defaultdict(dict)
+        for key in records.placements:
+            self._note(records.attempts[key])
+
+    def team_for(self, account: Account) -> str | None:
+        """Return the team that the account's upload would join, or None if it would found one."""
+        return self._choose({*filter(None, [account.owner])}, [f"{account.identity}/True"])[0]
+
+    def place_new(self, **known: Placement) -> None:
+        """Give each new attempt its team. What is `known` of one already comes under its id."""
+        records = self.records
+        records.attempts = records.database.all(Attempt, records.challenge)
+        new = [attempt for attempt in records.attempts.values() if attempt.id not in records.placements]
+        for attempt in sorted(new, key=lambda attempt: (attempt.recorded, attempt.content.name, attempt.id)):
+            senders, declared = records.students.mentions_in(attempt, records.challenge)
+            self._place(
+                attempt, replace(known.get(attempt.id, Placement()), senders=senders, declared=declared)
+            )
+
+    def place_again(self) -> None:
+        """After a change of the roster or an answer, move the attempts that are with the wrong team.
+
+        Work that a student sent while in a team stays with that team, also when the student leaves it.
+        """
+        for key, attempt in self.records.attempts.items():
+            placed = self.records.placements[key]
+            senders, is_listed = self.records.sent_by(placed), self.records.teams[placed.team].students
+            was_for_team = is_listed and (not senders or not senders.isdisjoint(placed.mates))
+            if not placed.by_staff and (not was_for_team or self.records.label(attempt, placed)):
+                self._place(attempt, placed)
+
+    def called(self, label: str) -> Owner:
+        """Return the one roster team or student that a folder's, an account's or a group's name can mean."""
+        # A folder named 3 is not the student whose id is 003.
+        person = Member(id=label if len(label) > 4 else None, email=label)
+        for word in f"team:{fold(label)}", *marks(person), _letters(label):
+            if found := self._by_label.get(word):
+                teams = {key or self.records.team_of.get(student or 0, student) for key, student in found}
+                return found[0] if len(teams) == 1 else (None, None)
+        return None, None
+
+    def _place(self, attempt: Attempt, placed: Placement) -> None:
+        records, called = self.records, None
+        if label := records.label(attempt, placed):
+            called, student = self.called(label)
+            placed = replace(placed, owner=student)
+        senders, current = records.sent_by(placed), records.teams.get(placed.team)
+        key, followers = self._choose(senders, _origins(attempt), attempt.content.group, called)
+        if not key:
+            key = (
+                current.key
+                if current and not (current.students and senders)
+                else self._found(attempt, placed)
+            )
+        for other in followers:
+            records.move(other, key, records.placements[other])
+        records.move(attempt.id, key, placed)
+        self._note(attempt)
+
+    def _choose(
+        self, senders: set[int], origins: list[str], group: str | None = None, called: str | None = None
+    ) -> tuple[str | None, list[str]]:
+        """Return the team for an attempt, and the earlier attempts that follow it there."""
+        records = self.records
+        same_origin = [key for origin in origins for key in self._by_origin.get(origin, ())]
+        same_sender = [key for student in sorted(senders) for key in self._by_sender.get(student, ())]
+        # One student in two of an LMS's groups must not make them one team.
+        own = [key for key in same_sender if not records.attempts[key].content.group]
+        related = {key: records.placements[key] for key in (*same_origin, *(own if group else same_sender))}
+        loose = {key: p for key, p in related.items() if not (records.teams[p.team].students or p.by_staff)}
+        listed = {called} if called else {records.team_of[n] for n in senders if n in records.team_of}
+        options = [
+            *(related[key].team for key in same_origin if related[key].by_staff and not senders),
+            *(listed if len(listed) == 1 else ()),
+            *(p.team for p in related.values() if not listed and senders.isdisjoint(p.mates)),
+            *(p.team for p in loose.values()),
+        ]
+        return next(iter(options), None), [key for key in (*same_origin, *own) if key in loose]
+
+    def _found(self, attempt: Attempt, placed: Placement) -> str:
+        """Make a team for the attempt, and return its key."""
+        content, teams, key = attempt.content, self.records.teams, placed.first_team
+        name, origin = content.group or content.name, min(content.identities or [attempt.id])
+        if not key or key in teams:
+            # Anyone can sign a mail with any name, so such a team must not take a plain key.
+            key = new_key(name, origin, teams, plain=attempt.verified is True)
+        self.records.put(TeamRecord(key, name, bool(content.group)))
+        return key
+
+    def _note(self, attempt: Attempt) -> None:
+        for origin in _origins(attempt):
+            self._by_origin[origin][attempt.id] = None
+        for student in self.records.sent_by(self.records.placements[attempt.id]):
+            self._by_sender[student][attempt.id] = None
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[Owner]]:
+        found: dict[str, list[Owner]] = defaultdict(list)
+        for team in self.records.teams.values():
+            for word in (f"team:{fold(team.name)}", _letters(team.name)) if team.students else ():
+                found[word].append((team.key, None))
+        for student in self.records.roster:
+            member = self.records.students.records[student].member
+            words = (member.name or "").replace(",", " ").split()
+            # Canvas runs the words together, as in "lindqvistmara".
+            spellings = (_letters("".join(words[start:] + words[:start])) for start in range(len(words)))
+            for word in *marks(member), *spellings:
+                found[word].append((None, student))
+        found.pop("", None)
+        return found
+
+
+def _origins(attempt: Attempt) -> list[str]:
+    """Return what ties attempts together. One that is not verified cannot join one that is."""
+    content = attempt.content
+    origins = [f"{identity}/{bool(attempt.verified)}" for identity in content.identities]
+    # The same files under the same name are one hand-in, though the folder was moved or unzipped.
+    is_folder = content.source == FOLDER and content.files
+    return [*origins, f"copy:{content.name}:{content.fingerprint}"] if is_folder else origins
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
