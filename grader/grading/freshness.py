@@ -47,9 +47,12 @@ class Graded:
             return "attempts have arrived or been withdrawn since"
         if results.basis and results.basis.rules != basis_of(course.rules(results.challenge), ()).rules:
             return f"{SETTINGS} has changed since"
+        by_key = {team.key: team for team in self.teams}
+        pairs: list[tuple[Team | None, TeamResult]] = [(team, then[key]) for key, team in now.items()]
+        pairs += [(by_key.get(result.key), result) for result in results.teams if result.override]
         return (
             None
-            if all(_is_same(team, then[key]) for key, team in now.items())
+            if all(team and _is_same(team, result) for team, result in pairs)
             else "the teams have changed since"
         )
 

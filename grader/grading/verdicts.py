@@ -155,9 +155,7 @@ def ranked(
         return team.status in ("passed", "failed") and team.score is not None
 
     def position(team: TeamResult) -> tuple[bool, float, str, str]:
-        order = (
-            -scorer.metric.sign * (team.score or 0) if has_rank(team) else STATUS_ORDER.index(team.status)
-        )
+        order = -scorer.metric.sign * (team.score or 0) if has_rank(team) else STATUS_ORDER.index(team.status)
         return not has_rank(team), order, team.team.casefold(), team.key
 
     ordered = sorted(teams, key=position)

@@ -102,5 +102,6 @@ def _alone(records: Records, student: int, taken: set[str], deadline_of: Callabl
     """Return a team for a student who is in none."""
     membership = on_record(records.students, student, records.students.records[student].source)
     name = membership.member.label
-    key = new_key(name, f"student:{next(marks(membership.member), name)}", taken)
+    is_unique = len(records.students.of_roster.named(membership.member)) <= 1
+    key = new_key(name, f"student:{next(marks(membership.member), name)}", taken, plain=is_unique)
     return Team(key, name, False, deadline_of(key), [membership], claimed=(membership.member,))

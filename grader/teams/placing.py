@@ -49,7 +49,7 @@ class Placer:
             if not placed.by_staff and (not was_for_team or self.records.label(attempt, placed)):
                 self._place(attempt, placed)
 
-    def called(self, label: str) -> Owner:
+    def _called(self, label: str) -> Owner:
         """Return the one roster team or student that a folder's, an account's or a group's name can mean."""
         # A folder named 3 is not the student whose id is 003.
         person = Member(id=label if len(label) > 4 else None, email=label)
@@ -62,7 +62,7 @@ class Placer:
     def _place(self, attempt: Attempt, placed: Placement) -> None:
         records, called = self.records, None
         if label := records.label(attempt, placed):
-            called, student = self.called(label)
+            called, student = self._called(label)
             placed = replace(placed, owner=student)
         senders, current = records.sent_by(placed), records.teams.get(placed.team)
         key, followers = self._choose(senders, _origins(attempt), attempt.content.group, called)

@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from ..handins.attempt import SERVER
 from ..handins.completeness import sheets_of
 from ..model.handout import Handout
+from ..model.people import Member, fold
 from ..util.problems import Problem
 from .members import QUIZ_SHEET
-from .placing import Placer
 from .records import Records
 from .team import Membership, Team
 
@@ -35,14 +36,14 @@ def which_team(
     if holds:
         team.hold(f"{member.label} is in more than one team.", question, _put(records, student))
     else:
-        team.attention.append(Problem("warning", question, "This one is verified, so the others are held."))
+        team.attention.append(Problem("warning", question, f"{team.key} is verified, and keeps its grade."))
 
 
 def ask_all(records: Records, teams: Sequence[Team], handout: Handout) -> None:
     team_of = {student: team for team in teams for student in team.students}
-    present, placer = [team for team in teams if team.has_handed_in], Placer(records)
+    present = [team for team in teams if team.has_handed_in]
     for team in present:
-        for question in (*_about_members(records, team, placer), *_about_attempts(records, team)):
+        for question in (*_about_members(records, team), *_about_attempts(records, team)):
             team.hold(question.reason, question.text, question.answers)
             for other in (team_of[n] for n in question.concerns if n in team_of and not team.ruling):
                 if other is not team and (question.even_with_own_work or not other.has_handed_in):
@@ -54,7 +55,7 @@ def ask_all(records: Records, teams: Sequence[Team], handout: Handout) -> None:
     _hold_borrowed_sheets(present, handout)
 
 
-def _about_members(records: Records, team: Team, placer: Placer) -> Iterator[Question]:
+def _about_members(records: Records, team: Team) -> Iterator[Question]:
     command, students = f"grade teams {records.challenge}", records.students
     for membership in team.memberships:
         if (mention := membership.mention) and mention.likely:
@@ -70,17 +71,23 @@ def _about_members(records: Records, team: Team, placer: Placer) -> Iterator[Que
             )
         else:
             _check_against_roster(records, team, membership)
-    key, student = placer.called(team.name) if records.roster and not team.claimed else (None, None)
-    if student or key not in (None, team.key):
-        yield Question(
-            "The team's members are not named.",
-            f"{team.key} names no members. Is it the {team.name} of the roster?",
-            f"If so: `{command} --move {team.attempts[-1].id[:8]} TEAM`. If not, --put its members in.",
-            [student] if student else records.teams[key or ""].students,
-        )
-    elif not team.claimed and records.roster:
-        hint = f"Add them with `{command} --put STUDENT {team.key}`."
-        team.attention.append(Problem("warning", "It names no members, so no student gets its grade.", hint))
+    if records.roster and not team.claimed:
+        names = {fold(name) for name in records.roster.values() if name}
+        close = get_close_matches(fold(team.name), names, cutoff=0.8)
+        likely = [n for n, name in records.roster.items() if fold(name or "") in close]
+        likely += students.of_roster.likely(Member(team.name.replace("_", " ")))
+        message = "It names no members, so no student gets its grade."
+        answers = f"Run `{command} --move {team.attempts[-1].id[:8]} TEAM`, or --put its members in."
+        if likely:
+            known = " or ".join(dict.fromkeys(records.roster.get(n) or students.label(n) for n in likely[:5]))
+            yield Question(
+                "The team's members are not named.",
+                f"{team.key} names no members. Is it {known}?",
+                answers,
+                likely,
+            )
+        else:
+            team.attention.append(Problem("warning", message, answers))
 
 
 def _about_attempts(records: Records, team: Team) -> Iterator[Question]:

@@ -82,6 +82,17 @@ def test_a_likely_match_is_a_question_and_gives_nobody_points(classroom, grade, 
     )
 
 
+@pytest.mark.parametrize("folder", ["Michael Novak", "novak_michael", "Heron"])
+def test_a_folder_whose_name_is_only_similar_is_a_question(classroom, grade, folder):
+    classroom.roster("name,id,team\nMichal Novak,10001,Herons\nOmar Aziz,10002,Owls\n")
+    hand_in(classroom, folder)
+    assert table(classroom, grade) == {"10001": "held", "10002": "missing 0"}
+    (attempt,) = re.findall(r"--move (\w+)", grade("teams", "toy").output)
+    grade("teams", "toy", "--move", attempt, "Herons")
+    classroom.write({f"{folder}/predictions.csv": classroom.predictions(4)})
+    assert table(classroom, grade) == {"10001": "passed 70", "10002": "missing 0"}
+
+
 def test_the_answer_is_stored_and_can_be_changed(classroom, grade):
     classroom.roster("name,id\nMichal Novak,10001\n")
     hand_in(classroom, "a", "Michael Novak/77777")
