@@ -1,7 +1,5 @@
 """Signing in, by cookie for the pages and by header for `grade submit`."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import deque

@@ -1,7 +1,5 @@
 """The live board. It follows from the stored uploads alone, so a restart changes nothing."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Callable, Sequence

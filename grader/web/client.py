@@ -1,7 +1,5 @@
 """Sending a hand-in to a course's server, with the standard library alone."""
 
-from __future__ import annotations
-
 import json
 import tempfile
 import urllib.request

@@ -1,7 +1,5 @@
 """The rows of the live board's page."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Running the application under waitress."""
 
-from __future__ import annotations
-
 import logging
 from datetime import UTC, datetime
 from typing import Any

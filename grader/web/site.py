@@ -1,7 +1,5 @@
 """The course as it is at this moment. The instructor's changes need no restart."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Callable
