@@ -115,6 +115,16 @@ def test_stored_tokens_reach_their_students_work_and_no_namesakes(term, owner, r
     assert team in browser.get("/c/two/").text
 
 
+def test_an_unused_token_that_may_be_either_namesakes_reaches_neither(term):
+    with closing(sqlite3.connect(term.private / "attempts/two.sqlite")) as store, store:
+        store.execute("DELETE FROM attempts")
+    with closing(sqlite3.connect(term.private / "attempts/one.sqlite")) as store, store:
+        store.execute("UPDATE attempts SET recorded = '2999-01-01T00:00:00+00:00' WHERE position = 0")
+    browser = signed_in(term, json.loads((term.root / "tokens-as-sent.json").read_bytes())["Herons"])
+    assert browser.get("/c/one/report").status_code == 404
+    assert browser.get("/c/one/").status_code == 403
+
+
 def test_an_earlier_version_refuses_the_upgraded_course_and_a_lost_database_is_noticed(term, grade):
     grade("course")
     with closing(sqlite3.connect(term.private / "attempts/one.sqlite")) as store:

@@ -83,7 +83,7 @@ def build_gradebook(
         f"{team.team} ({results.challenge})"
         for results in ordered
         for team in results.teams
-        if not team.members
+        if not team.members and team.status != "held"
     ]
     held = [
         f"{row.student.label} ({results.challenge}: {grade.team})"

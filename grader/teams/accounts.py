@@ -30,18 +30,17 @@ class Accounts:
         mates = [self._account(n) for n, team in roster.items() if fold(team or "") == fold(word)]
         shared = [
             token
-            for token in sorted(self.tokens.values(), key=lambda token: token.issued)
+            for token in sorted(self.tokens.values(), key=lambda token: (not token.revoked, token.issued))
             if fold(token.account.name) == fold(word)
             and not token.account.student
             and token.account != INSTRUCTOR
         ]
         # A revoked team is over. Its name may go to another team, which must not see its work.
-        team = [token.account for token in shared if not token.revoked]
         if with_token:
-            mates = [account for account in mates if account.identity in self.tokens]
-            team = team or mates or [token.account for token in shared[-1:]]
+            valid = [a for a in mates if a.identity in self.tokens and not self.tokens[a.identity].revoked]
+            team = [token.account for token in shared[-1:]] or valid
         else:
-            team = mates or team
+            team = mates or [token.account for token in shared if not token.revoked]
         options = [*people, *([team] if team and team not in people else [])]
         if len(options) > 1:
             fits = [self.label(each[0]) if each in people else f"the team {word}" for each in options]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Generic, TypeVar
@@ -55,13 +55,15 @@ class Matcher(Generic[K]):
             return not ids_differ(member, self.people[key])
 
         def name_fits(key: K) -> bool:
-            name = self.people[key].name
-            return not (name and member.name) or key in named or resemble(member.name, name)
+            """Allow a slip of the pen, unless that makes it somebody else's name."""
+            one, other = member.name, self.people[key].name
+            return not (one and other) or key in named or (abbreviates if named else resemble)(one, other)
 
         def owns_id(key: K) -> bool:
-            """Allow a nickname or another script beside the id, unless it is somebody else's name."""
-            is_near = member.accounts or _share_a_word(member.name or "", self.people[key].name or "")
-            return name_fits(key) or bool(is_near and not named)
+            """Allow also an LMS's own way to write the name, and Mike for Michael."""
+            one, other = _words(member.name or ""), _words(self.people[key].name or "")
+            is_nickname = {*one} & {*other} and [word[0] for word in one] == [word[0] for word in other]
+            return name_fits(key) or bool((member.accounts or is_nickname) and not named)
 
         for found in (
             list(filter(owns_id, by_id)),
@@ -106,10 +108,14 @@ def joined(first: Member, second: Member) -> Member:
     return Member(first.name or second.name, first.id or second.id, first.email or second.email, accounts)
 
 
+def abbreviates(one: str, other: str) -> bool:
+    """Tell whether one name is the other with fewer words or with initials."""
+    return _words_fit(one, other, lambda short, full: short in (full, full[0]))
+
+
 def resemble(one: str, other: str) -> bool:
-    """Tell whether one name is the other with fewer words, initials or slips of the pen."""
-    short, full = sorted([_words(one), _words(other)], key=len)
-    return bool(short) and all(any(_is_close(word, known) for known in full) for word in short)
+    """Tell whether one name is the other with fewer words, short forms or slips of the pen."""
+    return _words_fit(one, other, _is_close)
 
 
 def plain(text: str) -> str:
@@ -118,18 +124,16 @@ def plain(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", letters)
 
 
-def _share_a_word(one: str, other: str) -> bool:
-    return any(_is_close(a, b) for a in _words(one) for b in _words(other) if min(len(a), len(b)) > 1)
+def _words_fit(one: str, other: str, fit: Callable[[str, str], bool]) -> bool:
+    few, many = sorted([_words(one), _words(other)], key=len)
+    return bool(few) and all(any(fit(*sorted([word, known], key=len)) for known in many) for word in few)
 
 
-def _is_close(one: str, other: str) -> bool:
-    short, full = sorted([one, other], key=len)
-    if short == full or any(map(str.isdigit, short + full)):
+def _is_close(short: str, full: str) -> bool:
+    if short == full or short.isdigit() or full.isdigit():
         return short == full
-    is_short_form = len(short) != 2 and full.startswith(short)
-    return is_short_form or SequenceMatcher(None, short, full).ratio() >= (
-        0.75 if one[0] == other[0] else 0.8
-    )
+    least = 0.75 if short[0] == full[0] else 0.8
+    return (len(short) != 2 and full.startswith(short)) or SequenceMatcher(None, short, full).ratio() >= least
 
 
 @lru_cache(1 << 16)

@@ -7,13 +7,12 @@ from datetime import UTC, datetime
 from ..handins.attempt import SERVER, Attempt
 from ..handins.timing import Deadline, in_force, in_order
 from ..model.people import Member
-from .matching import Matcher, id_form, ids_differ, joined
-from .records import Placement, Records, TeamRecord
+from .matching import Matcher, abbreviates, id_form, ids_differ, joined, marks
+from .records import Records, TeamRecord
 from .students import ROSTER, Students
 from .team import Membership, Team
 
 STAFF, DECLARED, QUIZ_SHEET = "staff", "team.toml", "quiz sheet"
-NO_ATTEMPT = Placement()
 NO_DEADLINE = Deadline(extension=datetime(9000, 1, 1, tzinfo=UTC))
 
 
@@ -34,28 +33,29 @@ def with_members(
     team = Team(record.key, record.name, record.named, deadline, attempts=attempts)
     placements = [records.placements[attempt.id] for attempt in attempts]
 
-    def people(
-        source: str, numbers: Iterable[int | None], codes: Iterable[str] = (), placed: Placement = NO_ATTEMPT
-    ) -> list[Membership]:
+    def people(source: str, numbers: Iterable[int | None], codes: Iterable[str] = ()) -> list[Membership]:
         named = [on_record(students, number, source) for number in numbers if number]
-        named += [
+        mentioned = (
             Membership(m.student, students.member(m), source, m.verified, m) for m in records.mentions(codes)
-        ]
-        return [person for person in named if not records.has_left(person.student, team.key, placed)]
+        )
+        return [p for p in (*named, *mentioned) if records.assigned.get(p.student, team.key) == team.key]
 
     known = people(STAFF, [n for n, key in records.assigned.items() if key == team.key])
     known += people(ROSTER, record.students)
     # Of one group's or one sender's attempts, the last tells who that is.
     for attempt in {a.content.identities: a for a in in_force(attempts) or attempts}.values():
         placed, source = records.placements[attempt.id], attempt.content.source
-        known += people("sign-in" if source == SERVER else source, [placed.owner], placed.senders, placed)
+        senders = people("sign-in" if source == SERVER else source, [placed.owner], placed.senders)
+        known += [person for person in senders if not records.has_left(person.student, attempt)]
 
     declared = [replace(person, verified=False) for person in people(QUIZ_SHEET, [author])]
     # A team whose every attempt is late is still somebody.
     saying = [a for a in deadline.eligible(attempts) or NO_DEADLINE.eligible(attempts) if a.declared.team]
     if saying := [attempt for attempt in saying if records.placements[attempt.id].declared] or saying:
         placed, details = records.placements[saying[-1].id], saying[-1].declared.team
-        declared += people(DECLARED, [], placed.declared, placed)
+        declared += [
+            p for p in people(DECLARED, [], placed.declared) if not records.has_left(p.student, saying[-1])
+        ]
         if details and details.name and not record.students:
             team.name, team.named = details.name, True
 
@@ -77,7 +77,10 @@ def with_members(
     }
     team.claimed, team.aliases = team.members, (*mistyped, *(students.records[n].member for n in former))
     names = [a.content.name for a in attempts if a.verified is True] + [record.name] * bool(record.students)
-    team.verified_names = (*names, *(placed.first_team for placed in placements))
+    team.verified_names = (
+        *names,
+        *(key for placed in placements for key in (placed.first_team, placed.old_key)),
+    )
     return team
 
 
@@ -116,11 +119,16 @@ def _one_per_person(
 
 
 def _twin(said: Membership, pool: dict[int, Member]) -> int | None:
-    """Return the one member whom a declared name fits. Within a team, a similar name will do."""
+    """Return the one member whom a declared name fits. Within a team, a shorter form will do."""
     if not pool or not said.mention or said.mention.answered:
         return None
     written, matcher = said.mention.written, Matcher(pool)
-    found = matcher.named(written) or [n for n in matcher.likely(written) if not ids_differ(written, pool[n])]
+    found = matcher.named(written) or [
+        n
+        for n in matcher.likely(written)
+        if not ids_differ(written, pool[n])
+        and (n in matcher.having(*marks(written)) or abbreviates(written.name or "", pool[n].name or ""))
+    ]
     return found[0] if len(found) == 1 else None
 
 

@@ -41,11 +41,12 @@ class Placer:
         """After a change of the roster or an answer, move the attempts that are with the wrong team.
 
         Work that a student sent while in a team stays with that team, also when the student leaves it.
+        Any other follows its sender or its name.
         """
         for key, attempt in self.records.attempts.items():
             placed = self.records.placements[key]
-            senders, is_listed = self.records.sent_by(placed), self.records.teams[placed.team].students
-            was_for_team = is_listed and (not senders or not senders.isdisjoint(placed.mates))
+            is_at_home = placed.team == placed.first_team and self.records.teams[placed.team].students
+            was_for_team = is_at_home and not self.records.sent_by(placed).isdisjoint(placed.mates)
             if not placed.by_staff and (not was_for_team or self.records.label(attempt, placed)):
                 self._place(attempt, placed)
 
@@ -64,14 +65,12 @@ class Placer:
         if label := records.label(attempt, placed):
             called, student = self._called(label)
             placed = replace(placed, owner=student)
-        senders, current = records.sent_by(placed), records.teams.get(placed.team)
-        key, followers = self._choose(senders, _origins(attempt), attempt.content.group, called)
-        if not key:
-            key = (
-                current.key
-                if current and not (current.students and senders)
-                else self._found(attempt, placed)
-            )
+        key, followers = self._choose(
+            records.sent_by(placed), _origins(attempt), attempt.content.group, called
+        )
+        if not key and (first := records.teams.get(placed.first_team)) and not first.students:
+            key = first.key
+        key = key or ("" if placed.senders or placed.owner else placed.team) or self._found(attempt, placed)
         for other in followers:
             records.move(other, key, records.placements[other])
         records.move(attempt.id, key, placed)
@@ -92,14 +91,21 @@ class Placer:
         options = [
             *(related[key].team for key in same_origin if related[key].by_staff and not senders),
             *(listed if len(listed) == 1 else ()),
-            *(p.team for p in related.values() if not listed and senders.isdisjoint(p.mates)),
+            *(p.team for key, p in related.items() if not listed and self._lends_team(key, senders)),
             *(p.team for p in loose.values()),
         ]
         return next(iter(options), None), [key for key in (*same_origin, *own) if key in loose]
 
+    def _lends_team(self, key: str, senders: set[int]) -> bool:
+        """Tell whether a related attempt is in its team by a group or a name, and not by its sender."""
+        placed, content = self.records.placements[key], self.records.attempts[key].content
+        if senders:
+            return bool(content.group) and senders.isdisjoint(placed.mates)
+        return not (placed.senders or placed.owner) and placed.team == placed.first_team
+
     def _found(self, attempt: Attempt, placed: Placement) -> str:
         """Make a team for the attempt, and return its key."""
-        content, teams, key = attempt.content, self.records.teams, placed.first_team
+        content, teams, key = attempt.content, self.records.teams, placed.old_key
         name, origin = content.group or content.name, min(content.identities or [attempt.id])
         if not key or key in teams:
             # Anyone can sign a mail with any name, so such a team must not take a plain key.

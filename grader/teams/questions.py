@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from ..handins.attempt import SERVER
@@ -11,6 +11,7 @@ from ..handins.completeness import sheets_of
 from ..model.handout import Handout
 from ..model.people import Member, fold
 from ..util.problems import Problem
+from .matching import joined
 from .members import QUIZ_SHEET
 from .records import Records
 from .team import Membership, Team
@@ -34,7 +35,8 @@ def which_team(
     member = records.students.records[student].member
     question = f"{member.full_label} is named in several teams: {', '.join(each.key for each in rivals[:5])}."
     if holds:
-        team.hold(f"{member.label} is in more than one team.", question, _put(records, student))
+        answers = _put(records, student) + " If they are namesakes, give one --new." * (not member.id)
+        team.hold(f"{member.label} is in more than one team.", question, answers)
     else:
         team.attention.append(Problem("warning", question, f"{team.key} is verified, and keeps its grade."))
 
@@ -43,6 +45,7 @@ def ask_all(records: Records, teams: Sequence[Team], handout: Handout) -> None:
     team_of = {student: team for team in teams for student in team.students}
     present = [team for team in teams if team.has_handed_in]
     for team in present:
+        team.memberships = [_without_idle_doubt(records, each, team_of) for each in team.memberships]
         for question in (*_about_members(records, team), *_about_attempts(records, team)):
             team.hold(question.reason, question.text, question.answers)
             for other in (team_of[n] for n in question.concerns if n in team_of and not team.ruling):
@@ -53,6 +56,22 @@ def ask_all(records: Records, teams: Sequence[Team], handout: Handout) -> None:
                         question.answers,
                     )
     _hold_borrowed_sheets(present, handout)
+
+
+def _without_idle_doubt(records: Records, membership: Membership, team_of: Container[int]) -> Membership:
+    """Drop the doubt about an id that another team of this challenge had mistyped, and has corrected."""
+    mention, students = membership.mention, records.students
+    if not (mention and mention.likely) or any(
+        n in team_of or students.is_enrolled(n) for n in mention.likely
+    ):
+        return membership
+    if any(
+        m.student in mention.likely and m.challenge != mention.challenge for m in students.mentions.values()
+    ):
+        return membership
+    return replace(
+        membership, member=joined(membership.member, mention.written), mention=replace(mention, likely=())
+    )
 
 
 def _about_members(records: Records, team: Team) -> Iterator[Question]:
@@ -94,16 +113,17 @@ def _about_attempts(records: Records, team: Team) -> Iterator[Question]:
     """Ask for which team a student who has changed teams sent an attempt, unless its team.toml tells."""
     listed = records.teams[team.key].students
     for attempt in team.attempts:
-        placed, arrived = records.placements[attempt.id], attempt.content.arrived
-        # On the server, the sender saw for which team it was.
-        if attempt.content.source == SERVER or attempt.state != "active" or placed.by_staff:
+        placed = records.placements[attempt.id]
+        # On the server, the sender saw for which team it was, and could go to the right one.
+        is_plain = attempt.content.source == SERVER and not placed.during_question
+        if is_plain or attempt.state != "active" or placed.by_staff:
             continue
         senders = records.sent_by(placed)
         mates = {mention.student for mention in records.mentions((*placed.senders, *placed.declared))}
         for sender in senders:
             left = records.departures.get(sender)
-            has_come = left and {*left.teams} != {team.key} and not (arrived and arrived > left.recorded)
-            has_gone = sender in placed.mates and sender not in listed
+            has_come = left and {*left.teams} != {team.key} and left.came_after(attempt)
+            has_gone = records.has_left(sender, attempt)
             if (has_come or has_gone) and (mates - {sender}).isdisjoint(listed):
                 yield Question(
                     f"The sender of attempt {attempt.id[:8]} has changed teams.",
@@ -123,6 +143,9 @@ def _check_against_roster(records: Records, team: Team, membership: Membership) 
     if listed not in (None, team.key, team.stands_for):
         question = f"The roster has {label} in {records.roster[student]}."
         team.hold(f"{label} is in another team on the roster.", question, _put(records, student))
+    elif records.roster.get(student) not in (None, team.name) and student in records.assigned:
+        message = f"You have put {label} here, and the roster says {records.roster[student]}."
+        team.attention.append(Problem("note", message, "--put with - for the team takes that back."))
     elif records.roster and student not in records.roster:
         team.attention.append(Problem("warning", f"{label} is not on the roster.", "Check the id."))
     elif membership.source == QUIZ_SHEET:

@@ -35,9 +35,12 @@ class Placement:
 
     team: str = ""
     first_team: str = ""
-    """Its team on arrival, whose key course.toml may still use."""
     mates: tuple[int, ...] = ()
-    """The team's students when the attempt came to it."""
+    """Its team on arrival, and the students whom the roster then had in that."""
+    old_key: str = ""
+    """Its team's key in format 1, which course.toml may still use."""
+    during_question: bool = False
+    """Its sender's move to another team was waiting for the staff's answer."""
     owner: int | None = None
     """The student who was signed in, or after whom the folder is named."""
     senders: tuple[str, ...] = ()
@@ -64,6 +67,9 @@ class Departure:
     teams: tuple[str, ...]
     recorded: datetime
 
+    def came_after(self, attempt: Attempt) -> bool:
+        return bool(attempt.content.arrived and attempt.content.arrived <= self.recorded)
+
 
 class Records:
     def __init__(self, database: Database, students: Students, challenge: str, roster: Roster) -> None:
@@ -89,13 +95,13 @@ class Records:
         verified = {mention.student for mention in self.mentions(placement.senders) if mention.verified}
         return set(filter(self.students.is_enrolled, verified | {*filter(None, [placement.owner])}))
 
-    def has_left(self, student: int, key: str, placement: Placement) -> bool:
-        """Tell whether the roster or the staff have since taken a student out of an attempt's team."""
-        if student in self.assigned or self.team_of.get(student) == key:
-            return self.team_of[student] != key
-        departure = self.departures.get(student)
-        is_elsewhere = placement.by_staff and student in self.team_of
-        return student in placement.mates or is_elsewhere or bool(departure and key in departure.teams)
+    def has_left(self, student: int, attempt: Attempt) -> bool:
+        """Tell whether a student whom the attempt names has been taken out of its team since."""
+        placed, departure = self.placements[attempt.id], self.departures.get(student)
+        if self.team_of.get(student) == placed.team or not self.teams[placed.team].students:
+            return False
+        left_later = departure and placed.team in departure.teams and departure.came_after(attempt)
+        return bool(student in placed.mates or left_later or (placed.by_staff and student in self.team_of))
 
     def admits(self, account: Account) -> bool:
         """Tell whether the account stands for one team. A token that students share may not."""
@@ -111,9 +117,9 @@ class Records:
         return content.group or (None if content.members else content.name)
 
     def move(self, attempt_id: str, key: str, placement: Placement) -> None:
-        if key != placement.team or not self.teams[key].students:
-            first = placement.first_team or key
-            placement = replace(placement, team=key, first_team=first, mates=self.teams[key].students)
+        if not placement.first_team:
+            placement = replace(placement, first_team=key, mates=self.teams[key].students)
+        placement = replace(placement, team=key)
         if self.placements.get(attempt_id) != placement:
             self.placements[attempt_id] = placement
             self.database.put(placement, self.challenge, attempt_id)

@@ -55,13 +55,14 @@ class Register:
         known = {name: self.database.get(ChallengeRecord, name) for name in self.course.released()}
         new = [name for name, record in known.items() if not record]
         for position, name in enumerate(new, len(known) - len(new)):
-            self.database.put(ChallengeRecord(position, {}), name)
+            changes.apply_roster(self.records(name, students), today)
+            self.database.put(ChallengeRecord(position, today), name)
         for name in known:
             record = self._of(name)
             if record.roster == today and not corrected:
                 continue
             records = self.records(name, students)
-            if name in new or self._is_meant_for(records, today, now):
+            if self._is_meant_for(records, today, now):
                 self._apply(records, today, now)
             else:
                 Placer(records).place_again()
@@ -108,7 +109,7 @@ class Register:
 
     def _apply(self, records: Records, roster: Roster, now: datetime) -> None:
         name, record = records.challenge, self._of(records.challenge)
-        if changes.moved(records.roster, roster) and (records.roster or records.placements):
+        if changes.moved(records.roster, roster):
             self.database.put(Earlier(records.roster, records.teams, records.placements), name)
         changes.record_departures(records, roster, now)
         changes.apply_roster(records, roster)
@@ -120,7 +121,11 @@ class Register:
         if not changes.moved(records.roster, roster):
             return True
         is_last = not any(self._comes_after(other, name) for other in self.course.released())
-        if self.has_refused(name) or (records.placements and not is_last):
+        if (
+            self.has_refused(name)
+            or (records.placements and not is_last)
+            or self.database.get(Publication, name)
+        ):
             return False
         if changes.only_adds_teams(records, roster):
             return True
@@ -130,7 +135,7 @@ class Register:
             not self.course.rules(name).deadline and takes_uploads
         )
         is_gentle = records.teams_with_attempts.isdisjoint(changes.broken_up(records, roster))
-        return bool(is_last and is_running and is_gentle and not self.database.get(Publication, name))
+        return bool(is_last and is_running and is_gentle)
 
     def _comes_after(self, one: str, other: str) -> bool:
         first, second = (self.course.rules(name).deadline for name in (other, one))

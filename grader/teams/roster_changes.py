@@ -60,10 +60,15 @@ def only_adds_teams(records: Records, roster: Roster) -> bool:
     named: dict[str, set[int]] = defaultdict(set)
     for placement in records.placements.values():
         mentions = records.mentions((*placement.senders, *placement.declared))
-        named[placement.team] |= {mention.student for mention in mentions} & newcomers
+        named[placement.team] |= {mention.student for mention in mentions}
     # One sender alone does not tell who else is in the team.
     sure = {p.team for p in records.placements.values() if p.declared or len(p.senders) > 1}
-    return all(named[key] in map(set, groups.values()) for key in sure if named[key])
+    expected = {key: groups.get(fold(records.teams[key].name), []) for key in sure}
+    return all(
+        named[key] in map(set, groups.values())
+        for key in sure
+        if not newcomers.isdisjoint([*named[key], *expected[key]])
+    )
 
 
 def broken_up(records: Records, roster: Roster) -> set[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import ClassVar
 
@@ -157,11 +158,24 @@ class Students:
         if found and not self._is_namesake(mention, found):
             record = replace(self.records[found], member=joined(self.records[found].member, written))
             return replace(mention, student=self._add(record, found), verified=mention.official)
-        likely = mention.likely or tuple(self._strangers.having(*marks(Member(id=written.id))))
-        number = self._add(
-            StudentRecord(replace(written, id=None) if likely != mention.likely else written, mention.source)
+        namesakes = self._strangers.named(written)
+        rivals = (
+            self._strangers.having(*marks(Member(id=written.id)))
+            if written.id
+            else namesakes * (len(namesakes) > 1)
         )
-        return replace(mention, student=number, verified=mention.official, likely=likely)
+        is_taken = rivals and not mention.likely
+        number = self._add(StudentRecord(replace(written, id=None) if is_taken else written, mention.source))
+        # A bare name that was taken for the first student of that name may as well be this one.
+        for other in list(self.mentions.values()) if written.id and namesakes else ():
+            if other.student in namesakes and not (
+                other.answered or other.likely or any(marks(other.written))
+            ):
+                own = self._add(StudentRecord(other.written, other.source))
+                self._put(replace(other, student=own, likely=(other.student, number)))
+        return replace(
+            mention, student=number, verified=mention.official, likely=mention.likely or tuple(rivals)
+        )
 
     def _is_namesake(self, mention: Mention, student: int) -> bool:
         """Tell whether the same download has this student under another account, and only the name fits."""
@@ -207,8 +221,11 @@ def _recognise(rows: Sequence[Student], records: dict[int, StudentRecord]) -> di
             if all(values) and not others and len(numbers[values]) == 1:
                 was, now = old[number := numbers[values][0]], new[row]
                 differences = sum(bool(was[c] and now[c]) and was[c] != now[c] for c in ("id", "email"))
-                # A namesake differs in both id and address, or in one of them and in the team.
-                if differences <= (columns != ["name"]):
+                is_typo = (
+                    was["team"] and SequenceMatcher(None, was["id"] or "", now["id"] or "").ratio() >= 0.75
+                )
+                # A namesake differs in both id and address, or in the team and by more than a slip in the id.
+                if differences <= bool(columns != ["name"] or is_typo):
                     known[row] = number
                     del old[number], new[row]
     return known

@@ -95,16 +95,22 @@ def _fill(database: Database, course: Course, today: tuple[Student, ...]) -> Non
         began[name] = list(records.attempts.values())
     for token in tokens:
         issued, holder = datetime.fromisoformat(token["issued"]), token["holder"]
-        # A team's token was for the team of that name in the challenge that was under way at the time.
-        since = [
-            (holder["identity"] not in attempt.content.identities, attempt.recorded, name)
-            for name, attempts in began.items()
-            for attempt in attempts
-            if attempt.recorded >= issued
+        since = {name: [a for a in own if a.recorded >= issued] for name, own in began.items()}
+        used_in = [
+            name for name in names if any(holder["identity"] in a.content.identities for a in since[name])
         ]
-        roster = rosters[min(since)[2]] if since else students.roster
+        # A team's token is theirs who first used it. An unused one may be any team's of that name since then.
+        likely = [rosters[name] for name in used_in[:1]] or [
+            students.roster,
+            *(rosters[n] for n in names if since[n]),
+        ]
+        teams = [
+            {n for n, team in each.items() if f"token:{fold(team or '')}" == holder["identity"]}
+            for each in likely
+        ]
+        core = min(filter(None, teams), key=len, default=set())
         shared_by = tuple(
-            n for n, team in roster.items() if team and f"token:{fold(team)}" == holder["identity"]
+            sorted(core if all(core <= team for team in teams if team) else set().union(*teams))
         )
         student = students.of_roster.find(Member(**holder["student"])) if holder["student"] else None
         account = Account(holder["name"], holder["identity"], student, shared_by)
@@ -144,7 +150,7 @@ def _settle(records: Records, results: dict[str, Any]) -> None:
     hints = {}
     for key, attempt in records.database.all(Attempt, records.challenge).items():
         team = named.get(fold(attempt.content.group or "")) if attempt.content.source == SERVER else None
-        hints[key] = Placement(team.key if team else "", keys.get(key[:8], ""), team.students if team else ())
+        hints[key] = Placement(team.key if team else "", old_key=keys.get(key[:8], ""))
     Placer(records).place_new(**hints)
 
 

@@ -21,6 +21,7 @@ from ..render import moment
 from ..teams.placing import Placer
 from ..teams.records import Placement
 from ..teams.register import Register
+from ..teams.roster_changes import moved
 from ..teams.tokens import Account
 from ..util import storage
 from ..util.files import File
@@ -77,7 +78,8 @@ def receive(
         # Where the clock is coarse, the same file sent twice must still be two attempts.
         while not (added := store.add(content, len(records.attempts) + 1, True, upload))[1]:
             content = replace(content, arrived=(arrived := arrived + timedelta(microseconds=1)))
-        placer.place_new(**{added[0]: Placement(owner=account.owner)})
+        is_moving = account.owner in moved(records.roster, records.students.roster)
+        placer.place_new(**{added[0]: Placement(owner=account.owner, during_question=is_moving)})
         if reading:
             served.remember(added[0], reading)
     return added[0]

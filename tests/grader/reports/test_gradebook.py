@@ -43,9 +43,17 @@ def test_students_are_followed_through_changing_teams(term):
     ]
 
 
-def test_namesakes_are_not_guessed(term):
-    lines = term(a=[(0, LI), (200, "Li Wei (4)")], b=[(0, "Li Wei")])
-    assert [line[-3:] for line in lines[1:]] == [",no"] * 3
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_namesakes_are_not_guessed(term, grade, order):
+    teams = {"a": [(0, LI), (200, "Li Wei (4)")], "b": [(0, "Li Wei")]}
+    term(**{name: teams[name] for name in order[0]})
+    term(**{name: teams[name] for name in order[1]})
+    grade("b")
+    assert sorted(term()[1:]) == [
+        ",Li Wei,,,absent,,held,,no",
+        "0333,Li Wei,,100,passed,,absent,100,no",
+        "4,Li Wei,,0,failed,,absent,0,no",
+    ]
     assert "Names in several rows: Li Wei." in term.output
 
 

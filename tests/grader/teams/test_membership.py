@@ -69,6 +69,7 @@ def table(classroom, grade):
         "M. Novak",
         "Michal",
         "Somebody Else/10001",
+        "Petra Novak/10001",
     ],
 )
 def test_a_likely_match_is_a_question_and_gives_nobody_points(classroom, grade, written):
@@ -91,6 +92,39 @@ def test_a_folder_whose_name_is_only_similar_is_a_question(classroom, grade, fol
     grade("teams", "toy", "--move", attempt, "Herons")
     classroom.write({f"{folder}/predictions.csv": classroom.predictions(4)})
     assert table(classroom, grade) == {"10001": "passed 70", "10002": "missing 0"}
+
+
+def test_a_classmates_similar_name_beside_the_id_is_a_question(classroom, grade):
+    classroom.roster("name,id\nMichal Novak,10001\nMichael Novak,10002\n")
+    hand_in(classroom, "a", "Michael Novak/10001")
+    assert table(classroom, grade) == {"10001": "held", "10002": "held"}
+
+
+def test_a_similar_name_within_a_team_is_a_question(classroom):
+    classroom.roster("name,id,team\nDaniel Kim,101,Herons\n")
+    hand_in(classroom, "Herons", "Daniela Kim")
+    assert grades(classroom) == {"101": None, "Daniela Kim": None}
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_an_id_that_another_team_mistyped_and_corrected_is_no_question(classroom, grade, order):
+    for folder, member in zip(order, ["Ines Okafor/102", "Tom Weber/102"], strict=True):
+        hand_in(classroom, folder, member)
+    classroom.grade()
+    hand_in(classroom, order[0], "Ines Okafor/103")
+    assert table(classroom, grade) == {"102": "passed 70", "103": "passed 70"}
+
+
+def test_a_move_that_is_taken_back_leaves_nothing_behind(classroom, grade):
+    classroom.roster("name,id,team\nMara Lindqvist,101,Herons\nOmar Aziz,102,\n")
+    hand_in(classroom, "Herons")
+    attempt = classroom.grade()["herons"].attempts[0].id
+    grade("teams", "toy", "--move", attempt, "102")
+    assert grades(classroom) == {"101": 0, "102": 70}
+    grade("teams", "toy", "--move", attempt, "-")
+    classroom.roster("name,id,team\nMara Lindqvist,101,Herons\nOmar Aziz,102,Herons\n")
+    grade("toy", "--roster", "new")
+    assert grades(classroom) == {"101": 70, "102": 70}
 
 
 def test_the_answer_is_stored_and_can_be_changed(classroom, grade):
@@ -117,7 +151,8 @@ def test_a_correction_of_the_roster_answers_too(classroom, grade):
 
 
 @pytest.mark.parametrize(
-    "written", ["Juergen Gross", "Groß, Jürgen", "Jurgen Gross/0103", "J. Groß/103", "J³rgen Groß/103"]
+    "written",
+    ["Juergen Gross", "Groß, Jürgen", "Jurgen Gross/0103", "J. Groß/103", "J³rgen Groß/103", "Joe Groß/103"],
 )
 def test_another_spelling_is_no_question(classroom, written):
     classroom.roster(ROSTER)

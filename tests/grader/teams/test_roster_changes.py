@@ -175,6 +175,42 @@ def test_a_first_roster_fills_in_teams_but_does_not_overrule_what_they_said(clas
     assert statuses(classroom) == AS_FIRST
 
 
+def test_a_first_roster_can_be_taken_back(classroom, grade):
+    grade("release", "toy")
+    classroom.roster(FIRST)
+    assert len(classroom.grade()) == 2
+    assert classroom.grade(roster="old") == {}
+
+
+def test_a_new_team_does_not_take_over_a_hand_in_of_its_name(graded, grade):
+    graded.write({"Larks/p.csv": graded.predictions(), "Larks/team.toml": 'members = ["Di Um (44444)"]'})
+    graded.grade()
+    graded.roster(FIRST + "Ed Yu,55555,Larks\n")
+    assert "Is that meant for toy?" in grade("toy").output
+
+
+def test_a_hand_in_that_names_a_student_who_had_already_left_is_held(released):
+    released.configure(OPEN)
+    released.roster(MOVED)
+    released.write({"Herons.toml": 'members = ["Ada Ek (11111)", "Bo Li (22222)"]'})
+    assert released.grade()["herons"].status == "held"
+
+
+def test_a_move_before_any_hand_in_holds_nobody(classroom, grade):
+    classroom.configure(OPEN)
+    classroom.roster(FIRST)
+    grade("release", "toy")
+    classroom.roster(MOVED)
+    classroom.write({"Bo Li.csv": classroom.predictions(), "Ada Ek.csv": classroom.predictions()})
+    assert {team.status for team in classroom.grade().values()} == {"passed"}
+
+
+def test_a_student_whose_id_and_team_change_at_once_stays_one_student(graded, grade):
+    graded.roster(MOVED.replace("22222", "22223"))
+    grade("toy", "--roster", "old")
+    assert "2 of 3 students" in grade("course").output
+
+
 def test_an_extension_follows_a_team_through_a_change_of_its_name(graded):
     graded.configure(OPEN + "extensions = { Herons = 2999-02-02T00:00:00 }")
     graded.roster(FIRST.replace("Herons", "Wrens"))

@@ -94,6 +94,47 @@ def test_a_move_before_the_deadline_is_not_undone_when_it_passes(school, classro
     assert "Ines Okafor" in tom.read()
 
 
+@pytest.mark.parametrize("slip", ["put", "roster", "roster, then another team"])
+def test_a_slip_that_is_corrected_leaves_no_upload_with_the_wrong_team(school, classroom, grade, slip):
+    classroom.configure("deadline = 2999-01-01T12:00:00")
+    school.visitor("1003").send(school.predictions())
+    school.visitor("1004").send(school.predictions(private=140))
+    roster = (school.root / "roster.csv").read_text("utf-8")
+    if slip == "put":
+        grade("teams", "toy", "--put", "1004", "Owls")
+    else:
+        classroom.roster(roster.replace("jun@example.org,", "jun@example.org,Owls"))
+    assert points(classroom)["1003"] == 0
+    grade("teams", "toy", "--put", "1004", "-")
+    classroom.roster(roster.replace("jun@example.org,", "jun@example.org," + "Herons" * ("another" in slip)))
+    scores = {m.id: team.score for team in classroom.grade().values() for m in team.members}
+    assert (scores["1003"], scores["1004"]) == (1, 0.5)
+
+
+def test_an_upload_made_while_its_senders_move_was_unanswered_is_a_question(uploaded, classroom):
+    classroom.configure(PAST + "extensions = { Herons = 2999-01-01T12:00:00 }")
+    classroom.roster(
+        (uploaded.root / "roster.csv").read_text("utf-8").replace("tom@example.org,Herons", ",Owls")
+    )
+    uploaded.visitor("1002").send(uploaded.predictions(private=7))
+    assert points(classroom, roster="new") == {"1001": None, "1002": None, "1003": None, "1004": 0}
+
+
+def test_a_teams_name_revokes_and_renews_no_token_that_it_does_not_name(school, classroom, grade):
+    roster = (school.root / "roster.csv").read_text("utf-8")
+    (school.root / "roster.csv").unlink()
+    shared = school.visitor("Herons")
+    classroom.roster(roster + "Zoe Berg,1005,,Owls\n")
+    mara = school.visitor("1001")
+    for _ in range(2):
+        grade("tokens", "Herons", "--revoke")
+    assert shared.send(school.predictions()).status_code == 401
+    assert mara.send(school.predictions()).status_code == 201
+    grade("tokens", "Owls")
+    grade("tokens", "1005", "--revoke")
+    assert "Zoe" not in grade("tokens", "Owls", "--renew").output
+
+
 def test_revoking_a_student_who_has_joined_a_team_hits_that_student_alone(school, classroom, grade):
     jun, ines = school.visitor("Jun Takeda"), school.visitor("Owls")
     classroom.roster((school.root / "roster.csv").read_text("utf-8").replace("jun@example.org,", ",Owls"))
