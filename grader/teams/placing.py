@@ -68,8 +68,6 @@ class Placer:
         key, followers = self._choose(
             records.sent_by(placed), _origins(attempt), attempt.content.group, called
         )
-        if not key and (first := records.teams.get(placed.first_team)) and not first.students:
-            key = first.key
         key = key or ("" if placed.senders or placed.owner else placed.team) or self._found(attempt, placed)
         for other in followers:
             records.move(other, key, records.placements[other])
@@ -92,16 +90,21 @@ class Placer:
             *(related[key].team for key in same_origin if related[key].by_staff and not senders),
             *(listed if len(listed) == 1 else ()),
             *(p.team for key, p in related.items() if not listed and self._lends_team(key, senders)),
+            *(
+                p.first_team
+                for p in related.values()
+                if not (p.by_staff or records.teams[p.first_team].students)
+            ),
             *(p.team for p in loose.values()),
         ]
         return next(iter(options), None), [key for key in (*same_origin, *own) if key in loose]
 
     def _lends_team(self, key: str, senders: set[int]) -> bool:
-        """Tell whether a related attempt is in its team by a group or a name, and not by its sender."""
+        """Tell whether a related attempt knows a team that the roster does not tell for this one."""
         placed, content = self.records.placements[key], self.records.attempts[key].content
         if senders:
             return bool(content.group) and senders.isdisjoint(placed.mates)
-        return not (placed.senders or placed.owner) and placed.team == placed.first_team
+        return bool(self.records.sent_by(placed)) or (not placed.senders and placed.team == placed.first_team)
 
     def _found(self, attempt: Attempt, placed: Placement) -> str:
         """Make a team for the attempt, and return its key."""

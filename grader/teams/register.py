@@ -121,11 +121,8 @@ class Register:
         if not changes.moved(records.roster, roster):
             return True
         is_last = not any(self._comes_after(other, name) for other in self.course.released())
-        if (
-            self.has_refused(name)
-            or (records.placements and not is_last)
-            or self.database.get(Publication, name)
-        ):
+        is_published = self.database.get(Publication, name) is not None
+        if self.has_refused(name) or is_published or (records.placements and not is_last):
             return False
         if changes.only_adds_teams(records, roster):
             return True

@@ -92,12 +92,7 @@ def apply_roster(records: Records, roster: Roster) -> None:
     """Make the challenge's teams those of the roster. A team goes on, with its key, where its members do."""
     heirs = _heirs(records, roster)
     keys = {name: key for key, name in heirs.items()}
-    # A key is free unless an attempt is with it for a better reason than the folder's name.
-    taken = {*heirs, *records.assigned.values()} | {
-        placement.team
-        for key, placement in records.placements.items()
-        if placement.by_staff or placement.owner or not records.label(records.attempts[key], placement)
-    }
+    taken = {*heirs, *records.assigned.values(), *_tied_to_people(records)}
     teams = []
     for name, students in _groups(roster).items():
         taken.add(key := keys.get(name) or new_key(name, f"team:{name}", taken))
@@ -142,9 +137,21 @@ def _groups(roster: Roster) -> dict[str, list[int]]:
     return groups
 
 
+def _tied_to_people(records: Records) -> set[str]:
+    """Return the teams that have an attempt for a better reason than that it bears their name."""
+    placements = records.placements.items()
+    return {
+        p.team
+        for key, p in placements
+        if p.by_staff or p.owner or not records.label(records.attempts[key], p)
+    }
+
+
 def _heirs(records: Records, roster: Roster) -> dict[str, str]:
     """Return each team's successor by key: it has the name and a student or, for attempts, most students."""
-    claims, at_work = [], records.teams_with_attempts
+    names = {fold(name or "") for name in roster.values()}
+    renamed = {key for key in records.teams_with_attempts if fold(records.teams[key].name) not in names}
+    claims, at_work = [], _tied_to_people(records) | renamed
     for team in records.teams.values():
         shares = Counter(fold(name) for n in team.students if (name := roster.get(n)))
         for name, share in shares.items():

@@ -119,6 +119,14 @@ def test_a_worksheet_that_comes_later_still_tells_lateness_and_drafts(classroom,
     assert (teams["a"].status, teams["b"].status) == ("late", "held")
 
 
+def test_a_download_given_again_without_its_worksheet_stays_with_its_team(classroom, send):
+    classroom.roster("name,id,team\nAl A,1,Herons\n")
+    files = {"p.csv": classroom.predictions()}
+    send(None, files, source="moodle", members=(Member("Al A", "1", accounts=("moodle:7",)),), late=False)
+    send(None, files, source="moodle", members=())
+    assert list(classroom.grade()) == ["herons"]
+
+
 def test_an_older_download_given_last_does_not_displace_a_newer_one(classroom, send):
     send(None, {"p.csv": classroom.predictions(4)}, source="canvas", order=9)
     send(None, {"p.csv": classroom.predictions(8)}, source="canvas", order=3)

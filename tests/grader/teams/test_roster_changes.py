@@ -175,6 +175,18 @@ def test_a_first_roster_fills_in_teams_but_does_not_overrule_what_they_said(clas
     assert statuses(classroom) == AS_FIRST
 
 
+def test_a_wrong_roster_that_is_applied_and_then_replaced_leaves_nothing_behind(graded, grade):
+    graded.roster(right := FIRST + "Di Um,44444,\n")
+    graded.write({"Di Um.csv": graded.predictions(4)})
+    before = graded.grade()
+    graded.roster(
+        "name,id,team\nAda Ek,11111,Owls\nBo Li,22222,Larks\nCy Oz,33333,Wrens\nDi Um,44444,Wrens\n"
+    )
+    graded.grade(roster="new")
+    graded.roster(right)
+    assert graded.grade(roster="new") == before
+
+
 def test_a_first_roster_can_be_taken_back(classroom, grade):
     grade("release", "toy")
     classroom.roster(FIRST)
