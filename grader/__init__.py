@@ -15,6 +15,7 @@ from .model.schema import Layout, Schema
 from .util.files import File
 from .util.problems import GraderError, Problem, Refusal
 from .util.seeds import Seeds
+from .util.text import clean, decode
 
 if TYPE_CHECKING:
     from .authoring.releasing import release_challenge
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
     from .reports import spreadsheet_text
     from .tables.grids import Grid, read_table
     from .teams.matching import Matcher
-    from .util.text import clean, decode
 
 __all__ = [
     "Bars",
@@ -103,7 +103,6 @@ _MODULES = {
     ".quiz": "Choice Construction Formula Number Plot Question QuestionGenerator Select Whole generator",
     ".teams.matching": "Matcher",
     ".tables.grids": "Grid read_table",
-    ".util.text": "clean decode",
     ".authoring.releasing": "release_challenge",
     ".reports": "spreadsheet_text",
 }

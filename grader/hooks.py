@@ -1,21 +1,17 @@
 """What plugins can add. Every hook returns a list of named values."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pluggy
 
+from .model.challenge import Challenge
+from .model.metric import Metric
 from .model.people import Member, TeamDetails, Verified
 from .util.files import File
 from .util.problems import Problem
-
-if TYPE_CHECKING:
-    from .model.challenge import Challenge
-    from .model.metric import Metric
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")

@@ -1,7 +1,5 @@
 """The plugins of one invocation: built-in, installed, and the course's own."""
 
-from __future__ import annotations
-
 import importlib
 import importlib.util
 import pkgutil

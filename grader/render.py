@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import Element, tostring
 
 from markupsafe import Markup, escape
 
@@ -16,8 +17,6 @@ from .model.exhibits import Table
 from .util.problems import GraderError
 
 if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
-
     import jinja2
     from markdown_it import MarkdownIt
 
@@ -119,8 +118,6 @@ def _parser() -> MarkdownIt:
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, display: bool = False) -> str:
-    from xml.etree.ElementTree import tostring
-
     from latex2mathml.converter import convert_to_element
 
     try:

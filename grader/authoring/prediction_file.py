@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..model.schema import Kind, Label, Schema
+from ..predictions.reader import read_predictions
 from ..util.files import File
 from ..util.problems import GraderError
 
@@ -23,8 +24,6 @@ class PredictionFile:
     id_column: str | None
 
     def __call__(self, X_train: Any, y_train: Any, X_test: Any) -> np.ndarray:
-        from ..predictions.reader import read_predictions
-
         if not self.path.is_file():
             raise GraderError(f"The baseline {self.path} is not a file. Correct `baseline` in the challenge.")
         low, high = (0, 1) if self.kind == "probabilities" else (None, None)

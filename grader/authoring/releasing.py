@@ -20,7 +20,6 @@ from ..util import storage
 from ..util.problems import GraderError, Problem
 from ..util.staging import NOTICE, Staging
 from .baseline import encode, inputs
-from .checks import check_draft
 from .draft import Draft, blame, next_draft
 
 
@@ -50,6 +49,8 @@ def release_challenge(
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
             _put_in_force(course, old)
             return Released(old, new=False, problems=tuple(_record_teams(course, name)))
+        from .checks import check_draft  # It loads pandas.
+
         coming = next_draft(course, name, registry, redraw=redraw, data=data, live=live)
         problems = check_draft(coming.draft, coming.seeds, registry, data)
         if errors := [problem for problem in problems if problem.severity == "error"]:

@@ -12,12 +12,16 @@ from functools import cached_property
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from filelock import FileLock, Timeout
+from tzlocal import get_localzone_name
+
 from ..model.people import Student
 from ..model.results import Results
 from ..model.settings import Rules, Settings, read_settings
 from ..util import storage
 from ..util.problems import GraderError
 from ..util.seeds import Seeds
+from .roster import read_roster
 
 SETTINGS = "course.toml"
 NEW_SETTINGS = """\
@@ -59,8 +63,6 @@ class Course:
     @classmethod
     def init(cls, folder: Path, title: str | None = None) -> Course:
         """Make `folder` a course. What is already there stays."""
-        from tzlocal import get_localzone_name
-
         course = cls(folder.resolve())
         secret = course.private / "secret"
         if not secret.exists():
@@ -159,11 +161,7 @@ class Course:
         paths = [path for path in self.root.iterdir() if path.name.lower() in ("roster.csv", "roster.xlsx")]
         if len(paths) > 1:
             raise GraderError("The course has both roster.csv and roster.xlsx. Keep the one that counts.")
-        if not paths:
-            return ()
-        from .roster import read_roster
-
-        return read_roster(paths[0])
+        return read_roster(paths[0]) if paths else ()
 
     def reports(self, name: str) -> Path:
         return self.root / "reports" / name
@@ -188,8 +186,6 @@ class Course:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """One writer at a time; a second one waits. The system frees the lock of a killed run."""
-        from filelock import FileLock, Timeout
-
         if not self.private.is_dir():
             raise GraderError(f"{self.private} is missing. Restore it from a backup, or run `grade init`.")
         lock = FileLock(self.private / "lock", is_singleton=True)

@@ -1,7 +1,5 @@
 """A part of a hand-in, and ways to pick among its files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar

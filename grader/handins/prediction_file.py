@@ -1,7 +1,5 @@
 """Which of a hand-in's files holds the predictions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -11,6 +11,7 @@ from ..quiz.sheets import Frozen, sheet_of
 from ..util import storage
 from ..util.files import File
 from ..util.problems import GraderError, Problem, Refusal
+from .team_file import read_team
 
 TEAM, PAGE, ANSWERS = "team.toml", "quiz.html", "answers.txt"
 
@@ -70,8 +71,6 @@ def team_folder(start: Path, handout: Path) -> Path:
 
 
 def _member_ids(*folders: Path) -> list[str]:
-    from .team_file import read_team
-
     file = next((folder / TEAM for folder in folders if (folder / TEAM).is_file()), None)
     members = read_team(File.on_disk(file))[0].members if file else ()
     return [member.id for member in members if member.id]

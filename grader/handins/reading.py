@@ -1,7 +1,5 @@
 """The parts of one hand-in. `validate`, the server and the grader all read it here."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Sequence

@@ -1,13 +1,12 @@
 """Drawing a quiz once, at release, and checking its keys."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..registry import Registry
 from ..util.problems import GraderError, Problem, did_you_mean
 from ..util.seeds import Seeds
 from .keys import draw
@@ -17,9 +16,6 @@ from .page import frame
 from .sheets import FORMAT, SHEETS, Frozen
 from .typed import Variant
 from .views import typeset_key
-
-if TYPE_CHECKING:
-    from ..registry import Registry
 
 VARIANTS = 64
 MAX_POOL_BYTES = 500_000

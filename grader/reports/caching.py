@@ -1,20 +1,15 @@
 """Compiling templates and loading the typesetter take longer than a whole class's pages, so both are kept."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from ..course.folder import Course
 from ..model.challenge import Bound
 from ..render import Pages, markdown
 from ..util import storage
-
-if TYPE_CHECKING:
-    from ..course.folder import Course
 
 TEMPLATES = (
     *("base.html", "macros.html", "parts.html", "style.css", "report.css", "quiz.css", "board.js"),

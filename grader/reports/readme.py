@@ -1,20 +1,15 @@
 """The handout's `README.html`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset, Rows
 from ..model.handout import QUIZ, Manifest
+from ..model.settings import Rules
 from ..render import markdown, render
 from .scores import Scores
-
-if TYPE_CHECKING:
-    from ..model.settings import Rules
 
 
 def render_readme(

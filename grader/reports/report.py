@@ -1,12 +1,10 @@
 """The pages of one grading run."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..course.release import Release
 from ..model.results import Results, TeamResult
 from ..quiz import Solved, solutions
 from ..render import Pages, markdown, maths
@@ -15,9 +13,6 @@ from . import audience, overview
 from .axis import Axis
 from .caching import kept
 from .scores import Scores
-
-if TYPE_CHECKING:
-    from ..course.release import Release
 
 OUTCOMES = {
     "reproduced": "ran and reproduced the predictions",

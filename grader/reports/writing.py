@@ -1,11 +1,10 @@
 """Putting the reports on disk, all of them or none."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..course.folder import Course
+from ..course.release import Release
 from ..model.results import Results
 from ..util import storage
 from ..util.problems import GraderError
@@ -13,10 +12,6 @@ from ..util.staging import NOTICE, Staging
 from .caching import clear_leftovers, folders
 from .grades import grades_csv
 from .report import Report
-
-if TYPE_CHECKING:
-    from ..course.folder import Course
-    from ..course.release import Release
 
 RECORD = "results.json"
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from _csv import Reader
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,16 +10,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from operator import itemgetter
-from typing import TYPE_CHECKING
 
 from ..util.files import File
 from ..util.problems import Refusal
 from ..util.text import decode, quote, without_fences
 from .numbers import is_number, parse_number, proven_mark
 from .workbooks import read_workbook
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 DELIMITERS = "\t;,|"
 MAX_CELLS = 5_000_000
@@ -104,7 +101,7 @@ def _read_text(path: str, data: bytes, delimiters: str, max_cells: int, max_rows
     return _grid(path, _records(path, text, delimiter), delimiter)
 
 
-def _reader(lines: Iterable[str], delimiter: str | None) -> "Reader":
+def _reader(lines: Iterable[str], delimiter: str | None) -> Reader:
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") for line in lines)
     return csv.reader(lines, delimiter=delimiter or "\x1f", skipinitialspace=True)

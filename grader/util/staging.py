@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import shutil
 import sys
@@ -113,8 +114,6 @@ def _move(source: Path, target: Path, undo: ExitStack) -> None:
 
 def _swap(one: Path, other: Path) -> None:
     """Linux and macOS can do this in one step, and `os` has no name for it."""
-    import ctypes
-
     system, working_folder, exchange = ctypes.CDLL(None), -100, 2
     if hasattr(system, "renameat2"):
         failed = system.renameat2(working_folder, bytes(one), working_folder, bytes(other), exchange)

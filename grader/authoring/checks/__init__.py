@@ -1,7 +1,5 @@
 """Finding what ruins a challenge before teams do. No message shows a hidden label."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from pathlib import Path
 

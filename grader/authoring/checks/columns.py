@@ -1,19 +1,15 @@
 """Is the target among the inputs, under another name or in another code?"""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from ...util.problems import Problem
 from ...util.text import quote
 from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation, is_sorted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Verdict = Literal["copy", "indicator", "tells"] | None
 SAMPLE = 200
@@ -109,8 +105,6 @@ def _by_size(numbers: np.ndarray, target: np.ndarray, labels: np.ndarray, discre
 
 def _as_numbers(column: np.ndarray) -> np.ndarray | None:
     """Return the column as finite floats, also from text such as "12.5 kg", or None."""
-    import pandas as pd
-
     if column.dtype.kind == "O":
         column = (
             pd.Series(column).astype(str).str.extract(r"(-?\d+\.?\d*)")[0].to_numpy(float, na_value=np.nan)

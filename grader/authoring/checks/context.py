@@ -1,22 +1,17 @@
 """What every check is given, and the statistics that several of them need."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...model.dataset import Rows
 from ...util.seeds import Seeds
 from ..draft import Draft
-
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 BEYOND_CHANCE = math.log(10_000)
 """A pattern counts when chance would give it less than once in 10,000 challenges."""
@@ -62,8 +57,6 @@ class CheckContext:
 
 def as_table(rows: Rows) -> pd.DataFrame:
     """Return the rows as a DataFrame. An array gets the column names that a handout gives it."""
-    import pandas as pd
-
     if isinstance(rows, pd.DataFrame):
         return rows
     flat = np.asarray(rows).reshape(len(rows), -1)
@@ -71,8 +64,6 @@ def as_table(rows: Rows) -> pd.DataFrame:
 
 
 def row_hashes(table: pd.DataFrame) -> np.ndarray:
-    import pandas as pd
-
     if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in set(table.dtypes)):
         rows = np.ascontiguousarray(table.to_numpy(np.result_type(*set(table.dtypes))))
         return np.array([hash(row.tobytes()) for row in rows])
@@ -81,8 +72,6 @@ def row_hashes(table: pd.DataFrame) -> np.ndarray:
 
 def codes(values: Any) -> np.ndarray:
     """Each value's place among the distinct ones, in sorted order. A missing value comes last."""
-    import pandas as pd
-
     return pd.factorize(values, sort=True, use_na_sentinel=False)[0]
 
 

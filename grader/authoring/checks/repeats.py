@@ -1,19 +1,16 @@
 """Are test rows repeated from training, more than such data repeats itself?"""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from ...util.problems import Problem
 from .context import CheckContext, row_hashes
 
 
 def repeated_rows(context: CheckContext) -> Iterator[Problem]:
-    import pandas as pd
-
     train, test = context.train, context.test
     if train is None or train.empty or set(train.columns) != set(test.columns):
         return

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from ...authoring.checks import CHECKS, CheckContext
 from ...authoring.draft import next_draft
 from ...authoring.notebook_check import check_notebook
 from ...course.folder import Course
@@ -18,6 +17,8 @@ from ..common import FOLDER, pass_course, say, show_problems
 @pass_course
 def command(course: Course, name: str, data: Path | None, notebook: bool) -> None:
     """Find what would ruin a challenge. Nothing is written."""
+    from ...authoring.checks import CHECKS, CheckContext  # It loads pandas.
+
     coming = next_draft(course, name, Registry(course.root), data=data)
     draft = coming.draft
     trial, found = CheckContext(draft, coming.seeds, data, course.root), []
