@@ -1,13 +1,12 @@
 """An author's table: named columns of text, and the numbers among them."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -33,7 +32,7 @@ class TableFile:
     decimal: str
 
     @classmethod
-    def read(cls, path: Path) -> TableFile:
+    def read(cls, path: Path) -> Self:
         if not path.is_file():
             raise GraderError(
                 f"The table {path} is missing. Restore it, or correct the challenge's TOML file."
@@ -59,7 +58,7 @@ class TableFile:
         columns = _named(header, rows, grid.location(start))
         return cls(grid.path, columns, grid.lines[start + 1 :], grid.decimal)
 
-    def spelt_like(self, names: Iterable[str]) -> TableFile:
+    def spelt_like(self, names: Iterable[str]) -> Self:
         """Respell each heading that differs from one of `names` only in letter case or spacing."""
         wanted = {fold(name): name for name in names if name not in self.columns}
         headings = Counter(map(fold, self.columns))

@@ -1,10 +1,8 @@
 """What a challenge's TOML file can say."""
 
-from __future__ import annotations
-
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
@@ -45,7 +43,7 @@ class TableSettings(Section):
         return [value] if isinstance(value, str) else value
 
     @model_validator(mode="after")
-    def _consistent(self) -> TableSettings:
+    def _consistent(self) -> Self:
         is_split = bool(self.train or self.test or self.solution)
         if bool(self.data) == is_split or bool(self.train) != bool(self.test):
             raise ValueError("give either one table as data, or train and test with their solution")

@@ -1,14 +1,12 @@
 """A frozen release. Grading only reads it, and checks what it reads."""
 
-from __future__ import annotations
-
 import io
 import json
 import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -45,7 +43,7 @@ class Release:
     record: Record
 
     @classmethod
-    def open(cls, course: Course, name: str) -> Release:
+    def open(cls, course: Course, name: str) -> Self:
         if name not in (released := course.released()):
             others = f" Released: {', '.join(released)}." if released else ""
             if not any(Registry(course.root).origins(name)):

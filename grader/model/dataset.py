@@ -1,9 +1,7 @@
 """The data of a challenge, and how it is divided."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -48,7 +46,7 @@ class Dataset:
         times: Any = None,
         target: str = "target",
         id_column: str | None = None,
-    ) -> Dataset:
+    ) -> Self:
         """Hold out random rows, whole `groups`, or the latest `times`. Both parts are shuffled.
 
         By default 30% are held out, and half of a table under 300 rows, where 30% would rank nobody.
@@ -77,7 +75,7 @@ class Dataset:
         train, test = order[~held_out[order]], order[held_out[order]]
         return cls(take(X, train), y[train], take(X, test), y[test], target, id_column)
 
-    def tidied(self) -> Dataset:
+    def tidied(self) -> Self:
         """Return a copy with lists as arrays, and one column of labels as a vector, as teams read them."""
         parts = {name: _as_rows(getattr(self, name)) for name in ("X_train", "X_test", "X_spare")}
         parts |= {name: _as_labels(getattr(self, name)) for name in ("y_train", "y_test", "y_spare")}
@@ -90,7 +88,7 @@ class Dataset:
                 )
         return replace(self, **parts)
 
-    def public(self) -> Dataset:
+    def public(self) -> Self:
         """Return a copy with only what teams may see."""
         return replace(self, y_test=None, X_spare=None, y_spare=None, y_ideal=None, usage=None)
 

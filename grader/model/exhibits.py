@@ -1,12 +1,10 @@
 """Things that a page can show. They are data, so that results can store them."""
 
-from __future__ import annotations
-
 import base64
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -42,14 +40,14 @@ class Figure:
     kind: Literal["figure"] = "figure"
 
     @classmethod
-    def plot(cls, figure: Any, title: str) -> Figure:
+    def plot(cls, figure: Any, title: str) -> Self:
         """Make a picture of a matplotlib figure."""
         png = io.BytesIO()
         figure.savefig(png, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
         return cls(title, _address(png))
 
     @classmethod
-    def pixels(cls, image: np.ndarray, palette: Sequence[str], title: str = "") -> Figure:
+    def pixels(cls, image: np.ndarray, palette: Sequence[str], title: str = "") -> Self:
         """Make a picture of a grid of positions in `palette`, whose colours are written as "#ffd43b"."""
         from PIL import Image
 

@@ -1,12 +1,10 @@
 """A handout, read as data: it needs no plugin, course or secret."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from ..util import storage
 from ..util.problems import GraderError
@@ -43,13 +41,13 @@ class Handout:
     manifest: Manifest
 
     @classmethod
-    def open(cls, folder: Path) -> Handout:
+    def open(cls, folder: Path) -> Self:
         if not (folder / MANIFEST).is_file():
             raise GraderError(f"{folder} is not a handout: it has no {MANIFEST}. Name the unpacked handout.")
         return cls(folder, storage.from_json(Manifest, folder / MANIFEST))
 
     @classmethod
-    def find(cls, start: Path | None = None, given: Path | None = None) -> Handout:
+    def find(cls, start: Path | None = None, given: Path | None = None) -> Self:
         """The `given` one, or the nearest in or above `start` or the working folder."""
         if given:
             return cls.open(given)

@@ -1,9 +1,8 @@
 """A way to score predictions, and what statistics may be done with it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from typing import Self
 
 import numpy as np
 
@@ -38,7 +37,7 @@ class Metric:
         finish: Callable[[float], float] = float,
         description: str = "",
         coded: bool = False,
-    ) -> Metric:
+    ) -> Self:
         """The mean of one number per row, passed through an increasing function such as the root."""
         return cls(
             name,

@@ -1,12 +1,10 @@
 """`course.toml`."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -80,7 +78,7 @@ class Ruling(Section):
     accept: bool = False
 
     @model_validator(mode="after")
-    def _decides_something(self) -> Ruling:
+    def _decides_something(self) -> Self:
         if self.status is None and self.points is None and not self.accept:
             raise ValueError("give a status, points, or accept = true")
         return self
@@ -110,7 +108,7 @@ class Rules(Section):
     """From the prize's name to its winners."""
 
     @model_validator(mode="after")
-    def _consistent(self) -> Rules:
+    def _consistent(self) -> Self:
         for team, until in self.extensions.items():
             if self.deadline and until < self.deadline:
                 raise ValueError(f"the extension for '{team}' ends before the deadline")

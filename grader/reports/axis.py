@@ -1,10 +1,9 @@
 """Drawing scores and their intervals against the baseline and the pass mark."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from markupsafe import Markup
 
@@ -19,7 +18,7 @@ class Axis:
     best: float
 
     @classmethod
-    def showing(cls, results: Results, teams: Sequence[TeamResult]) -> Axis:
+    def showing(cls, results: Results, teams: Sequence[TeamResult]) -> Self:
         """Scores far below the baseline stay off the scale, or one would squeeze all others together."""
         sign = 1 if results.metric.higher_is_better else -1
         fixed = [sign * value for value in (results.baseline, results.pass_mark)]

@@ -1,11 +1,10 @@
 """Printing scores with so many digits that no verdict contradicts them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Self
 
 from ..model.results import Interval
 
@@ -19,12 +18,12 @@ class Scores:
     decimals: int
 
     @classmethod
-    def around(cls, baseline: float, pass_mark: float, higher_is_better: bool) -> Scores:
+    def around(cls, baseline: float, pass_mark: float, higher_is_better: bool) -> Self:
         """Four or five digits at the size of the pass mark."""
         size = math.floor(math.log10(max(abs(baseline), abs(pass_mark)) or 1))
         return cls(pass_mark, 1 if higher_is_better else -1, max(4 - size - (size < 0), 0))
 
-    def telling_apart(self, scores: Iterable[float]) -> Scores:
+    def telling_apart(self, scores: Iterable[float]) -> Self:
         """With a few more digits where different ranks would otherwise show the same score."""
         values = set(scores)
         for decimals in range(self.decimals, self.decimals + SPARE_DIGITS):

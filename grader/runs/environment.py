@@ -1,7 +1,5 @@
 """The Python installation that runs the teams' code. This package need not be installed in it."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil
@@ -11,6 +9,7 @@ import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Self
 
 from ..util import storage
 from .job import SandboxError
@@ -85,7 +84,7 @@ class Environment:
     has_grader: bool
 
     @classmethod
-    def of(cls, python: str | None) -> Environment:
+    def of(cls, python: str | None) -> Self:
         """Ask an interpreter about itself; by default, the running one."""
         python = python or sys.executable
         try:

@@ -3,10 +3,9 @@
 All that is learnt here goes to the instructor alone: the log and the errors could quote the spare sample.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from math import hypot, isfinite
+from typing import Self
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class FreshSample:
     """Where each row came from, if it is the test file reordered."""
 
     @classmethod
-    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> FreshSample:
+    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> Self:
         if release.spare_test and release.spare_truth is not None:
             return cls(release.spare_test.read_bytes(), replace(scorer, truth=release.spare_truth, rows=None))
         name, schema = release.handout.manifest.layout.test, release.schema

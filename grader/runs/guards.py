@@ -1,7 +1,5 @@
 """Tries the sandbox's guards. Every probe is bounded, and aims only at what the prober itself has set up."""
 
-from __future__ import annotations
-
 import os
 import select
 import socket
@@ -13,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import dedent
+from typing import Self
 
 from .job import Folder, Job, Limits, Program, Trace
 from .runner import Runner
@@ -29,7 +28,7 @@ class Prober:
     folders: Sequence[Path]
 
     @classmethod
-    def of(cls, runner: Runner, folders: Sequence[Path]) -> Prober:
+    def of(cls, runner: Runner, folders: Sequence[Path]) -> Self:
         def run(code: str, limits: Limits) -> Trace:
             job = Job("probe", Folder.of({"probe.py": code.encode()}), (Program("probe.py", ((0, code),)),))
             return replace(runner, limits=limits).run(job)

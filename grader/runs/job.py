@@ -1,10 +1,8 @@
 """What goes into a run and what comes out. Neither holds a label, so both may travel to other machines."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from ..model.settings import Rules
 from ..util.files import File
@@ -27,7 +25,7 @@ class Limits:
     log_kb: int
 
     @classmethod
-    def of(cls, rules: Rules) -> Limits:
+    def of(cls, rules: Rules) -> Self:
         return cls(
             rules.time_limit, rules.memory_limit, rules.process_limit, rules.disk_limit, rules.log_limit
         )
@@ -46,9 +44,9 @@ class Folder:
                 contents[file.path] = stream.read()
         return Folder.of, (contents,)
 
-    @staticmethod
-    def of(contents: Mapping[str, bytes]) -> Folder:
-        return Folder(tuple(File.of(path, content) for path, content in contents.items()))
+    @classmethod
+    def of(cls, contents: Mapping[str, bytes]) -> Self:
+        return cls(tuple(File.of(path, content) for path, content in contents.items()))
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """The Ladder (Blum and Hardt, 2015), in its parameter-free form: a score that moves only beyond noise."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -27,7 +26,7 @@ class Ladder:
     """The paper rounds to 1/n, for losses between 0 and 1. Others are measured in this unit."""
 
     @classmethod
-    def around(cls, scorer: Scorer, baseline: np.ndarray) -> Ladder:
+    def around(cls, scorer: Scorer, baseline: np.ndarray) -> Self:
         """Make a Ladder whose unit is the next power of ten above the baseline's mean loss."""
         size = abs(float(cls(scorer).losses(baseline).mean()))
         return cls(scorer, 10.0 ** math.ceil(math.log10(size)) if 0 < size < math.inf else 1.0)

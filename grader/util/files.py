@@ -1,14 +1,12 @@
 """A file of a hand-in, wherever it lies: on disk, in an archive, in a mail or in the store."""
 
-from __future__ import annotations
-
 import io
 import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 from .problems import Refusal
 
@@ -28,11 +26,11 @@ class File:
     link: bool = False
 
     @classmethod
-    def of(cls, path: str, content: bytes) -> File:
+    def of(cls, path: str, content: bytes) -> Self:
         return cls(path, len(content), lambda: io.BytesIO(content))
 
     @classmethod
-    def on_disk(cls, file: Path, path: str | None = None) -> File:
+    def on_disk(cls, file: Path, path: str | None = None) -> Self:
         return cls(path or file.name, file.stat().st_size, lambda: file.open("rb"))
 
     @property

@@ -1,7 +1,5 @@
 """Changing many files of a folder, so that a fault changes none and a killed run leaves no hidden mixture."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 import shutil
@@ -9,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Self
 
 from . import storage
 
@@ -28,7 +27,7 @@ class Staging:
         self._added: list[str] = []
         self._removed: list[str] = []
 
-    def __enter__(self) -> Staging:
+    def __enter__(self) -> Self:
         self._clear()
         self.folder.mkdir(parents=True, exist_ok=True)
         return self

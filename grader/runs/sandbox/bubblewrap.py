@@ -1,7 +1,5 @@
 """One bubblewrap: a set of empty namespaces, kept open by a placeholder process."""
 
-from __future__ import annotations
-
 import json
 import os
 import select

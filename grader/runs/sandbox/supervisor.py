@@ -1,7 +1,5 @@
 """The supervisor's side of a run. The other side is `inside.fork_server`."""
 
-from __future__ import annotations
-
 import io
 import json
 import os
