@@ -24,7 +24,13 @@ COLOURS = {
 }
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
-course_option = click.option("--course", type=FOLDER, help="The course. By default, found from here upward.")
+course_option = click.option(
+    "--course",
+    type=FOLDER,
+    help="The course. By default, found from here upward.",
+    # It may also stand before the command's name.
+    callback=lambda context, _, given: given or context.find_root().params.get("course"),
+)
 handout_option = click.option(
     "--handout", type=FOLDER, help="The handout. By default, found from here upward."
 )
@@ -38,8 +44,7 @@ def pass_course(function: Callable[..., None]) -> Callable[..., None]:
     def with_course(course: Path | None, **options: Any) -> None:
         from ..course.folder import Course
 
-        given = course or click.get_current_context().find_root().params.get("course")
-        function(course=Course.find(given), **options)
+        function(course=Course.find(course), **options)
 
     return with_course
 

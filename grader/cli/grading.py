@@ -47,7 +47,7 @@ def command(
     if not run and (fresh or executor or scheduler):
         raise click.UsageError("--fresh, --executor and --scheduler go with --run.")
     try:
-        found = Course.find(course or context.find_root().params["course"])
+        found = Course.find(course)
     except GraderError:
         _refuse_misspelt_command(name, context)
         raise

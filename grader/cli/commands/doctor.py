@@ -15,38 +15,29 @@ from ..common import course_option, say
 
 @click.command("doctor")
 @course_option
-@click.pass_context
-def command(context: click.Context, course: Path | None) -> None:
+def command(course: Path | None) -> None:
     """Try the sandbox's guards on this machine."""
-    given = course or context.find_root().params.get("course")
-    try:
-        found = Course.find(given)
-    except GraderError:
-        if given:
-            raise
-        found = None
+    found = Course.find_if_any(course)
     hidden = (found.root, found.private) if found else ()
-    pythons = (
-        {python_of(found.root, rules.python) for rules in found.settings.challenges.values()}
-        if found
-        else set()
-    )
+    pythons: set[str | None] = {None}
+    if found:
+        pythons |= {python_of(found.root, rules.python) for rules in found.settings.challenges.values()}
     folders = [
         path for path in (Path(tempfile.gettempdir()), Path.home(), *hidden) if os.access(path, os.W_OK)
     ]
     failed = 0
-    for python in sorted(pythons | {None}, key=lambda python: python or ""):
+    for python in sorted(pythons, key=lambda python: python or ""):
         runner = Runner(Folder(), LIMITS, python, hidden)
         try:
             runner.sandbox()
             say(f"With {python or 'the Python that runs grade'}:")
-            trial = Prober.of(runner, folders)
+            prober = Prober.of(runner, folders)
             for title, guard in GUARDS.items():
-                holds = guard(trial)
+                holds = guard(prober)
                 failed += not holds
                 verdict = click.style("ok  ", "green") if holds else click.style("FAIL", "red")
                 click.echo(f"  {verdict}  {title}")
-            if lacking := trial.missing_libraries():
+            if lacking := prober.missing_libraries():
                 say(f"  Teams' code will not find: {', '.join(lacking)}.", "yellow")
         finally:
             runner.close()

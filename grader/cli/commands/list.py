@@ -9,10 +9,9 @@ from ..common import course_option, show_problems, show_table
 
 @click.command("list")
 @course_option
-@click.pass_context
-def command(context: click.Context, course: Path | None) -> None:
+def command(course: Path | None) -> None:
     """Show the challenges, their origin and their state."""
-    found = Course.find_if_any(course or context.find_root().params["course"])
+    found = Course.find_if_any(course)
     registry = Registry(found.root if found else None)
     challenges = registry.challenges()
     rows = []

@@ -32,8 +32,7 @@ TABLE = click.Path(exists=True, dir_okay=False)
 @click.option("--title", help="The challenge's name, as the pages show it.")
 @click.option("--package", is_flag=True, help="Write the plugin as an installable package, grader-NAME/.")
 @course_option
-@click.pass_context
-def command(context: click.Context, name: str, package: bool, course: Path | None, **options: Any) -> None:
+def command(name: str, package: bool, course: Path | None, **options: Any) -> None:
     """Add a challenge: from your own tables, or as a Python plugin to edit.
 
     \b
@@ -43,23 +42,20 @@ def command(context: click.Context, name: str, package: bool, course: Path | Non
     grade new spirals
     """
     options = {key: value for key, value in options.items() if value not in (None, ())}
-    given = course or context.find_root().params.get("course")
     if options:
         _require_tables(options, package)
     if package:
-        folder = shown(scaffold.new_package(Path.cwd().resolve(), name, Course.find_if_any(given)))
+        folder = shown(scaffold.new_package(Path.cwd().resolve(), name, Course.find_if_any(course)))
         say(f"Wrote the package {folder}. Its test runs the checks of `grade check`.", "green")
         say(f"Next: edit it, and install it with `pip install ./{folder}`.")
         return
     if options:
-        path, problems = scaffold.new_table(Course.find(given), name, options)
+        path, problems = scaffold.new_table(Course.find(course), name, options)
         show_problems(problems)
         say(f"Wrote {shown(path)}, and copied its tables to private/tables/{name}/.", "green")
     else:
-        say(
-            f"Wrote {shown(scaffold.new_plugin(Course.find(given), name))}, which works as it stands.",
-            "green",
-        )
+        path = scaffold.new_plugin(Course.find(course), name)
+        say(f"Wrote {shown(path)}, which works as it stands.", "green")
     say(f"Next: edit it if you like, then run `grade check {name}` and `grade release {name}`.")
 
 

@@ -68,27 +68,27 @@ def _list() -> None:
 def _practise(topics: tuple[str, ...], count: int, seed: int | None) -> None:
 
     earned: dict[str, list[float]] = defaultdict(list)
-    for number, exercise in enumerate(draw_questions(Registry().questions(), topics, count, seed), 1):
-        source = exercise.source
+    for number, question in enumerate(draw_questions(Registry().questions(), topics, count, seed), 1):
+        source = question.source
         say(f"Question {number} of {count}: {source.title or source.name} ({source.topic})", "cyan")
-        say(exercise.text)
+        say(question.text)
         try:
-            earned[source.topic] += [_ask(exercise)]
+            earned[source.topic] += [_ask(question)]
         except click.Abort:
             say()
             break
-        say(exercise.solution + "\n")
+        say(question.solution + "\n")
     if rows := [[topic, f"{sum(marks):.3g} of {len(marks)}"] for topic, marks in earned.items() if marks]:
         show_table(["Topic", "Points"], sorted(rows), right=["Points"])
 
 
-def _ask(exercise: PracticeQuestion) -> float:
+def _ask(question: PracticeQuestion) -> float:
 
     while given := click.prompt("Answer (Enter to skip)", default="", show_default=False).strip():
-        if reason := fault_of(given, exercise.variant):
+        if reason := fault_of(given, question.variant):
             say(f"This cannot be read. {reason}", "yellow")
             continue
-        mark = exercise.mark(given)
+        mark = question.mark(given)
         verdict, colour = VERDICTS[mark.state]
         say(f"{verdict} {as_text(mark.mistake or '')}".strip(), colour)
         return mark.points

@@ -16,15 +16,7 @@ from ..common import handout_option, printable, say, show_problems
 @click.option("--token", envvar="GRADE_TOKEN", show_envvar=True, help="Your token. Else it is asked for.")
 @click.option("--challenge", metavar="NAME", help="For a single file, if you have no handout at hand.")
 @handout_option
-@click.pass_context
-def command(
-    context: click.Context,
-    path: Path,
-    server: str,
-    token: str | None,
-    challenge: str | None,
-    handout: Path | None,
-) -> None:
+def command(path: Path, server: str, token: str | None, challenge: str | None, handout: Path | None) -> None:
     """For teams: upload a folder, an archive or a file to the course's server."""
     address = server_address(server)
     found = None if challenge and path.is_file() and not handout else Handout.find(path, handout)
@@ -47,4 +39,4 @@ def command(
         say(receipt["board"])
     say(f"Your team has {count(receipt['quota_left'], 'upload')} left today.")
     if errors(problems):
-        context.exit(1)
+        raise click.exceptions.Exit(1)
