@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from .authoring.checks import CHECKS, CheckContext
+from .authoring.checks import ALL_CHECKS, CheckContext
 from .authoring.draft import prepare
-from .authoring.notebook_check import check_notebook
 from .course.folder import Course
 from .model.challenge import Challenge
 from .registry import Registry
@@ -25,10 +24,9 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
     """
     if not challenges:
         raise ValueError("Give challenge_tests at least one challenge or name.")
-    checks = CHECKS | {"a notebook that runs": lambda trial: check_notebook(trial.draft)}
 
     @cache
-    def trial_of(given: Challenge | str) -> CheckContext:
+    def context_of(given: Challenge | str) -> CheckContext:
         found, seeds = Course.find_if_any(course), Seeds(bytes(32)).child("tests")
         registry = Registry(found.root if found else None)
         challenge = registry.challenge(given) if isinstance(given, str) else given
@@ -36,10 +34,10 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
             prepare(challenge, seeds, registry, rules=found.rules(challenge.name) if found else None), seeds
         )
 
-    @pytest.mark.parametrize("check", checks)
+    @pytest.mark.parametrize("check", ALL_CHECKS)
     @pytest.mark.parametrize("challenge", challenges, ids=lambda given: getattr(given, "name", given))
     def test(challenge: Challenge | str, check: str) -> None:
-        problems = list(checks[check](trial_of(challenge)))
+        problems = list(ALL_CHECKS[check](context_of(challenge)))
         if errors := [str(problem) for problem in problems if problem.severity == "error"]:
             pytest.fail("\n".join(errors), pytrace=False)
         for problem in problems:

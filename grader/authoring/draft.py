@@ -151,13 +151,6 @@ def prepare(
     return Draft(challenge, dataset, scorer, predicted, margin, public_rows, quiz, manifest, files)
 
 
-@dataclass(frozen=True)
-class NextDraft:
-    draft: Draft
-    seeds: Seeds
-    draw: int
-
-
 def next_draft(
     course: Course,
     name: str,
@@ -166,10 +159,10 @@ def next_draft(
     redraw: bool = False,
     data: Path | None = None,
     live: bool = False,
-) -> NextDraft:
+) -> tuple[Draft, Seeds, int]:
     """Prepare the draft that the course would release next, the same for `grade check` and `grade release`.
 
-    A release that is in force hands down its draw of the data and its live board.
+    Return it with its seeds and its draw of the data. A release in force hands down its draw and live board.
     """
     old = Release.open(course, name) if name in course.released() else None
     draw = (old.record.draw if old else 0) + redraw
@@ -183,7 +176,7 @@ def next_draft(
         live=live or bool(old and old.handout.manifest.live),
         templates=course.root / "templates",
     )
-    return NextDraft(draft, seeds, draw)
+    return draft, seeds, draw
 
 
 def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, baseline: Estimate) -> float:

@@ -17,7 +17,7 @@ from ..registry import Registry
 from ..reports import warm_up
 from ..teams.register import current_register
 from ..util import storage
-from ..util.problems import GraderError, Problem
+from ..util.problems import GraderError, Problem, errors
 from ..util.staging import NOTICE, Staging
 from .baseline import encode, inputs
 from .draft import Draft, blame, next_draft
@@ -51,11 +51,11 @@ def release_challenge(
             return Released(old, new=False, problems=tuple(_record_teams(course, name)))
         from .checks import check_draft  # It loads pandas.
 
-        coming = next_draft(course, name, registry, redraw=redraw, data=data, live=live)
-        problems = check_draft(coming.draft, coming.seeds, registry, data)
-        if errors := [problem for problem in problems if problem.severity == "error"]:
-            raise GraderError("\n".join([f"{name} was not released:", *(f"- {error}" for error in errors)]))
-        release = _freeze(course, coming.draft, next(registry.origins(name)), coming.draw)
+        draft, seeds, draw = next_draft(course, name, registry, redraw=redraw, data=data, live=live)
+        problems = check_draft(draft, seeds, registry, data)
+        if faults := errors(problems):
+            raise GraderError("\n".join([f"{name} was not released:", *(f"- {fault}" for fault in faults)]))
+        release = _freeze(course, draft, next(registry.origins(name)), draw)
         warm_up(course, release.record.bound)
         _put_in_force(course, release)
         problems += _record_teams(course, name)

@@ -7,6 +7,7 @@ from ...registry import Registry
 from ...util.problems import Problem
 from ...util.seeds import Seeds
 from ..draft import Draft
+from ..notebook_check import check_notebook
 from . import columns, contents, generator, order, pass_mark, repeats
 from .context import CheckContext
 
@@ -22,6 +23,7 @@ CHECKS: dict[str, Callable[[CheckContext], Iterable[Problem]]] = {
     "a baseline": contents.baseline_is_shown,
     "sound quiz keys": contents.quiz_keys,
 }
+ALL_CHECKS = CHECKS | {"a notebook that runs": lambda context: check_notebook(context.draft)}
 
 
 def check_draft(draft: Draft, seeds: Seeds, registry: Registry, data: Path | None = None) -> list[Problem]:

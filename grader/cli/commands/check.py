@@ -3,10 +3,9 @@ from pathlib import Path
 import click
 
 from ...authoring.draft import next_draft
-from ...authoring.notebook_check import check_notebook
 from ...course.folder import Course
 from ...registry import Registry
-from ...util.problems import GraderError, Problem
+from ...util.problems import GraderError, Problem, errors
 from ..common import FOLDER, pass_course, say, show_problems
 
 
@@ -17,25 +16,23 @@ from ..common import FOLDER, pass_course, say, show_problems
 @pass_course
 def command(course: Course, name: str, data: Path | None, notebook: bool) -> None:
     """Find what would ruin a challenge. Nothing is written."""
-    from ...authoring.checks import CHECKS, CheckContext  # It loads pandas.
+    from ...authoring.checks import ALL_CHECKS, CHECKS, CheckContext  # It loads pandas.
 
-    coming = next_draft(course, name, Registry(course.root), data=data)
-    draft = coming.draft
-    trial, found = CheckContext(draft, coming.seeds, data, course.root), []
-    for title, check in CHECKS.items():
-        found += _show(title, list(check(trial)))
-    if notebook:
-        found += _show("a notebook that runs", check_notebook(draft))
+    draft, seeds, _ = next_draft(course, name, Registry(course.root), data=data)
+    context, found = CheckContext(draft, seeds, data, course.root), []
+    for title, check in (ALL_CHECKS if notebook else CHECKS).items():
+        found += _show(title, list(check(context)))
     score = f"{draft.challenge.metric.name} {draft.baseline:.6g}"
     say(f"The baseline has {score}; the pass mark is {draft.pass_mark}.")
-    if any(problem.severity == "error" for problem in found):
+    if errors(found):
         raise GraderError(f"{name} cannot be released until the errors above are fixed.")
     say(f"{name} can be released{', but read the warnings' if found else ''}.", "green")
 
 
 def _show(title: str, problems: list[Problem]) -> list[Problem]:
-    failed = any(problem.severity == "error" for problem in problems)
-    verdict, colour = ("FAIL", "red") if failed else ("look", "yellow") if problems else ("ok", "green")
+    verdict, colour = (
+        ("FAIL", "red") if errors(problems) else ("look", "yellow") if problems else ("ok", "green")
+    )
     click.echo(f"{click.style(verdict.ljust(4), colour)}  {title}")
     show_problems(problems, indent="      ")
     return problems
