@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,9 @@ def training_files(dataset: Dataset, layout: Layout) -> dict[str, bytes]:
     if dataset.X_train is None or layout.train is None:
         return {}
     if layout.labels:
-        labels = _csv([[label] for label in np.asarray(dataset.y_train).tolist()])
-        return {
-            layout.train: _file(layout.train, dataset.X_train, None, dataset, layout),
-            layout.labels: labels,
-        }
+        inputs = _file(layout.train, dataset.X_train, None, dataset, layout)
+        labels = to_csv([label] for label in np.asarray(dataset.y_train).tolist())
+        return {layout.train: inputs, layout.labels: labels}
     return {layout.train: _file(layout.train, dataset.X_train, dataset.y_train, dataset, layout)}
 
 
@@ -43,12 +42,28 @@ def sample_predictions(schema: Schema, dataset: Dataset) -> bytes:
         header = header if len(schema.classes) == 2 else list(schema.classes)
         answer = [1 / len(schema.classes)] * len(header)
     elif schema.width > 1:
-        header, answer = [f"{schema.target}_{n + 1}" for n in range(schema.width)], [0] * schema.width
+        header, answer = schema.numbered_targets, [0] * schema.width
     elif schema.kind == "values" and dataset.y_train is not None:
         answer = [float(f"{np.mean(dataset.y_train):.6g}")]
     if schema.ids:
-        return _csv([[schema.id_column, *header], *([row_id, *answer] for row_id in schema.ids)])
-    return _csv([header, *[answer] * schema.rows])
+        return to_csv([[schema.id_column, *header], *([row_id, *answer] for row_id in schema.ids)])
+    return to_csv([header, *[answer] * schema.rows])
+
+
+def as_table(rows: Rows) -> Any:
+    """Return the rows as a DataFrame. An array gets the column names that a handout gives it."""
+    import pandas as pd
+
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    flat = np.asarray(rows).reshape(len(rows), -1)
+    return pd.DataFrame(flat, columns=[f"x{n + 1}" for n in range(flat.shape[1])], copy=False)
+
+
+def to_csv(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
 
 
 def npy(array: Any) -> bytes:
@@ -68,9 +83,7 @@ def _file(name: str, rows: Rows, target: Any, dataset: Dataset, layout: Layout) 
 def _table(rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> Any:
     import pandas as pd
 
-    if not isinstance(rows, pd.DataFrame):
-        flat = np.asarray(rows).reshape(len(rows), -1)
-        rows = pd.DataFrame(flat, columns=[f"x{n + 1}" for n in range(flat.shape[1])])
+    rows = as_table(rows)
     if dataset.target in rows.columns:
         raise GraderError(f"The target '{dataset.target}' is among the input columns: a leak. Drop it there.")
     table = rows.reset_index(drop=True)
@@ -81,9 +94,3 @@ def _table(rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> Any:
     else:
         column = pd.DataFrame({dataset.target: np.broadcast_to(np.asarray(target), len(table))})
     return pd.concat([column, table] if layout.target_first else [table, column], axis=1)
-
-
-def _csv(rows: list[list[Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()

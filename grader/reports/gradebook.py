@@ -1,7 +1,5 @@
 """The term's gradebook: each student's points in every graded challenge."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,7 +11,7 @@ from ..teams.matching import joined
 from ..teams.students import Students
 from ..teams.team import Team
 from ..util.problems import Problem
-from . import spreadsheet_text
+from .grades import spreadsheet_csv, spreadsheet_text
 
 UNDECIDED = ("held", "error", "open")
 
@@ -117,20 +115,13 @@ def build_gradebook(
 
 
 def gradebook_csv(book: Gradebook) -> bytes:
-    table = io.StringIO()
-    writer = csv.writer(table)
     columns = [f"{results.challenge}{part}" for results in book.challenges for part in ("", " status")]
-    writer.writerow(["id", "name", "email", *columns, "total", "passed_all"])
+    rows: list[list[str | float | None]] = [["id", "name", "email", *columns, "total", "passed_all"]]
     for row in book.rows:
         student = [
             spreadsheet_text(text or "") for text in (row.student.id, row.student.name, row.student.email)
         ]
-        grades = [cell for grade in row.grades for cell in (_number(grade.points), grade.status)]
+        grades = [cell for grade in row.grades for cell in (grade.points, grade.status)]
         verdict = {True: "yes", False: "no", None: "undecided"}[row.passed_all]
-        writer.writerow([*student, *grades, _number(row.total), verdict])
-    # Without the byte order mark, Excel reads the file in the machine's own code page.
-    return table.getvalue().encode("utf-8-sig", "replace")
-
-
-def _number(points: float | None) -> str:
-    return "" if points is None else str(points).removesuffix(".0")
+        rows.append([*student, *grades, row.total, verdict])
+    return spreadsheet_csv(rows)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 
 from ..model.people import Member
 from ..model.results import Results, TeamResult
@@ -21,19 +22,26 @@ def spreadsheet_text(text: str) -> str:
     return _FORMULA.sub(r"\1'", text)
 
 
+def spreadsheet_csv(rows: Iterable[Iterable[str | float | None]]) -> bytes:
+    """Return the rows as CSV for Excel, with whole numbers written whole and None as an empty cell."""
+    table = io.StringIO()
+    csv.writer(table).writerows(
+        [str(cell).removesuffix(".0") if isinstance(cell, float) else cell for cell in row] for row in rows
+    )
+    # Without the byte order mark, Excel reads the file in the machine's own code page.
+    return table.getvalue().encode("utf-8-sig", "replace")
+
+
 def grades_csv(results: Results) -> bytes:
     questions = list(
         dict.fromkeys(mark.question for team in results.teams if team.quiz for mark in team.quiz.marks)
     )
-    table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(map(_cell, [*COLUMNS, *(f"quiz:{question}" for question in questions)]))
+    rows = [[_cell(name) for name in (*COLUMNS, *(f"quiz:{question}" for question in questions))]]
     for team in results.teams:
         shared = [_cell(value) for value in _grades(team, questions)]
         for member in team.members or [Member()]:
-            writer.writerow([_cell(member.id), _cell(member.name), _cell(member.email), *shared])
-    # Without the byte order mark, Excel reads the file in the machine's own code page.
-    return table.getvalue().encode("utf-8-sig", "replace")
+            rows.append([_cell(member.id), _cell(member.name), _cell(member.email), *shared])
+    return spreadsheet_csv(rows)
 
 
 def _grades(team: TeamResult, questions: list[str]) -> list[str | float | None]:
@@ -56,7 +64,5 @@ def _grades(team: TeamResult, questions: list[str]) -> list[str | float | None]:
     ]
 
 
-def _cell(value: str | float | None) -> str:
-    if isinstance(value, str):
-        return spreadsheet_text(" ".join(value.split()))
-    return "" if value is None else str(value).removesuffix(".0")
+def _cell(value: str | float | None) -> str | float | None:
+    return spreadsheet_text(" ".join(value.split())) if isinstance(value, str) else value

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 
-from ..course.data_files import npy
+from ..course.data_files import npy, to_csv
 
 
 def read_rows(name: str, content: bytes) -> np.ndarray:
@@ -20,11 +20,7 @@ def read_rows(name: str, content: bytes) -> np.ndarray:
 
 
 def write_rows(name: str, rows: np.ndarray) -> bytes:
-    if name.endswith(".npy"):
-        return npy(rows)
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows.tolist())
-    return text.getvalue().encode()
+    return npy(rows) if name.endswith(".npy") else to_csv(rows.tolist())
 
 
 def take_rows(name: str, rows: np.ndarray, index: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...course.data_files import as_table
 from ...model.dataset import Rows
 from ...util.seeds import Seeds
 from ..draft import Draft
@@ -53,14 +54,6 @@ class CheckContext:
     def _inputs(self, rows: Rows) -> pd.DataFrame:
         id_column = self.draft.dataset.id_column
         return as_table(rows).drop(columns=id_column) if id_column else as_table(rows)
-
-
-def as_table(rows: Rows) -> pd.DataFrame:
-    """Return the rows as a DataFrame. An array gets the column names that a handout gives it."""
-    if isinstance(rows, pd.DataFrame):
-        return rows
-    flat = np.asarray(rows).reshape(len(rows), -1)
-    return pd.DataFrame(flat, columns=[f"x{n + 1}" for n in range(flat.shape[1])], copy=False)
 
 
 def row_hashes(table: pd.DataFrame) -> np.ndarray:

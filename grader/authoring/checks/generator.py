@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ...course.data_files import as_table
 from ...model.dataset import Dataset
 from ...util.problems import Problem
 from ..draft import load_data
-from .context import BEYOND_CHANCE, CheckContext, arrangements, as_table, row_hashes
+from .context import BEYOND_CHANCE, CheckContext, arrangements, row_hashes
 
 USE_SEEDS = 'Draw every random number from the seeds that `load` gets, as in seeds.rng("noise").'
 
