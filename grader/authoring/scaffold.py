@@ -15,7 +15,7 @@ from ..quiz import freeze_quiz
 from ..registry import Registry
 from ..util import storage
 from ..util.problems import GraderError, Problem
-from ..util.text import quote
+from ..util.text import first_few, quote
 from .baseline import classes_of
 from .default_baselines import MODELS
 from .prediction_file import PredictionFile
@@ -77,20 +77,16 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
             copies[copy], values[key] = source.read_bytes(), f"../{copy.relative_to(course.root).as_posix()}"
     notes = [f"The {'table has' if settings.data else 'tables have'} {len(data.inputs):,} rows."]
     if texts := list(map(quote, data.text_columns)):
-        notes.append(f"Columns of text: {_some(texts)}.")
+        notes.append(f"Columns of text: {first_few(texts, 12)}.")
     if classes and len(classes) == 2 and (metric.name == "f1" or metric.takes == "probabilities"):
         values["positive"] = classes[-1]
         notes.append(f"The positive class is {quote(str(classes[-1]))}.")
     elif classes:
-        notes.append(f"Classes: {_some([quote(str(label)) for label in classes])}.")
+        notes.append(f"Classes: {first_few([quote(str(label)) for label in classes], 12)}.")
     ordered = {key: values[key] for key in type(settings).model_fields if key in values}
     path = course.root / "challenges" / f"{name}.toml"
     _write_new(copies | {path: _render("table.toml", given=ordered, settings=tomli_w.dumps(ordered))})
     return path, [Problem("note", " ".join(notes)), *data.text_column_warnings()]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
 
 
 def _require_free(name: str, course: Course | None) -> Registry:

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from ..model.settings import Amount, Section
 from ..util.problems import GraderError
+from ..util.storage import require_format
 from ..util.text import decode
 
 FORMAT = 1
@@ -69,11 +70,8 @@ def read_settings(path: Path) -> TableSettings:
         raise GraderError(
             f'{path.name} is not valid TOML: {error}. Put text in "straight quotes", and write paths with /.'
         ) from error
-    if isinstance(version := values.get("format"), int) and version > FORMAT:
-        raise GraderError(
-            f"{path.name} has format {version}, and this version reads up to {FORMAT}. "
-            "Upgrade challenge-grader."
-        )
+    if isinstance(version := values.get("format"), int):
+        require_format(path.name, version, FORMAT)
     return settings_from(values, path.name)
 
 

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from ..util.files import File
 from ..util.problems import Problem
+from ..util.text import first_few
 
 T = TypeVar("T")
 
@@ -30,6 +31,4 @@ def outermost(files: Sequence[File]) -> list[File]:
 
 
 def listed(files: Sequence[File]) -> str:
-    return ", ".join(file.path for file in files[:6]) + (
-        f" and {len(files) - 6} more" if len(files) > 6 else ""
-    )
+    return first_few([file.path for file in files], 6)

@@ -31,9 +31,10 @@ class Store:
         self.database, self.handout = database, handout
         manifest = handout.manifest
         self._challenge, self._test_checksum = manifest.challenge, manifest.files[manifest.layout.test]
-        data = manifest.layout.train, manifest.layout.test, manifest.layout.labels
         # The release has these already, and they are most of what teams send.
-        self._released = {manifest.files[name]: name for name in data if name in manifest.files}
+        self._released = {
+            manifest.files[name]: name for name in manifest.layout.files if name in manifest.files
+        }
         self._opened = datetime.now(UTC)
 
     def keep(self, hand_in: HandIn, source: str, **origin: str | None) -> Content:

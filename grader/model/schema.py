@@ -21,6 +21,10 @@ class Layout:
     placeholder: int | float | None = None
     """Fills the target column of the test table. None leaves that column out."""
 
+    @property
+    def files(self) -> list[str]:
+        return [name for name in (self.train, self.test, self.labels) if name]
+
 
 @dataclass(frozen=True)
 class Schema:

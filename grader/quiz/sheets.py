@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..model.people import id_key
-from ..util.problems import GraderError
+from ..util.storage import require_format
 
 FORMAT = 1
 SHEETS = 999_999
@@ -32,11 +32,7 @@ def variants(sheet: int, public: Frozen) -> Iterator[tuple[Frozen, int]]:
 
 
 def _questions(public: Frozen) -> list[Frozen]:
-    if public["format"] > FORMAT:
-        raise GraderError(
-            f"The quiz has format {public['format']}, and this version reads up to {FORMAT}. "
-            "Upgrade challenge-grader."
-        )
+    require_format("The quiz", public["format"], FORMAT)
     return public["questions"]
 
 

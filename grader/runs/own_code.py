@@ -21,7 +21,7 @@ from . import workspace
 from .environment import command, variables
 from .holdout import hold_out
 from .job import Folder, Job, Limits, Trace
-from .plan import STARTER, data_names, given_names, plan, starter_text
+from .plan import STARTER, given_names, plan, starter_text
 from .runner import Runner
 from .summary import RunSummary, summarise
 
@@ -82,7 +82,7 @@ def run_own_code(
 def _read_data(handout: Handout) -> dict[str, bytes]:
     paths = {name: handout.folder / name for name in given_names(handout.manifest)}
     data = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
-    for name in data_names(handout.manifest):
+    for name in handout.manifest.layout.files:
         if storage.checksum(data.get(name, b"")) != handout.manifest.files[name]:
             raise GraderError(f"{paths[name]} is missing or was changed. Take it from the handout again.")
     return data

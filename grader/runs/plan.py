@@ -29,11 +29,6 @@ class Plan:
     problems: tuple[Problem, ...] = ()
 
 
-def data_names(manifest: Manifest) -> list[str]:
-    layout = manifest.layout
-    return [name for name in (layout.train, layout.test, layout.labels) if name]
-
-
 def given_names(manifest: Manifest) -> list[str]:
     """The handout's files that code may read."""
     return [name for name in manifest.files if name not in _NOT_FOR_CODE and not name.endswith(SUFFIXES)]
@@ -65,8 +60,8 @@ def prediction_file(work: Work) -> str | None:
 def plan(name: str, work: Work, manifest: Manifest, starter: str | None) -> Plan:
     """Make the job for a team's work. Raises `Refusal` where there is nothing to run."""
     outlines, problems = _outlines([file for file in work.files if file.suffix in SUFFIXES])
-    by_checksum = {manifest.files[data]: data for data in data_names(manifest)}
-    by_name = {data.lower(): data for data in data_names(manifest)}
+    by_checksum = {manifest.files[data]: data for data in manifest.layout.files}
+    by_name = {data.lower(): data for data in manifest.layout.files}
     files, copies = [], {}
     for file in work.files:
         # The team's own copy of the test file must not stand in for the sample of this run.

@@ -63,14 +63,18 @@ def from_json(kind: type[T], path: Path) -> T:
     """Read a dataclass whose `format` field has this version's number as its default."""
     try:
         content = path.read_bytes()
-        stored, known = json.loads(content)["format"], getattr(kind, "format")  # noqa: B009
-        if stored > known:
-            raise GraderError(
-                f"{path} has format {stored}, and this version reads up to {known}. Upgrade challenge-grader."
-            )
+        require_format(path, json.loads(content)["format"], getattr(kind, "format"))  # noqa: B009
         return adapter(cast(Any, kind)).validate_json(content)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise GraderError(f"{path} is missing or damaged. Restore it from a copy.") from error
+
+
+def require_format(what: object, stored: int, known: int) -> None:
+    """Refuse what a later version has written."""
+    if stored > known:
+        raise GraderError(
+            f"{what} has format {stored}, and this version reads up to {known}. Upgrade challenge-grader."
+        )
 
 
 def is_reserved(name: str) -> bool:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # The first that fits is taken. UTF-16 and UTF-32 fit only with a byte order mark, and Latin-1 always does.
 ENCODINGS = ["utf_32", "utf_16", "ascii", "utf_8", "cp1252", "latin_1"]
@@ -35,6 +36,11 @@ def clean(text: str) -> str:
 
 def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """List up to `most` names, and count the rest."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def quote(text: str) -> str:

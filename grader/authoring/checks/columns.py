@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...util.problems import Problem
-from ...util.text import quote
+from ...util.text import first_few, quote
 from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation, is_sorted
 
 Verdict = Literal["copy", "indicator", "tells"] | None
@@ -148,6 +148,5 @@ def _is_linear(table: pd.DataFrame, targets: np.ndarray) -> bool:
 
 
 def _listed(names: list[Any]) -> str:
-    names = list(dict.fromkeys(names))
-    more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-    return f"the test column{'s' * (len(names) > 1)} {', '.join(quote(str(n)) for n in names[:5])}{more}"
+    quoted = [quote(str(name)) for name in dict.fromkeys(names)]
+    return f"the test column{'s' * (len(quoted) > 1)} {first_few(quoted, 5)}"

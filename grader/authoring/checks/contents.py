@@ -39,7 +39,7 @@ def private_in_handout(context: CheckContext) -> Iterator[Problem]:
         what: packed for what, text in texts.items() if len(packed := _without_spaces(text)) >= MIN_LENGTH
     }
     for file, content in draft.files.items():
-        text = "" if file in (layout.train, layout.test, layout.labels) else _text(file, content)
+        text = "" if file in layout.files else _text(file, content)
         packed = _without_spaces(text)
         found = [what for what, private in texts.items() if private in packed]
         if any(form in content or form in text.encode() for form in secrets):

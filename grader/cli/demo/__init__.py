@@ -83,12 +83,8 @@ def _write_files(team: SimulatedTeam, release: Release, folder: Path) -> None:
 
 
 def _train(release: Release, folder: Path) -> np.ndarray:
-    layout = release.handout.manifest.layout
-    data = [
-        shutil.copy(release.handout.folder / name, folder)
-        for name in (layout.train, layout.test, layout.labels)
-        if name
-    ]
+    handout = release.handout
+    data = [shutil.copy(handout.folder / name, folder) for name in handout.manifest.layout.files]
     with contextlib.chdir(folder), warnings.catch_warnings(action="ignore"):
         predictions = runpy.run_path("model.py")["predictions"]
     for copy in data:
