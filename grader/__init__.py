@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .authoring.table_challenge import load_table_challenge
     from .course.folder import Course
     from .grading.run import RunOptions, grade
-    from .quiz import (
+    from .quiz.kinds import (
         Choice,
         Construction,
         Formula,
@@ -97,19 +97,19 @@ __all__ = [
 
 # Loaded on first use, so that every command starts quickly.
 _MODULES = {
-    ".authoring.table_challenge": "load_table_challenge",
-    ".course.folder": "Course",
-    ".grading.run": "RunOptions grade",
-    ".quiz": "Choice Construction Formula Number Plot Question QuestionGenerator Select Whole generator",
-    ".teams.matching": "Matcher",
-    ".tables.grids": "Grid read_table",
-    ".authoring.releasing": "release_challenge",
-    ".reports": "spreadsheet_text",
+    "authoring.table_challenge": "load_table_challenge",
+    "course.folder": "Course",
+    "grading.run": "RunOptions grade",
+    "quiz.kinds": "Choice Construction Formula Number Plot Question QuestionGenerator Select Whole generator",
+    "teams.matching": "Matcher",
+    "tables.grids": "Grid read_table",
+    "authoring.releasing": "release_challenge",
+    "reports": "spreadsheet_text",
 }
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names.split():
-            return getattr(import_module(module, __name__), name)
+            return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

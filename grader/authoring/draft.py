@@ -22,7 +22,7 @@ from ..model.schema import Schema
 from ..model.settings import Rules
 from ..quiz import FrozenQuiz, freeze_quiz
 from ..registry import Registry, describe
-from ..reports import render_readme
+from ..reports.readme import render_readme
 from ..scoring.pass_mark import pass_mark
 from ..scoring.scorer import Estimate, Scorer
 from ..util import storage

@@ -14,7 +14,7 @@ from ..course.folder import Course
 from ..course.release import RECORD, Record, Release
 from ..model.handout import MANIFEST
 from ..registry import Registry
-from ..reports import warm_up
+from ..reports.caching import warm_up
 from ..teams.register import current_register
 from ..util import storage
 from ..util.problems import GraderError, Problem, errors

@@ -4,18 +4,6 @@
 from .answers import Answers, answers_text, read_answers
 from .freezing import FrozenQuiz, check_keys, freeze_quiz
 from .from_toml import question_from
-from .kinds import (
-    Choice,
-    Construction,
-    Formula,
-    Number,
-    Plot,
-    Question,
-    QuestionGenerator,
-    Select,
-    Whole,
-    generator,
-)
 from .marking import mark_quiz
 from .sheets import question_names, sheet_of
 from .views import Solved, questions, solutions

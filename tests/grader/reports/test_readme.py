@@ -8,7 +8,7 @@ from grader import Bars, Challenge, Dataset, Layout, Schema, metrics
 from grader.model.handout import Manifest
 from grader.model.results import MetricInfo
 from grader.model.settings import Rules
-from grader.reports import render_readme
+from grader.reports.readme import render_readme
 
 DATA = Dataset(np.zeros((1200, 5, 5)), np.zeros(1200), np.zeros((30, 5, 5)), None)
 CHALLENGE = Challenge(

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 from markupsafe import Markup
 
-from grader import Figure, GraderError, Member, Problem, Seeds, Table
+from grader import Figure, GraderError, Member, Number, Problem, Seeds, Table
 from grader.model.results import FileReceipt, Flag, HardRow, Mark, Override, QuizResult, Receipt, RunResult
-from grader.quiz import Number, freeze_quiz
+from grader.quiz import freeze_quiz
 from grader.registry import Registry
 from grader.reports import render_instructor, render_public, render_team
 from grader.reports.overview import concerns, quiz_summary

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from grader import GraderError, Results
-from grader.reports import warm_up, write_reports
+from grader.reports import write_reports
+from grader.reports.caching import warm_up
 from grader.util import storage
 
 
