@@ -139,7 +139,7 @@ def _rerun(
     from .. import runs
 
     if not run:
-        return runs.cached(course, release, works, registry)
+        return runs.cached(course, release, works)
     return runs.rerun(course, release, works, registry, **vars(run), progress=progress, hidden=paths)
 
 

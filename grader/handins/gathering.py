@@ -10,7 +10,7 @@ from ..course.folder import Course
 from ..hooks import Delivery, HandIn, Source
 from ..registry import describe
 from ..util.files import File
-from ..util.problems import GraderError, Problem, Refusal
+from ..util.problems import GraderError, Problem, Refusal, Severity
 from .archives import list_archive
 from .attempt import FOLDER, Attempt, Content, State
 from .folders import child_name, children, is_one_hand_in
@@ -91,7 +91,7 @@ class Intake:
         if path.is_dir():
             files = list_folder(path)
         elif packed:
-            files = self._unpacked(File.on_disk(path, name), stack, CLASS_FACTOR)
+            files = self._unpacked(File.on_disk(path, name), stack)
         else:
             files = [File.on_disk(path, name)]
         arrivals, rest = self._claim(name, files)
@@ -148,19 +148,20 @@ class Intake:
             return []
         beside = [file for file in around if "/" not in file.path]
         with ExitStack() as trial:
-            arrivals, rest = self._claim(child, self._unpacked(group[0], trial, CLASS_FACTOR), beside)
+            arrivals, rest = self._claim(child, self._unpacked(group[0], trial), beside)
             if rest or not arrivals:
                 return []
             stack.enter_context(trial.pop_all())
         return [replace(arrival, found_in=child) for arrival in arrivals]
 
-    def _unpacked(self, archive: File, stack: ExitStack, factor: int) -> list[File]:
+    def _unpacked(self, archive: File, stack: ExitStack) -> list[File]:
         """Nothing, if it cannot be listed: it is then one hand-in, which is told the cause."""
         try:
             with reading(archive):
                 # Listing a tar reads all of it, so it gets no more room than its own size suggests.
-                room = MAX_BYTES * factor if archive.suffix == ".zip" else MAX_BYTES + 100 * archive.size
-                return list_archive(archive, stack, room, MAX_ENTRIES * factor)
+                is_zip = archive.suffix == ".zip"
+                room = MAX_BYTES * CLASS_FACTOR if is_zip else MAX_BYTES + 100 * archive.size
+                return list_archive(archive, stack, room, MAX_ENTRIES * CLASS_FACTOR)
         except Refusal:
             return []
 
@@ -213,8 +214,8 @@ class Intake:
 
     def _move(self, attempt: Attempt, state: State, why: str) -> None:
         self.store.set_state(attempt.id, state)
-        severity = "warning" if state == "removed" else "note"
-        self.changes.notices.append(Problem(severity, f"The hand-in '{attempt.content.name}' {why}."))  # type: ignore[arg-type]
+        severity: Severity = "warning" if state == "removed" else "note"
+        self.changes.notices.append(Problem(severity, f"The hand-in '{attempt.content.name}' {why}."))
 
     def _place(self, folder: Path) -> str:
         """Relative where it can be, so that the course can move to another machine."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from ..course.folder import Course
 from ..course.release import Release
+from ..handins.gathering import Progress
 from ..handins.work import Work
 from ..hooks import Executor
 from ..model.results import RunResult
@@ -24,10 +24,8 @@ from .runner import Runner, fingerprint, inspect_worker
 from .summary import summarise
 from .verdict import Rerun, judge, not_decided, not_run
 
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
-
-def cached(course: Course, release: Release, works: Sequence[Work], registry: Registry) -> dict[str, Rerun]:
+def cached(course: Course, release: Release, works: Sequence[Work]) -> dict[str, Rerun]:
     """The stored runs of code that has not changed, whatever was installed since. Nothing is started."""
     cache = Cache(course, release)
     if not cache.folder.is_dir():

@@ -26,14 +26,12 @@ from .runner import Runner
 from .summary import RunSummary, summarise
 
 
-def run_own_code(
-    files: Sequence[File], handout: Handout, sandbox: bool, rules: Rules | None = None
-) -> list[Problem]:
+def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list[Problem]:
     """Run the whole hand-in in `files`, and report how it ends and whether it is likely to pass.
 
     Without `sandbox`, the code runs in a scratch folder with the user's own rights, and no limits.
     """
-    manifest, limits = handout.manifest, Limits.of(rules or Rules())
+    manifest, limits = handout.manifest, Limits.of(Rules())
     predictions = read_hand_in(files, handout).predictions
     output = predictions.files[0].path if predictions.value is not None else None
     work = Work("", "", predictions.value, tuple(files), prediction_file=output)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from grader import GraderError
-from grader.registry import Registry
 from grader.runs import cached
 from grader.runs.job import SandboxError
 from grader.runs.runner import Runner
@@ -95,7 +94,7 @@ def test_unchanged_work_is_not_run_again(team, started):
     assert again["a"].result == first["a"].result
     assert np.array_equal(again["a"].predictions, team.honest)
     changed = team.work("b", {"b.py": team.HONEST, "weights.txt": "2"})
-    kept = cached(team.course, team.release, [works[0], changed], Registry(team.course.root))
+    kept = cached(team.course, team.release, [works[0], changed])
     assert outcomes(kept) == {"a": "reproduced"}
     team.rerun(works[0], changed)
     assert started[2:] == ["b.py"]
