@@ -1,5 +1,6 @@
 """What plugins can add. Every hook returns a list of named values."""
 
+# mypy: disable-error-code="empty-body"
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
@@ -115,40 +116,33 @@ class Loader:
 @hookspec
 def grader_loaders() -> list[Loader]:
     """Kinds of file, besides Python, that describe a challenge."""
-    return []
 
 
 @hookspec
 def grader_challenges() -> list[Challenge]:
     """Challenges that a course can release."""
-    return []
 
 
 @hookspec
 def grader_metrics() -> list[Metric]:
     """Metrics that a TOML challenge can name."""
-    return []
 
 
 @hookspec
 def grader_questions() -> list[Any]:
     """Question generators that a quiz can name."""
-    return []
 
 
 @hookspec
 def grader_sources() -> list[Source]:
     """Ways in which hand-ins arrive."""
-    return []
 
 
 @hookspec
 def grader_exporters() -> list[Exporter]:
     """Ways in which grades leave."""
-    return []
 
 
 @hookspec
 def grader_executors() -> list[Executor]:
     """Places where teams' code is re-run."""
-    return []

@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from ..model.settings import Amount, Section
 from ..util.problems import GraderError
@@ -12,6 +12,7 @@ from ..util.storage import require_format
 from ..util.text import decode
 
 FORMAT = 1
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
 
 class TableSettings(Section):
@@ -28,20 +29,15 @@ class TableSettings(Section):
     target: str
     metric: str
     positive: str | bool | int | float | None = None
-    drop: tuple[str, ...] = ()
+    drop: Names = ()
     test_share: float | None = Field(None, gt=0, lt=1)
     group: str | None = None
     time: str | None = None
     shuffle: bool = False
     baseline: str = "linear"
     margin: Amount | None = None
-    quiz: tuple[str, ...] = ()
+    quiz: Names = ()
     questions: tuple[dict[str, Any], ...] = ()
-
-    @field_validator("drop", "quiz", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -104,10 +104,9 @@ def list_folder(root: Path) -> list[File]:
             if stat.S_ISDIR(status.st_mode):
                 pending.append((Path(entry), path + "/"))
             else:
-                link = not stat.S_ISREG(status.st_mode)
-                files.append(File(path, status.st_size, partial(_open, Path(entry)), link=link))
-    # A link has no content, whoever asks for it.
-    return sorted((emptied(file) if file.link else file for file in files), key=lambda file: file.path)
+                file = File(path, status.st_size, partial(_open, Path(entry)))
+                files.append(file if stat.S_ISREG(status.st_mode) else emptied(file))
+    return sorted(files, key=lambda file: file.path)
 
 
 def _entries(folder: Path) -> list[tuple[os.DirEntry[str], os.stat_result]]:
@@ -126,4 +125,5 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def emptied(file: File) -> File:
+    """Mark the file as a link, which has no content, whoever asks for it."""
     return File(file.path, 0, File.of(file.path, b"").open, link=True)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -56,11 +56,7 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
     code = [file for file in own if file.suffix in CODE + OTHER_CODE]
     code = code or [file for file in copies if file.suffix in CODE]
     return Reading(
-        Part(
-            predictions.value,
-            predictions.files,
-            (*problems, *_told_outdated(outdated), *predictions.problems),
-        ),
+        replace(predictions, problems=(*problems, *_told_outdated(outdated), *predictions.problems)),
         team,
         Part(True, tuple(code)) if code else Part(),
         _method(without(own, [*quiz.files, *team.files, *predictions.files])),
@@ -100,8 +96,7 @@ def _the_one(files: Sequence[File], usual: str, read: Callable[[File], Part[Any]
     try:
         return read(files[0]) if files else Part()
     except Refusal as refusal:
-        fault = refusal.problem
-        return Part(None, (files[0],), (Problem("warning", fault.message, fault.hint, fault.location),))
+        return Part(None, (files[0],), (replace(refusal.problem, severity="warning"),))
 
 
 def _team(files: Sequence[File]) -> Part[TeamDetails]:

@@ -15,7 +15,6 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
-    field_validator,
     model_validator,
 )
 
@@ -52,6 +51,7 @@ def _zone(name: Any) -> ZoneInfo:
 
 
 Moment = Annotated[datetime, BeforeValidator(_needs_time_of_day), AfterValidator(_in_course_zone)]
+ZoneName = Annotated[str, AfterValidator(lambda name: _zone(name).key)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(gt=0)]
 Part = Literal["team", "code", "method", "quiz"]
@@ -123,13 +123,8 @@ class Rules(Section):
 class Settings(Section):
     format: Literal[1] = 1
     title: str = "Machine Learning"
-    time_zone: str | None = None
+    time_zone: ZoneName | None = None
     challenges: dict[str, Rules] = {}
-
-    @field_validator("time_zone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        return _zone(name).key
 
 
 def is_late(arrived: datetime, deadline: datetime) -> bool:

@@ -1,7 +1,6 @@
 """The pages of one grading run."""
 
 from collections import Counter
-from functools import cached_property
 from pathlib import Path
 
 from ..course.release import Release
@@ -49,6 +48,8 @@ class Report:
         self.results, self.release = results, release
         self.pages = Pages(overrides, cache)
         self.scores = Scores.around(results.baseline, results.pass_mark, results.metric.higher_is_better)
+        self.ranked = [team for team in results.teams if team.rank is not None]
+        self.board_scores = self.scores.telling_apart(t.score for t in self.ranked if t.score is not None)
         self.shared = audience.without_class(results)
         self.helpers = {"markdown": kept(markdown, cache), "maths": kept(maths, cache), "outcomes": OUTCOMES}
 
@@ -101,11 +102,3 @@ class Report:
             return {}
         solved = solutions(sheet, self.release.handout.quiz, self.release.quiz_keys)
         return {question.name: question for question in solved}
-
-    @cached_property
-    def ranked(self) -> list[TeamResult]:
-        return [team for team in self.results.teams if team.rank is not None]
-
-    @cached_property
-    def board_scores(self) -> Scores:
-        return self.scores.telling_apart(team.score for team in self.ranked if team.score is not None)
