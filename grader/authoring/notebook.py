@@ -156,14 +156,10 @@ def _baseline_code(challenge: Challenge, data: Dataset, schema: Schema) -> list[
 
 
 def _saving(schema: Schema) -> str:
-    values, columns = "np.asarray(predictions)", [schema.target]
+    values = "np.asarray(predictions)"
     if schema.kind == "probabilities" and len(schema.classes) == 2:
         values += ".reshape(len(X_test), -1)[:, -1]"
-    elif schema.kind == "probabilities":
-        columns = [str(label) for label in schema.classes]
-    elif schema.width > 1:
-        columns = schema.numbered_targets
-    lines = [f"hand_in = pd.DataFrame({values}, columns={columns!r})"]
+    lines = [f"hand_in = pd.DataFrame({values}, columns={schema.answer_columns!r})"]
     if schema.id_column:
         lines.append(f"hand_in.insert(0, {schema.id_column!r}, test[{schema.id_column!r}])")
     return "\n".join([*lines, 'hand_in.to_csv("predictions.csv", index=False)', "hand_in.head()"])

@@ -34,16 +34,13 @@ def test_columns(dataset: Dataset, layout: Layout) -> tuple[str, ...]:
 
 def sample_predictions(schema: Schema, dataset: Dataset) -> bytes:
     """The form of a hand-in, with one answer for every row."""
-    header: list[Any] = [schema.target]
-    answer: list[Any] = [0]
+    header = schema.answer_columns
+    answer: list[Any] = [0] * len(header)
     if schema.kind == "labels":
         answer = [schema.classes[0]]
     elif schema.kind == "probabilities":
-        header = header if len(schema.classes) == 2 else list(schema.classes)
         answer = [1 / len(schema.classes)] * len(header)
-    elif schema.width > 1:
-        header, answer = schema.numbered_targets, [0] * schema.width
-    elif schema.kind == "values" and dataset.y_train is not None:
+    elif schema.kind == "values" and schema.width == 1 and dataset.y_train is not None:
         answer = [float(f"{np.mean(dataset.y_train):.6g}")]
     if schema.ids:
         return to_csv([[schema.id_column, *header], *([row_id, *answer] for row_id in schema.ids)])

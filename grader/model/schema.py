@@ -55,6 +55,13 @@ class Schema:
     def numbered_targets(self) -> list[str]:
         return [f"{self.target}_{number}" for number in range(1, self.width + 1)]
 
+    @property
+    def answer_columns(self) -> list[str]:
+        """The headings of a hand-in as we write it, without that of the ids."""
+        if self.kind == "probabilities" and len(self.classes) > 2:
+            return [str(label) for label in self.classes]
+        return self.numbered_targets if self.width > 1 else [self.target]
+
     def written(self, values: np.ndarray) -> np.ndarray:
         """Return the values with labels in place of their positions."""
         return np.array(self.classes)[values] if self.kind == "labels" else values
