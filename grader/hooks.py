@@ -90,7 +90,7 @@ class Export:
 
 @dataclass(frozen=True)
 class Exporter:
-    """`export(course, results, file)` gets the file that the instructor named, and `column=` if one was."""
+    """A way out for grades. `export(course, results, file)` gets the file named, and any `column=`."""
 
     name: str
     export: Callable[..., Export]
@@ -99,7 +99,7 @@ class Exporter:
 
 @dataclass(frozen=True)
 class Executor:
-    """`map(function, jobs, workers, scheduler)` yields the function's results as they finish."""
+    """A place to run jobs. `map(function, jobs, workers, scheduler)` yields the results as they finish."""
 
     name: str
     map: Callable[[Callable[[Any], Any], Sequence[Any], int, str | None], Iterable[Any]] = field(repr=False)
@@ -107,7 +107,7 @@ class Executor:
 
 @dataclass(frozen=True)
 class Loader:
-    """`load(path, metrics)` makes a `Challenge` of a course's file that ends in `name`, such as ".toml"."""
+    """A reader of files that end in `name`, such as ".toml". `load(path, metrics)` makes a `Challenge`."""
 
     name: str
     load: Callable[..., Challenge]

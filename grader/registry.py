@@ -43,7 +43,7 @@ class Plugin:
     path: Path | None = None
 
     def may_offer(self, kind: str) -> bool:
-        """A course's file is imported only for a hook that it names: its imports can take seconds."""
+        """Whether to ask this plugin. A course's file must name the hook: importing it can take seconds."""
         if self.path is None or kind == "challenges":
             return True
         files = self.path.rglob("*.py") if self.path.is_dir() else [self.path]
@@ -77,11 +77,11 @@ class Registry:
         return self._named("executors")
 
     def origins(self, name: str) -> Iterator[str]:
-        """Where a challenge of this name comes from. Plugins are loaded only as far as this is read."""
+        """Yield where challenges of this name come from. Plugins are loaded only as far as this is read."""
         return (plugin.origin for plugin, value in self._values("challenges") if value.name == name)
 
     def challenge(self, name: str, origin: str | None = None) -> Challenge:
-        """With an `origin`, no other plugin is loaded if that one has it."""
+        """Return the named challenge. No other plugin is loaded if the one of `origin` has it."""
         for _, challenge in self._values("challenges", origin) if origin else ():
             if challenge.name == name:
                 return challenge
@@ -91,7 +91,7 @@ class Registry:
         raise GraderError(f"There is no usable challenge '{name}'. {did_you_mean(name, known)}{causes}")
 
     def _named(self, kind: str) -> dict[str, Any]:
-        """A name that is offered twice is refused, unless a built-in has it: that one keeps it."""
+        """Return the values by name. A name offered twice is refused, unless a built-in has it."""
         offers: dict[str, list[tuple[Plugin, Any]]] = {}
         for plugin, value in self._values(kind):
             offers.setdefault(value.name, []).append((plugin, value))
@@ -127,7 +127,7 @@ class Registry:
             return []
 
     def _manager(self, plugin: Plugin) -> pluggy.PluginManager | None:
-        """Each plugin has its own, so that a fault is laid at the right door."""
+        """Load the plugin into a manager of its own, so that a fault can be traced to it."""
         if plugin not in self._managers:
             self._managers[plugin] = None
             manager = pluggy.PluginManager("grader")
@@ -171,7 +171,7 @@ class Registry:
 
 
 def _import_path(path: Path) -> object:
-    """Under a name of its own, so that `wine.py` in two courses, or a `random.py`, shadows nothing."""
+    """Import under a name of its own, so that `wine.py` in two courses, or a `random.py`, shadows nothing."""
     name = f"_course_{storage.checksum(bytes(path))[:8]}_{re.sub(r'[^a-zA-Z0-9]', '_', path.stem)}"
     spec = importlib.util.spec_from_file_location(name, path / "__init__.py" if path.is_dir() else path)
     assert spec and spec.loader
@@ -181,7 +181,7 @@ def _import_path(path: Path) -> object:
 
 
 def describe(error: BaseException) -> str:
-    """A plugin's failure in a line, with the last place outside libraries."""
+    """Describe a plugin's failure in a line, with the last place outside libraries."""
     if isinstance(error, GraderError):
         return str(error)
     core = str(Path(__file__).parent)

@@ -86,18 +86,18 @@ def _environment(overrides: Path | None, files: frozenset[Path], cache: Path | N
 
 
 def markdown(text: str) -> Markup:
-    """Markdown with $mathematics$ as MathML. HTML in it stays text."""
+    """Typeset Markdown, with $mathematics$ as MathML. HTML in it stays text."""
     return Markup(_parser().render(text))
 
 
 def maths(text: str) -> Markup:
-    """A line of plain text in which only $mathematics$ is typeset."""
+    """Typeset only the $mathematics$ in a line of plain text."""
     pieces = re.split(r"\$(\S(?:[^$]*\S)??)\$", text)
     return Markup().join(Markup(_mathml(piece)) if place % 2 else piece for place, piece in enumerate(pieces))
 
 
 def commands(text: str) -> Markup:
-    """Plain text with `commands` set as code."""
+    """Set the `commands` in plain text as code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
@@ -155,7 +155,7 @@ def number(value: Any) -> str:
 
 
 def cell(value: Any) -> str:
-    """Four digits of a measurement, and a dash for what is absent."""
+    """Format a measurement with four digits, and what is absent as a dash."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "–"
     if isinstance(value, float):
@@ -175,7 +175,7 @@ def plural(count: float, noun: str) -> str:
 
 
 def share(part: float | None, whole: float) -> float:
-    """A percentage for drawing, between 0 and 100."""
+    """Return a percentage for drawing, between 0 and 100."""
     return round(100 * min(abs(part / whole), 1), 1) if part and whole and math.isfinite(part / whole) else 0
 
 

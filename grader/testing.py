@@ -18,7 +18,7 @@ __all__ = ["challenge_tests"]
 
 
 def challenge_tests(*challenges: Challenge | str, course: Path | None = None) -> Callable[..., None]:
-    """A test for each challenge and check. An error fails it, and a warning becomes one of pytest's.
+    """Make a test for each challenge and check. An error fails it, and a warning becomes one of pytest's.
 
     A name is looked up as `grade` would. The secret is a fixed one, so the results never vary.
     """

@@ -37,7 +37,7 @@ handout_option = click.option(
 
 
 def pass_course(function: Callable[..., None]) -> Callable[..., None]:
-    """Adds --course, and passes the Course as `course`."""
+    """Add --course to a command, and pass it the Course as `course`."""
 
     @course_option
     @wraps(function)
@@ -50,7 +50,7 @@ def pass_course(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def printable(text: object) -> str:
-    """Without control characters, and without what this terminal cannot encode."""
+    """Replace control characters, and what this terminal cannot encode, with question marks."""
     plain = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", str(text))
     encoding = sys.stdout.encoding or "utf-8"
     return plain.encode(encoding, "replace").decode(encoding)
@@ -68,7 +68,7 @@ def show_problems(problems: Iterable[Problem], indent: str = "") -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[str] = ()) -> None:
-    """Laid out by hand, since rich's own tables take seconds for a large class."""
+    """Print a table. It is laid out by hand, since rich's own tables take seconds for a large class."""
     from rich.cells import cell_len
 
     lines = [list(header), *([" ".join(printable(cell).split()) for cell in row] for row in rows)]
@@ -92,6 +92,6 @@ def progress(items: Iterable[T], total: int, label: str) -> Iterable[T]:
 
 
 def shown(path: Path) -> str:
-    """As short as it can be typed from here."""
+    """Return the path as short as it can be typed from here."""
     here = Path.cwd().resolve()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)

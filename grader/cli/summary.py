@@ -12,7 +12,7 @@ from .common import say, show_problems, show_table, shown
 
 
 def number(value: float | None, beside: float | None = None) -> str:
-    """With enough digits to tell it from the number `beside` it."""
+    """Format a score with enough digits to tell it from the number `beside` it."""
     if value is None:
         return "-"
     for places in range(4, 15):

@@ -33,7 +33,7 @@ def test_columns(dataset: Dataset, layout: Layout) -> tuple[str, ...]:
 
 
 def sample_predictions(schema: Schema, dataset: Dataset) -> bytes:
-    """The form of a hand-in, with one answer for every row."""
+    """Return a CSV file in the form of a hand-in, with the same answer for every row."""
     header = schema.answer_columns
     answer: list[Any] = [0] * len(header)
     if schema.kind == "labels":

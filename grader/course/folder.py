@@ -91,7 +91,7 @@ class Course:
 
     @classmethod
     def find(cls, given: Path | None = None) -> Course:
-        """The `given` course, or the nearest from the working folder upward."""
+        """Return the `given` course, or the nearest from the working folder upward."""
         if given:
             if not (given / SETTINGS).is_file():
                 raise GraderError(f"{given} is not a course: it has no {SETTINGS}. Run `grade init` there.")
@@ -185,7 +185,7 @@ class Course:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """One writer at a time; a second one waits. The system frees the lock of a killed run."""
+        """Hold the course's lock; a second writer waits. The system frees the lock of a killed run."""
         if not self.private.is_dir():
             raise GraderError(f"{self.private} is missing. Restore it from a backup, or run `grade init`.")
         lock = FileLock(self.private / "lock", is_singleton=True)
@@ -201,5 +201,5 @@ class Course:
 
 
 def _courses_from(folder: Path) -> list[Course]:
-    """Nearest first."""
+    """Return the courses in and above the folder, nearest first."""
     return [Course(place) for place in (folder, *folder.parents) if (place / SETTINGS).is_file()]

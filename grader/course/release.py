@@ -67,7 +67,7 @@ class Release:
 
     @cached_property
     def handout(self) -> Handout:
-        """The course's own copy, which nobody has worked in."""
+        """The course's own copy of the handout, which nobody has worked in."""
         for name in f"handout/{MANIFEST}", f"handout/{QUIZ}":
             if name in self.record.files:
                 self.read(name)
@@ -87,7 +87,7 @@ class Release:
 
     @property
     def test_checksum(self) -> str:
-        """Predictions carry over to another release only if this stays the same."""
+        """The test file's checksum. Predictions carry over to another release only if it is the same."""
         return self.handout.manifest.files[self.handout.manifest.layout.test]
 
     @cached_property
@@ -128,7 +128,7 @@ class Release:
 
     @cached_property
     def test_inputs(self) -> np.ndarray:
-        """Kept where the challenge draws its rows."""
+        """The test rows as an array. They are kept if the challenge draws pictures of its rows."""
         test = self.handout.manifest.layout.test
         return self._load(f"handout/{test}" if test.endswith(".npy") else "test_inputs.npy")
 

@@ -51,7 +51,7 @@ def read_roster(path: Path) -> tuple[Student, ...]:
 
 
 def _header_row(grid: Grid) -> int | None:
-    """Of the first rows, the one with most known headings; a title may have one by chance."""
+    """Find the row near the top with most known headings; a title may have one by chance."""
     roles = [
         {role for role, keys in _KEYS.items() if set(keys) & set(map(heading_key, row))}
         for row in grid.rows[:20]

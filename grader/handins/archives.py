@@ -36,7 +36,7 @@ MAX_TAR_HEADERS = 400_000_000
 
 
 def list_archive(archive: File, stack: ExitStack, max_bytes: int, max_entries: int) -> list[File]:
-    """The entries stay readable until `stack` closes. Raises Refusal or one of DAMAGE."""
+    """List the files, which stay readable until `stack` closes. Raises Refusal or one of DAMAGE."""
     stream = stack.enter_context(archive.open())
     if isinstance(stream, zipfile.ZipExtFile | tarfile.ExFileObject):
         # Every step back in a packed stream would unpack it again.
@@ -80,7 +80,7 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[File]:
 
 
 def _as_macos_means(name: str) -> str:
-    """Finder writes UTF-8 names without the flag that says so."""
+    """Read the name as UTF-8 if it can be: Finder writes such names without the flag that says so."""
     try:
         return name.encode("cp437").decode()
     except UnicodeError:
@@ -96,7 +96,7 @@ def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
 
 
 def _unpacked_in_steps(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
-    """For methods other than deflate, `zipfile` expands all that it reads: a few kB of bzip2 can be GBs."""
+    """Unpack in small steps. Except for deflate, `zipfile` expands all it reads: kBs of bzip2 can be GBs."""
     with ExitStack() as on_failure, ExitStack() as stack:
         unpacked = on_failure.enter_context(tempfile.SpooledTemporaryFile(1 << 24))
         if entry.compress_type == zipfile.ZIP_BZIP2:
@@ -117,7 +117,7 @@ def _unpacked_in_steps(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[b
 
 class _TarEntry(tarfile.TarInfo):
     def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
-        """`tarfile` reads a long name or an extended header whole, whatever size it claims."""
+        """Refuse an oversized long name or extended header, which `tarfile` would read whole."""
         extended = self.type in (b"x", b"X", b"g", b"L", b"K")
         if self.size < 0 or (extended and self.size > MAX_TAR_HEADER) or len(archive.pax_headers) > 100:
             raise ValueError("A header is of an impossible size.")

@@ -51,7 +51,7 @@ class Content:
 
     @property
     def fingerprint(self) -> str:
-        """The same for the same files, whatever their names."""
+        """A checksum of the files' contents, whatever their names."""
         return storage.checksum(" ".join(sorted(file.checksum for file in self.files)).encode())
 
 

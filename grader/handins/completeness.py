@@ -27,7 +27,7 @@ def check_completeness(
     max_team_size: int | None,
     aliases: Sequence[Member] = (),
 ) -> tuple[list[Problem], list[Problem]]:
-    """The problems, and the holds."""
+    """Return the hand-in's problems, and the holds."""
     parts = reading.predictions, reading.team, reading.code, reading.method, reading.quiz
     problems, holds = [problem for part in parts for problem in part.problems], []
     present = {

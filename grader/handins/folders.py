@@ -13,7 +13,7 @@ USUAL = re.compile(r"team\.toml|answers\.txt|(predictions|method)\.\w+", re.IGNO
 
 
 def children(files: Iterable[File]) -> dict[str, list[File]]:
-    """A folder is "NAME/", loose files that share a stem are "NAME.*", and a lone archive has its name."""
+    """Group files by child: "NAME/" for a folder, "NAME.*" for loose files, a lone archive by its name."""
     files = list(files)
     loose = {stem(file.path) for file in files if "/" not in file.path and not is_archive(file.path)}
     found: dict[str, list[File]] = {}

@@ -122,7 +122,7 @@ class Intake:
         return arrivals
 
     def _as_child(self, path: Path) -> list[Arrival]:
-        """One hand-in given by itself is what it would be in its folder, with the files of its stem."""
+        """Take a hand-in given by itself as it would be in its folder, with the files of its stem."""
         name = tidy(path.name)
         if path.is_dir():
             files = [replace(file, path=f"{name}/{file.path}") for file in list_folder(path)]
@@ -143,7 +143,7 @@ class Intake:
     def _download_in(
         self, child: str, group: list[File], around: list[File], stack: ExitStack
     ) -> list[Arrival]:
-        """The hand-ins of a download that was dropped among the plain ones, still packed."""
+        """Return the hand-ins of a download that was dropped among the plain ones, still packed."""
         if len(group) != 1 or "/" in group[0].path or not is_archive(child):
             return []
         beside = [file for file in around if "/" not in file.path]
@@ -155,7 +155,7 @@ class Intake:
         return [replace(arrival, found_in=child) for arrival in arrivals]
 
     def _unpacked(self, archive: File, stack: ExitStack) -> list[File]:
-        """Nothing, if it cannot be listed: it is then one hand-in, which is told the cause."""
+        """List an archive, or nothing if that fails: it is then one hand-in, which is told the cause."""
         try:
             with reading(archive):
                 # Listing a tar reads all of it, so it gets no more room than its own size suggests.
@@ -218,6 +218,6 @@ class Intake:
         self.changes.notices.append(Problem(severity, f"The hand-in '{attempt.content.name}' {why}."))
 
     def _place(self, folder: Path) -> str:
-        """Relative where it can be, so that the course can move to another machine."""
+        """Name the folder, relative to the course if inside it, so that the course can be moved."""
         inside = folder.is_relative_to(self.course.root)
         return tidy((folder.relative_to(self.course.root) if inside else folder).as_posix()) or "."

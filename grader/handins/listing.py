@@ -28,13 +28,13 @@ def is_archive(name: str) -> bool:
 
 
 def lies_in_archive(path: str) -> bool:
-    """An unpacked archive is a folder of its name."""
+    """Whether the path leads through an unpacked archive, which is a folder of its name."""
     path = path.lower()
     return any(suffix + "/" in path for suffix in ARCHIVES)
 
 
 def stem(name: str) -> str:
-    """The name less its extension, a double one included."""
+    """Return the name less its extension, a double one included."""
     if is_archive(name):
         suffix = next(suffix for suffix in ARCHIVES if name.lower().endswith(suffix))
         return (stem(name[:-3]) if suffix == ".gz" else name[: -len(suffix)]) or name
@@ -42,13 +42,13 @@ def stem(name: str) -> str:
 
 
 def tidy(path: str) -> str:
-    """One spelling for every system. What climbs out or is absolute stays so, to be refused."""
+    """Spell a path alike on every system. What climbs out or is absolute stays so, to be refused."""
     text = unicodedata.normalize("NFC", path.encode(errors="replace").decode()).replace("\\", "/")
     return "/" * text.startswith("/") + "/".join(part for part in text.split("/") if part not in ("", "."))
 
 
 def enclosing_folder(paths: Sequence[str]) -> str:
-    """What all paths begin with, up to a slash. Empty if that would hide a path that climbs out."""
+    """Return the folder that all paths begin with, or "" if that would hide a path that climbs out."""
     first, last = (extreme(paths, default="").split("/")[:-1] for extreme in (min, max))
     shared = [one for one, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))]
     return "" if {"", ".."} & set(shared) else "".join(part + "/" for part in shared)
@@ -88,7 +88,7 @@ def without_junk(files: Sequence[File]) -> list[File]:
 
 
 def list_folder(root: Path) -> list[File]:
-    """Links are listed and never followed: one could lead to the hidden labels."""
+    """List all files below `root`. Links are listed, never followed: one could lead to the hidden labels."""
     files, pending = [], [(root, "")]
     while pending:
         folder, prefix = pending.pop()
@@ -116,7 +116,7 @@ def _entries(folder: Path) -> list[tuple[os.DirEntry[str], os.stat_result]]:
 
 
 def _fail(error: OSError) -> IO[bytes]:
-    """A folder that cannot be listed fails when it is read, within its own hand-in."""
+    """Raise the error of a folder that cannot be listed, once it is read within its own hand-in."""
     raise error
 
 

@@ -29,7 +29,7 @@ _BARE_TO_LINE_END = re.compile(rf"(?![{_SINGLE}#])(?:[^{_DOUBLE}\n=#]|(?<=\S)#|#
 
 
 def parse(text: str, path: str) -> tuple[Pairs, list[Problem]]:
-    """Every value comes back as text, and an unquoted 0123 as it was typed."""
+    """Return the pairs and the repairs. Every value is text, and an unquoted 0123 stays as it was typed."""
     with suppress(ValueError, RecursionError):
         return _pairs(tomllib.loads(text, parse_float=str)), []
     parser = _Parser(re.sub(r"\r*\n|[\r\v\u2028\u2029]", "\n", text), path)

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Part(Generic[T]):
-    """With files and no value, the part is there and cannot be read."""
+    """One part of a hand-in. With files and no value, it is there and cannot be read."""
 
     value: T | None = None
     files: tuple[File, ...] = ()

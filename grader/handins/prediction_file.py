@@ -19,14 +19,14 @@ SAMPLE = "sample_predictions.csv"
 
 
 def may_be_predictions(file: File, handout: Handout) -> bool:
-    """By its name alone. The training table can have as many rows as the test table, so it never is."""
+    """Whether the name allows predictions. The training table's never does: it may have as many rows."""
     layout, name = handout.manifest.layout, file.name.lower()
     unusable = layout.train, layout.labels, layout.test if layout.test.endswith(".npy") else None
     return file.suffix in SUFFIXES and not NEVER_PREDICTIONS.fullmatch(name) and file.name not in unusable
 
 
 def outdated_copies(files: Sequence[File], handout: Handout) -> list[File]:
-    """A working folder collects zips of itself. What lies beside such a zip is the newer."""
+    """Return packed files with newer ones beside their zip: a working folder collects zips of itself."""
     packed = [file for file in files if lies_in_archive(file.path)]
     loose = without(files, packed)
     names = {file.name for file in loose}
@@ -79,7 +79,7 @@ def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarr
 
 
 def _rivals(tables: Sequence[File], taken: Part[np.ndarray], handout: Handout) -> list[File]:
-    """Of the first few tables that lie as high up, those with other predictions."""
+    """Return those of the first few tables that lie as high up and hold other predictions."""
     depth = taken.files[0].path.count("/")
     beside = [file for file in tables if file.path.count("/") <= depth and file.name != SAMPLE]
     read = {file: choose_predictions([file], handout).value for file in beside[:MAX_RIVALS]}

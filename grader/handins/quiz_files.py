@@ -25,7 +25,7 @@ class Written:
 
 
 def write_sheet(handout: Handout, folder: Path, student_id: str | None = None) -> Written:
-    """Answers that are there stay, and if they are on any member's sheet, that sheet is the one shown."""
+    """Write both files. Existing answers stay, and if they are on a member's sheet, that one is shown."""
     public = handout.quiz
     if public is None:
         raise GraderError(f"{handout.manifest.challenge} has no quiz. Try `grade quiz --practice`.")
@@ -62,7 +62,7 @@ def write_sheet(handout: Handout, folder: Path, student_id: str | None = None) -
 
 
 def team_folder(start: Path, handout: Path) -> Path:
-    """Where `team.toml` lies: here, above within the handout, or in the handout just below."""
+    """Find the folder of `team.toml`: here, above within the handout, or the handout just below."""
     start, handout = start.resolve(), handout.resolve()
     places = [start, *(parent for parent in start.parents if parent.is_relative_to(handout))]
     if handout.parent == start:
@@ -77,7 +77,7 @@ def _member_ids(*folders: Path) -> list[str]:
 
 
 def _untouched(answers: Path, public: Frozen) -> bool:
-    """Exactly as this command wrote it, perhaps for an id that has since been corrected."""
+    """Whether the file is just as it was written, perhaps for an id that has since been corrected."""
     file = File.on_disk(answers)
     sheet = read_answers(file, public).sheet
     return sheet is not None and file.read() == answers_text(sheet, public).encode()

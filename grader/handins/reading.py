@@ -46,7 +46,7 @@ class Reading:
 
 
 def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Problem] = ()) -> Reading:
-    """`files` come from a store. An error among `problems` means that they could not be unpacked."""
+    """Read the parts from a store's files. An error among `problems` means that unpacking failed."""
     if errors(problems):
         return Reading(Part(problems=tuple(problems)), files=tuple(files))
     own, copies, outdated = _sort_out(files, handout)
@@ -88,7 +88,7 @@ def _told_outdated(files: Sequence[File]) -> list[Problem]:
 
 
 def _the_one(files: Sequence[File], usual: str, read: Callable[[File], Part[Any]]) -> Part[Any]:
-    """The file of the usual name, or else the only one."""
+    """Read the file of the usual name, or else the only one."""
     files = outermost([file for file in files if file.name.lower() == usual] or files)
     if len({file.checksum for file in files}) > 1:
         problem = Problem("warning", f"Each of {listed(files)} could be your {usual}.", "Hand in only one.")
@@ -105,7 +105,7 @@ def _team(files: Sequence[File]) -> Part[TeamDetails]:
         return Part(details if details.name or details.members else None, (file,), tuple(problems))
 
     def lists_people(file: File) -> bool:
-        """Tools and models have names and members too, but none with an id, an address or a full name."""
+        """Whether a member has an id, an address or a full name. Those of tools and models have none."""
         details = _the_one([file], file.name, read).value or TeamDetails()
         return any(m.id or m.email or (" " in m.label and m.label.istitle()) for m in details.members)
 
@@ -161,7 +161,7 @@ def _text(file: File) -> str:
 
 
 def _release_of(copies: Sequence[File], handout: Handout) -> str | None:
-    """Only where the test data differs: predictions for it are in another order, or for other rows."""
+    """Name a copied manifest's release if its test data differs: its rows are others, or reordered."""
     test = handout.manifest.layout.test
     manifests = [file for file in copies if file.name == MANIFEST]
     room = 2 * (handout.folder / MANIFEST).stat().st_size + 1_000_000 if manifests else 0

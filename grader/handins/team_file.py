@@ -46,7 +46,7 @@ _STUDENT_ID = re.compile(r"(?<![^\s(\[,;:])[A-Za-z]{0,3}\d{4,}[A-Za-z]?(?![^\s)\
 
 
 def read_team(file: File) -> tuple[TeamDetails, list[Problem]]:
-    """The details, with repairs as notes and what is left out as warnings. Raises `Refusal`."""
+    """Return the details, with repairs as notes and what is left out as warnings. Raises `Refusal`."""
     if file.size > MAX_BYTES:
         cause = f"The file has {file.size // 1000:,} kB; at most {MAX_BYTES // 1000} kB are read."
         raise Refusal(cause, "Save only the team's name and members, as plain text.", file.path)
@@ -118,7 +118,7 @@ class _Reader:
                 self.members.append(self._member((("name", key), ("id", item)) if is_id else item))
 
     def _split(self, text: str) -> list[Value]:
-        """Several members in one string. `Ada, Grace` could be two members or one."""
+        """Split a string into members. Refuse `Ada, Grace`, which could be two members or one."""
         parts = [part.strip() for part in re.split(r"[,;\n&]| and | und ", text) if part.strip()]
         if len(parts) == 2 and _STUDENT_ID.fullmatch(parts[1]):
             return [text]
@@ -152,7 +152,7 @@ class _Reader:
         return Member(shorten(name, MAX_NAME) or None, fields.get("id") or None, fields.get("email") or None)
 
     def _fields(self, text: str) -> Pairs:
-        """A member as one string, such as `Ada Lovelace (01234567)`."""
+        """Take apart a member written as one string, such as `Ada Lovelace (01234567)`."""
         emails, rest = _EMAIL.findall(text), _EMAIL.sub("", text)
         ids, rest = _STUDENT_ID.findall(rest), _STUDENT_ID.sub("", rest)
         if len(emails) > 1 or len(ids) > 1:
@@ -197,7 +197,7 @@ class _Reader:
         self.problems.append(Problem(severity, message, hint, self._place(near)))
 
     def _place(self, near: str) -> str:
-        """The first line that has this text, outside the comments."""
+        """Locate the first line that has this text, outside the comments."""
         lines = enumerate(self.text.splitlines(), 1)
         found = (number for number, line in lines if near in line and not line.lstrip().startswith("#"))
         return f"{self.path}:{number}" if (number := next(found, None)) else self.path

@@ -20,7 +20,7 @@ OUR_FAULTS = errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EMFILE, errno.ENFILE
 
 @contextmanager
 def reading(file: File) -> Iterator[None]:
-    """Lays a fault in reading at the file's door. A full disk is ours."""
+    """Turn a fault in reading the file into a Refusal. One of this machine, such as a full disk, stays."""
     tempfile.gettempdir()  # On a full disk this finds no folder, and says so with another error.
     try:
         yield
@@ -36,7 +36,7 @@ def reading(file: File) -> Iterator[None]:
 
 
 def unpack(files: Sequence[File]) -> Iterator[File]:
-    """Each file can be opened until the next is asked for. An archive becomes a folder of its name."""
+    """Yield the files, each readable until the next is asked for. An archive becomes a folder of its name."""
     size = count = 0
 
     def expand(files: Sequence[File], depth: int) -> Iterator[File]:

@@ -28,7 +28,7 @@ class Validation:
 
 
 def files_at(path: Path, handout: Handout) -> list[File]:
-    """Without the zips that a working folder collects: the handout's own, and the one that we pack."""
+    """List the files, without the zips that a working folder collects: the handout's, and the one we pack."""
     if not path.is_dir():
         return [File.on_disk(path, tidy(path.name))]
     ours = PACKED, f"{handout.manifest.challenge}.zip"
@@ -39,7 +39,7 @@ def files_at(path: Path, handout: Handout) -> list[File]:
 
 @contextmanager
 def validate(files: Sequence[File], handout: Handout) -> Iterator[Validation]:
-    """The reading's files can be opened inside the `with` block."""
+    """Read and check a hand-in. The reading's files can be opened inside the `with` block."""
     with Database.open() as database:
         store = Store(database, handout)
         content = store.keep(HandIn("", files, ()), "validate")
@@ -58,7 +58,7 @@ def validate(files: Sequence[File], handout: Handout) -> Iterator[Validation]:
 
 
 def pack(reading: Reading, target: Path) -> None:
-    """All but the handout's own files. The manifest goes along, to say which data the work is for."""
+    """Zip all but the handout's own files. The manifest goes along, to say which data the work is for."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for file, role in reading.roles().items():

@@ -48,7 +48,7 @@ class Handout:
 
     @classmethod
     def find(cls, start: Path | None = None, given: Path | None = None) -> Self:
-        """The `given` one, or the nearest in or above `start` or the working folder."""
+        """Return the `given` handout, or the nearest in or above `start` or the working folder."""
         if given:
             return cls.open(given)
         for place in (start or Path.cwd()).resolve(), Path.cwd():

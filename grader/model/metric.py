@@ -38,7 +38,7 @@ class Metric:
         description: str = "",
         coded: bool = False,
     ) -> Self:
-        """The mean of one number per row, passed through an increasing function such as the root."""
+        """Make a metric: the mean of a number per row, through an increasing function such as the root."""
         return cls(
             name,
             lambda truth, predictions: finish(float(np.mean(per_row(truth, predictions)))),

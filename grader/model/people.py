@@ -45,17 +45,17 @@ class Student:
 
 @lru_cache(1 << 16)
 def fold(text: str) -> str:
-    """Text without the differences that people do not see or mean: case, spacing and Unicode form."""
+    """Remove the differences that people do not see or mean: case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 @lru_cache(1 << 16)
 def id_key(student_id: str) -> str:
-    """Ids are kept as written, and compared without the leading zeros that spreadsheets drop."""
+    """Return the form in which ids are compared: without the leading zeros that spreadsheets drop."""
     return fold(student_id).replace(" ", "").lstrip("0") or "0"
 
 
 @lru_cache(1 << 16)
 def name_key(name: str) -> str:
-    """The same for "Lindqvist, Mara" and "Mara Lindqvist", and for O'Neil as Moodle's ONeil."""
+    """Return a key that is the same for "Lindqvist, Mara" and "Mara Lindqvist", or O'Neil and ONeil."""
     return " ".join(sorted(re.sub("['’`\"]", "", fold(name)).replace(",", " ").split()))

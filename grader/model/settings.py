@@ -115,7 +115,7 @@ class Rules(Section):
         return self
 
     def open_until(self, now: datetime) -> datetime | None:
-        """When the last deadline or extension ends, if that is still to come."""
+        """Return when the last deadline or extension ends, if that is still to come."""
         last = max(filter(None, [self.deadline, *self.extensions.values()]), default=None)
         return last if last and not is_late(now, last) else None
 
@@ -128,7 +128,7 @@ class Settings(Section):
 
 
 def is_late(arrived: datetime, deadline: datetime) -> bool:
-    """The deadline's own second is still on time."""
+    """Whether it arrived after the deadline, whose own second is still on time."""
     return arrived.replace(microsecond=0).timestamp() > deadline.timestamp()
 
 

@@ -12,14 +12,14 @@ from ..model.results import Interval, Results, TeamResult
 
 @dataclass(frozen=True)
 class Axis:
-    """Better is to the right, whatever the metric's direction."""
+    """A scale of scores on which better is to the right, whatever the metric's direction."""
 
     worst: float
     best: float
 
     @classmethod
     def showing(cls, results: Results, teams: Sequence[TeamResult]) -> Self:
-        """Scores far below the baseline stay off the scale, or one would squeeze all others together."""
+        """Fit an axis to the teams. Scores far below the baseline stay off it, or one would squeeze all."""
         sign = 1 if results.metric.higher_is_better else -1
         fixed = [sign * value for value in (results.baseline, results.pass_mark)]
         ends = [value for team in teams for value in (team.score, *(team.interval or ()))]
@@ -31,11 +31,11 @@ class Axis:
         return cls(sign * (worst - room), sign * (best + room))
 
     def place(self, value: float) -> float:
-        """In per cent of the width."""
+        """Return the value's position, in per cent of the width."""
         return round(min(100, max(0, 100 * (value - self.worst) / (self.best - self.worst))), 2)
 
     def ticks(self) -> list[tuple[float, str]]:
-        """The places and labels of a few round values."""
+        """Return the places and labels of a few round values."""
         low, high = sorted((self.worst, self.best))
         power = 10.0 ** math.floor(math.log10((high - low) / 5))
         step = next(factor * power for factor in (1, 2, 5, 10, 20) if (high - low) / (factor * power) <= 5)
@@ -43,7 +43,7 @@ class Axis:
         return [(self.place(value), f"{value:.10g}") for value in values if 4 < self.place(value) < 96]
 
     def draw(self, score: float | None, interval: Interval | None) -> Markup:
-        """A stroke on a band, or an arrow at the edge."""
+        """Draw a score as a stroke on its interval's band, or as an arrow at the edge."""
         if score is None:
             return Markup()
         if not self.place(score):

@@ -18,18 +18,18 @@ TEMPLATES = (
 
 
 def folders(course: Course) -> tuple[Path, Path]:
-    """Where the course's own templates are, and its cache."""
+    """Return the folder of the course's own templates, and that of its cache."""
     return course.root / "templates", course.private / "cache" / "pages-1"
 
 
 def clear_leftovers(course: Course) -> None:
-    """Half-written files of a killed run. The caller holds the course's lock."""
+    """Delete the half-written files of a killed run. The caller holds the course's lock."""
     for path in folders(course)[1].glob("*.tmp"):
         path.unlink(missing_ok=True)
 
 
 def warm_up(course: Course, bound: Bound | None = None) -> None:
-    """At release, so that the first grading is as quick as the next."""
+    """Fill the cache at release, so that the first grading is as quick as the next."""
     _, folder = folders(course)
     clear_leftovers(course)
     for name in TEMPLATES:

@@ -36,7 +36,7 @@ class Row:
 
     @property
     def passed_all(self) -> bool | None:
-        """None while it depends on a grade that is not decided."""
+        """Whether every challenge is passed; None while that depends on a grade that is not decided."""
         statuses = {grade.status for grade in self.grades} - {"passed"}
         return None if statuses and statuses.issubset(UNDECIDED) else not statuses
 

@@ -18,7 +18,7 @@ _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@＝＋－＠])""")
 
 
 def spreadsheet_text(text: str) -> str:
-    """Text that no spreadsheet takes for a formula."""
+    """Escape the text so that no spreadsheet takes it for a formula."""
     return _FORMULA.sub(r"\1'", text)
 
 

@@ -32,7 +32,7 @@ class QuestionSummary:
 
 
 def concerns(teams: Sequence[TeamResult]) -> list[Concern]:
-    """The most urgent first. An override settles a status, and missing teams have a list of their own."""
+    """List teams to look at, most urgent first. An override settles a status; missing teams go elsewhere."""
     found = []
     for team in teams:
         unsettled = team.status in URGENCY and not team.override
@@ -58,7 +58,7 @@ def deadline_unchecked(teams: Sequence[TeamResult]) -> list[TeamResult]:
 
 
 def notices(results: Results) -> list[Problem]:
-    """The page has its own statement on an unchecked deadline, which names the teams."""
+    """Return the notices, but none on an unchecked deadline where the page has its own, naming the teams."""
     stated = results.deadline and deadline_unchecked(results.teams)
     return [
         p for p in results.attention if not (stated and p.message.startswith("The deadline was not checked"))
@@ -66,7 +66,7 @@ def notices(results: Results) -> list[Problem]:
 
 
 def quiz_summary(teams: Sequence[TeamResult]) -> list[QuestionSummary]:
-    """Over the teams that answered at least one question."""
+    """Summarise each question over the teams that answered at least one."""
     by_question = defaultdict(list)
     for team in teams:
         if team.quiz and any(mark.state != "blank" for mark in team.quiz.marks):

@@ -37,7 +37,7 @@ def render_readme(
 
 
 def _data_files(dataset: Dataset, manifest: Manifest) -> dict[str, str]:
-    """What each holds."""
+    """Describe what each data file holds."""
     layout, target = manifest.layout, manifest.schema.target
     files = {}
     if layout.train and dataset.X_train is not None:

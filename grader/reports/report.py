@@ -27,7 +27,7 @@ OUTCOMES = {
 def render_team(
     results: Results, team: TeamResult, release: Release | None = None, overrides: Path | None = None
 ) -> str:
-    """Without the `release`, the quiz has its marks but no worked solutions."""
+    """Return a team's page. Without the `release`, the quiz has its marks but no worked solutions."""
     return Report(results, release, overrides).team(team)
 
 
@@ -40,7 +40,7 @@ def render_public(results: Results, overrides: Path | None = None) -> str:
 
 
 class Report:
-    """Does once what all pages share."""
+    """Renders the pages of one grading run, and does once what they all share."""
 
     def __init__(
         self, results: Results, release: Release | None, overrides: Path | None, cache: Path | None = None
@@ -97,7 +97,7 @@ class Report:
         )
 
     def solutions(self, sheet: int | None) -> dict[str, Solved]:
-        """By the name of the question."""
+        """Return a quiz sheet's solutions by the name of the question."""
         if sheet is None or self.release is None:
             return {}
         solved = solutions(sheet, self.release.handout.quiz, self.release.quiz_keys)

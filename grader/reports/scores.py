@@ -19,12 +19,12 @@ class Scores:
 
     @classmethod
     def around(cls, baseline: float, pass_mark: float, higher_is_better: bool) -> Self:
-        """Four or five digits at the size of the pass mark."""
+        """Choose the decimals that give four or five digits at the size of the pass mark."""
         size = math.floor(math.log10(max(abs(baseline), abs(pass_mark)) or 1))
         return cls(pass_mark, 1 if higher_is_better else -1, max(4 - size - (size < 0), 0))
 
     def telling_apart(self, scores: Iterable[float]) -> Self:
-        """With a few more digits where different ranks would otherwise show the same score."""
+        """Add a few decimals where different ranks would otherwise show the same score."""
         values = set(scores)
         for decimals in range(self.decimals, self.decimals + SPARE_DIGITS):
             if len({round(value, decimals) for value in values}) == len(values):
@@ -33,11 +33,11 @@ class Scores:
 
     @property
     def mark(self) -> str:
-        """Exactly as the manifest and the results have it."""
+        """The pass mark, exactly as the manifest and the results have it."""
         return repr(float(self.pass_mark))
 
     def score(self, value: float | None) -> str:
-        """On the same side of the pass mark as the value itself."""
+        """Format a score so that it reads as on the same side of the pass mark as it is."""
         if value is None:
             return "–"
         for decimals in range(self.decimals, self.decimals + 12):
@@ -46,11 +46,11 @@ class Scores:
         return repr(float(value))
 
     def side(self, value: float | None) -> str:
-        """For its colour, which follows the number even where an override sets the status."""
+        """Name the score's side of the pass mark, for a colour that no override of the status changes."""
         return "better" if value is not None and self._side(value) > 0 else "worse"
 
     def margin(self, value: float) -> str:
-        """The distance between the printed score and the printed pass mark."""
+        """Format the distance between the printed score and the printed pass mark."""
         distance = abs(Decimal(self.score(value)) - Decimal(self.mark))
         return f"{distance:.3e}" if "e" in self.score(value) else f"{distance:f}"
 
@@ -58,7 +58,7 @@ class Scores:
         return " to ".join(self._fixed(end, self.decimals) for end in interval)
 
     def difference(self, value: float) -> str:
-        """With its sign, which rounding must not take away."""
+        """Format a difference with its sign, which rounding must not take away."""
         for decimals in range(self.decimals, self.decimals + SPARE_DIGITS + 1):
             if round(value, decimals):
                 return ("+" if value > 0 else "") + self._fixed(value, decimals)
@@ -68,6 +68,6 @@ class Scores:
         return self.sign * (int(value > self.pass_mark) - int(value < self.pass_mark))
 
     def _fixed(self, value: float, decimals: int) -> str:
-        """One wild score must not widen a whole column."""
+        """Format with fixed decimals, or a wild score with an exponent: it must not widen a whole column."""
         wild = abs(value) >= (10.0 ** (8 - self.decimals) if self.decimals else 1e12)
         return f"{value:.3e}" if wild else f"{value:z.{decimals}f}"

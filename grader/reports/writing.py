@@ -45,7 +45,7 @@ def write_reports(course: Course, results: Results, release: Release | None) -> 
 
 
 def _switch(private_files: Staging, public_files: Staging, command: str) -> None:
-    """No system changes two folders in one step: the public page follows the record at once."""
+    """Move the new files in. No system changes two folders in one step: the public page follows at once."""
     with public_files.out_of_sight(), private_files.out_of_sight(), ExitStack() as undo:
         for files in private_files, public_files:
             files.move_in(undo, NOTICE, command)

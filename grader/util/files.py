@@ -42,7 +42,7 @@ class File:
         return posixpath.splitext(self.path)[1].lower()
 
     def read(self) -> bytes:
-        """The content, for a parser."""
+        """Return the content for a parser, or refuse a file that is too large for one."""
         if self.size > MAX_PARSED_BYTES:
             raise Refusal(
                 f"The file has {self.size / 1e6:,.0f} MB; at most {MAX_PARSED_BYTES // 10**6} MB are read.",

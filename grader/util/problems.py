@@ -38,7 +38,7 @@ class Refusal(GraderError):
 
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
-    """A sentence that names the closest known word, or all of them."""
+    """Return a sentence that names the closest known word, or all of them."""
     options = sorted(known)
     if close := get_close_matches(word, options, n=1, cutoff=cutoff):
         return f"Did you mean '{close[0]}'?"

@@ -18,5 +18,5 @@ class Seeds:
         return Seeds(hmac.digest(self.secret, purpose.encode(), "sha256"))
 
     def rng(self, purpose: str) -> np.random.Generator:
-        """The same purpose starts the same stream again."""
+        """Start the purpose's random stream, which is the same each time."""
         return np.random.default_rng(int.from_bytes(self.child(purpose).secret))

@@ -16,7 +16,7 @@ NOTICE = "INCOMPLETE.txt"
 
 
 class Staging:
-    """New files are written inside the folder first, so that what remains needs no room on the disk.
+    """Changes to a folder. New files are first written inside it, so that the rest needs no disk space.
 
     The caller holds the course's lock. What a killed run left behind is cleared on entering.
     """
@@ -38,7 +38,7 @@ class Staging:
             self.folder.rmdir()
 
     def add(self, name: str, content: str | bytes, *, last: bool = False, durable: bool = False) -> None:
-        """A file that comes `last` waits for `put`."""
+        """Stage a file for `move_in`, or for `put` if it comes `last`."""
         path = self._new(name)
         for folder in path.parent, self._old(name).parent:
             folder.mkdir(parents=True, exist_ok=True)
@@ -55,7 +55,7 @@ class Staging:
         self._removed.append(name)
 
     def move_in(self, undo: ExitStack, notice: str, command: str) -> None:
-        """The file `notice` goes in first, and warns of the mixture until the caller deletes it."""
+        """Apply the changes. The file `notice` goes in first, and warns until the caller deletes it."""
         self.add(notice, f"A run was interrupted while it changed this folder. Run `{command}`.\n", last=True)
         for parent in {(self.folder / name).parent for name in (notice, *self._added)}:
             parent.mkdir(parents=True, exist_ok=True)
@@ -69,7 +69,7 @@ class Staging:
             _move(self._new(name), self.folder / name, undo)
 
     def put(self, name: str) -> None:
-        """In one step, which cannot be undone."""
+        """Move a staged file into place in one step, which cannot be undone."""
         self._new(name).replace(self.folder / name)
 
     def is_waiting(self, name: str) -> bool:
@@ -77,7 +77,7 @@ class Staging:
 
     @contextmanager
     def out_of_sight(self) -> Iterator[None]:
-        """Where folders can be swapped, a copy stands in meanwhile, and all changes appear in one step.
+        """Let a copy stand in for the folder, where they can be swapped, so that all changes appear at once.
 
         The folder itself comes back, since a terminal or a web server may have it open.
         """
@@ -112,7 +112,7 @@ def _move(source: Path, target: Path, undo: ExitStack) -> None:
 
 
 def _swap(one: Path, other: Path) -> None:
-    """Linux and macOS can do this in one step, and `os` has no name for it."""
+    """Exchange two folders in one step, as Linux and macOS can. `os` has no name for it."""
     system, working_folder, exchange = ctypes.CDLL(None), -100, 2
     if hasattr(system, "renameat2"):
         failed = system.renameat2(working_folder, bytes(one), working_folder, bytes(other), exchange)

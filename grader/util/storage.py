@@ -49,7 +49,7 @@ def adapter(kind: Any) -> Any:
 
 
 def to_json(value: Any, indent: int | None = 1) -> bytes:
-    """A dataclass as JSON. Half a surrogate pair, which UTF-8 cannot hold, becomes a question mark."""
+    """Encode a dataclass as JSON. Half a surrogate pair, which UTF-8 cannot hold, becomes a question mark."""
     import pydantic_core
 
     try:

@@ -14,7 +14,7 @@ _INVISIBLE = re.compile(
 
 
 def decode(data: bytes) -> str:
-    """The text that an editor or a spreadsheet saved, without its byte order mark. Never fails."""
+    """Return the text that an editor or a spreadsheet saved, without its byte order mark. Never fails."""
     from charset_normalizer import from_bytes
 
     fits = from_bytes(
@@ -24,12 +24,12 @@ def decode(data: bytes) -> str:
 
 
 def without_fences(text: str) -> str:
-    """Without the code fence that comes along from a chat or a web page. Lines keep their numbers."""
+    """Remove the code fence that comes along from a chat or a web page. Lines keep their numbers."""
     return re.sub(r"(?m)^```\w*(?=\r?$)", "", text)
 
 
 def clean(text: str) -> str:
-    """One line of visible characters, in Unicode's composed form."""
+    """Reduce the text to one line of visible characters, in Unicode's composed form."""
     visible = _INVISIBLE.sub("", " ".join(text.split()))
     return unicodedata.normalize("NFC", " ".join(visible.split()))
 
@@ -44,6 +44,6 @@ def first_few(names: Sequence[str], most: int) -> str:
 
 
 def quote(text: str) -> str:
-    """A user's text as it appears in a message."""
+    """Quote a user's text for a message: short and printable."""
     shown = "".join(letter if letter.isprintable() else "?" for letter in clean(text[:200]))
     return f"'{shorten(shown, 40)}'"

@@ -46,7 +46,7 @@ def command(context: click.Context, path: Path, run: bool, pack: bool, handout: 
 
 
 def _near_a_course(path: Path, context: click.Context) -> bool:
-    """There the code is probably someone else's, and the labels are within its reach."""
+    """Whether a course is near. There the code is probably someone else's, and could reach the labels."""
     places = (folder for start in (path.resolve(), Path.cwd()) for folder in (start, *start.parents))
     return bool(context.find_root().params["course"]) or any(
         (place / "course.toml").exists() for place in places

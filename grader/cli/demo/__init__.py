@@ -28,7 +28,7 @@ IDS = {
 
 
 def build(folder: Path, progress: Progress) -> Course:
-    """Leaves the class's hand-ins in `submissions/`. An earlier demo is taken up as it stands."""
+    """Make the course, with the hand-ins in `submissions/`. An earlier demo is taken up as it stands."""
     mark = folder / "private" / "demo"
     if not mark.exists():
         if folder.exists() and any(folder.iterdir()):
