@@ -18,7 +18,6 @@ GAPS = ("title", "sheet", "questions")
 
 
 def frame(overrides: Path | None = None) -> str:
-
     page = render("quiz.html", overrides, **{gap: f"⟦{gap}⟧" for gap in GAPS})
     if "⟦questions⟧" not in page:
         raise GraderError(f"The quiz.html in {overrides} shows no questions. Add {{{{ questions }}}} to it.")
@@ -26,7 +25,6 @@ def frame(overrides: Path | None = None) -> str:
 
 
 def quiz_page(title: str, sheet: int, public: Frozen) -> str:
-
     values = {
         "title": str(escape(title)),
         "sheet": str(sheet),

@@ -66,7 +66,6 @@ def typeset_key(variant: Variant, key: Frozen) -> Frozen:
 
 
 def prompt_html(variant: Variant) -> Markup:
-
     html = _html(variant["prompt"])
     if "figure" in variant:
         html += figure_html(variant["figure"])

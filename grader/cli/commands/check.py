@@ -30,9 +30,8 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
 
 
 def _show(title: str, problems: list[Problem]) -> list[Problem]:
-    verdict, colour = (
-        ("FAIL", "red") if errors(problems) else ("look", "yellow") if problems else ("ok", "green")
-    )
+    failed = errors(problems)
+    verdict, colour = ("FAIL", "red") if failed else ("look", "yellow") if problems else ("ok", "green")
     click.echo(f"{click.style(verdict.ljust(4), colour)}  {title}")
     show_problems(problems, indent="      ")
     return problems

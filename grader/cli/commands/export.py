@@ -73,7 +73,6 @@ def _refuse_while_open(course: Course, results: Results) -> None:
 
 
 def _write(export: Export, folder: Path, target: str, given: Path | None) -> list[Path]:
-
     files = {folder / name: content for name, content in export.files.items()}
     # Last time's mail to a team that is held now must not be sent with the rest.
     stale = [path for path in (folder / target).rglob("*") if path.is_file() and path not in files]

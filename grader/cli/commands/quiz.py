@@ -60,13 +60,11 @@ def command(
 
 
 def _list() -> None:
-
     sources = Registry().questions().values()
     show_table(["Topic", "Question", "Title"], ([each.topic, each.name, each.title] for each in sources))
 
 
 def _practise(topics: tuple[str, ...], count: int, seed: int | None) -> None:
-
     earned: dict[str, list[float]] = defaultdict(list)
     for number, question in enumerate(draw_questions(Registry().questions(), topics, count, seed), 1):
         source = question.source
@@ -83,7 +81,6 @@ def _practise(topics: tuple[str, ...], count: int, seed: int | None) -> None:
 
 
 def _ask(question: PracticeQuestion) -> float:
-
     while given := click.prompt("Answer (Enter to skip)", default="", show_default=False).strip():
         if reason := fault_of(given, question.variant):
             say(f"This cannot be read. {reason}", "yellow")
