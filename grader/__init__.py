@@ -15,13 +15,14 @@ from .model.schema import Layout, Schema
 from .util.files import File
 from .util.problems import GraderError, Problem, Refusal
 from .util.seeds import Seeds
+from .util.text import clean, decode
 
 if TYPE_CHECKING:
     from .authoring.releasing import release_challenge
     from .authoring.table_challenge import load_table_challenge
     from .course.folder import Course
     from .grading.run import RunOptions, grade
-    from .quiz import (
+    from .quiz.kinds import (
         Choice,
         Construction,
         Formula,
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
     from .reports import spreadsheet_text
     from .tables.grids import Grid, read_table
     from .teams.matching import Matcher
-    from .util.text import clean, decode
 
 __all__ = [
     "Bars",
@@ -97,20 +97,19 @@ __all__ = [
 
 # Loaded on first use, so that every command starts quickly.
 _MODULES = {
-    ".authoring.table_challenge": "load_table_challenge",
-    ".course.folder": "Course",
-    ".grading.run": "RunOptions grade",
-    ".quiz": "Choice Construction Formula Number Plot Question QuestionGenerator Select Whole generator",
-    ".teams.matching": "Matcher",
-    ".tables.grids": "Grid read_table",
-    ".util.text": "clean decode",
-    ".authoring.releasing": "release_challenge",
-    ".reports": "spreadsheet_text",
+    "authoring.table_challenge": "load_table_challenge",
+    "course.folder": "Course",
+    "grading.run": "RunOptions grade",
+    "quiz.kinds": "Choice Construction Formula Number Plot Question QuestionGenerator Select Whole generator",
+    "teams.matching": "Matcher",
+    "tables.grids": "Grid read_table",
+    "authoring.releasing": "release_challenge",
+    "reports": "spreadsheet_text",
 }
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names.split():
-            return getattr(import_module(module, __name__), name)
+            return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,21 +1,18 @@
 """What plugins can add. Every hook returns a list of named values."""
 
-from __future__ import annotations
-
+# mypy: disable-error-code="empty-body"
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pluggy
 
+from .model.challenge import Challenge
+from .model.metric import Metric
 from .model.people import Member, TeamDetails, Verified
 from .util.files import File
 from .util.problems import Problem
-
-if TYPE_CHECKING:
-    from .model.challenge import Challenge
-    from .model.metric import Metric
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")
@@ -93,7 +90,7 @@ class Export:
 
 @dataclass(frozen=True)
 class Exporter:
-    """`export(course, results, file)` gets the file that the instructor named, and `column=` if one was."""
+    """A way out for grades. `export(course, results, file)` gets the file named, and any `column=`."""
 
     name: str
     export: Callable[..., Export]
@@ -102,7 +99,7 @@ class Exporter:
 
 @dataclass(frozen=True)
 class Executor:
-    """`map(function, jobs, workers, scheduler)` yields the function's results as they finish."""
+    """A place to run jobs. `map(function, jobs, workers, scheduler)` yields the results as they finish."""
 
     name: str
     map: Callable[[Callable[[Any], Any], Sequence[Any], int, str | None], Iterable[Any]] = field(repr=False)
@@ -110,7 +107,7 @@ class Executor:
 
 @dataclass(frozen=True)
 class Loader:
-    """`load(path, metrics)` makes a `Challenge` of a course's file that ends in `name`, such as ".toml"."""
+    """A reader of files that end in `name`, such as ".toml". `load(path, metrics)` makes a `Challenge`."""
 
     name: str
     load: Callable[..., Challenge]
@@ -119,40 +116,33 @@ class Loader:
 @hookspec
 def grader_loaders() -> list[Loader]:
     """Kinds of file, besides Python, that describe a challenge."""
-    return []
 
 
 @hookspec
 def grader_challenges() -> list[Challenge]:
     """Challenges that a course can release."""
-    return []
 
 
 @hookspec
 def grader_metrics() -> list[Metric]:
     """Metrics that a TOML challenge can name."""
-    return []
 
 
 @hookspec
 def grader_questions() -> list[Any]:
     """Question generators that a quiz can name."""
-    return []
 
 
 @hookspec
 def grader_sources() -> list[Source]:
     """Ways in which hand-ins arrive."""
-    return []
 
 
 @hookspec
 def grader_exporters() -> list[Exporter]:
     """Ways in which grades leave."""
-    return []
 
 
 @hookspec
 def grader_executors() -> list[Executor]:
     """Places where teams' code is re-run."""
-    return []

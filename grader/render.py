@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import Element, tostring
 
 from markupsafe import Markup, escape
 
@@ -16,8 +17,6 @@ from .model.exhibits import Table
 from .util.problems import GraderError
 
 if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
-
     import jinja2
     from markdown_it import MarkdownIt
 
@@ -87,18 +86,18 @@ def _environment(overrides: Path | None, files: frozenset[Path], cache: Path | N
 
 
 def markdown(text: str) -> Markup:
-    """Markdown with $mathematics$ as MathML. HTML in it stays text."""
+    """Typeset Markdown, with $mathematics$ as MathML. HTML in it stays text."""
     return Markup(_parser().render(text))
 
 
 def maths(text: str) -> Markup:
-    """A line of plain text in which only $mathematics$ is typeset."""
+    """Typeset only the $mathematics$ in a line of plain text."""
     pieces = re.split(r"\$(\S(?:[^$]*\S)??)\$", text)
     return Markup().join(Markup(_mathml(piece)) if place % 2 else piece for place, piece in enumerate(pieces))
 
 
 def commands(text: str) -> Markup:
-    """Plain text with `commands` set as code."""
+    """Set the `commands` in plain text as code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
@@ -119,8 +118,6 @@ def _parser() -> MarkdownIt:
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, display: bool = False) -> str:
-    from xml.etree.ElementTree import tostring
-
     from latex2mathml.converter import convert_to_element
 
     try:
@@ -158,7 +155,7 @@ def number(value: Any) -> str:
 
 
 def cell(value: Any) -> str:
-    """Four digits of a measurement, and a dash for what is absent."""
+    """Format a measurement with four digits, and what is absent as a dash."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "–"
     if isinstance(value, float):
@@ -178,7 +175,7 @@ def plural(count: float, noun: str) -> str:
 
 
 def share(part: float | None, whole: float) -> float:
-    """A percentage for drawing, between 0 and 100."""
+    """Return a percentage for drawing, between 0 and 100."""
     return round(100 * min(abs(part / whole), 1), 1) if part and whole and math.isfinite(part / whole) else 0
 
 

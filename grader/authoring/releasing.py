@@ -14,13 +14,12 @@ from ..course.folder import Course
 from ..course.release import RECORD, Record, Release
 from ..model.handout import MANIFEST
 from ..registry import Registry
-from ..reports import warm_up
+from ..reports.caching import warm_up
 from ..teams.register import current_register
 from ..util import storage
-from ..util.problems import GraderError, Problem
+from ..util.problems import GraderError, Problem, errors
 from ..util.staging import NOTICE, Staging
 from .baseline import encode, inputs
-from .checks import check_draft
 from .draft import Draft, blame, next_draft
 
 
@@ -50,11 +49,13 @@ def release_challenge(
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
             _put_in_force(course, old)
             return Released(old, new=False, problems=tuple(_record_teams(course, name)))
-        coming = next_draft(course, name, registry, redraw=redraw, data=data, live=live)
-        problems = check_draft(coming.draft, coming.seeds, registry, data)
-        if errors := [problem for problem in problems if problem.severity == "error"]:
-            raise GraderError("\n".join([f"{name} was not released:", *(f"- {error}" for error in errors)]))
-        release = _freeze(course, coming.draft, next(registry.origins(name)), coming.draw)
+        from .checks import check_draft  # It loads pandas.
+
+        draft, seeds, draw = next_draft(course, name, registry, redraw=redraw, data=data, live=live)
+        problems = check_draft(draft, seeds, registry, data)
+        if faults := errors(problems):
+            raise GraderError("\n".join([f"{name} was not released:", *(f"- {fault}" for fault in faults)]))
+        release = _freeze(course, draft, next(registry.origins(name)), draw)
         warm_up(course, release.record.bound)
         _put_in_force(course, release)
         problems += _record_teams(course, name)

@@ -1,18 +1,18 @@
 """What a challenge's TOML file can say."""
 
-from __future__ import annotations
-
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from ..model.settings import Amount, Section
 from ..util.problems import GraderError
+from ..util.storage import require_format
 from ..util.text import decode
 
 FORMAT = 1
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
 
 class TableSettings(Section):
@@ -29,23 +29,18 @@ class TableSettings(Section):
     target: str
     metric: str
     positive: str | bool | int | float | None = None
-    drop: tuple[str, ...] = ()
+    drop: Names = ()
     test_share: float | None = Field(None, gt=0, lt=1)
     group: str | None = None
     time: str | None = None
     shuffle: bool = False
     baseline: str = "linear"
     margin: Amount | None = None
-    quiz: tuple[str, ...] = ()
+    quiz: Names = ()
     questions: tuple[dict[str, Any], ...] = ()
 
-    @field_validator("drop", "quiz", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
-
     @model_validator(mode="after")
-    def _consistent(self) -> TableSettings:
+    def _consistent(self) -> Self:
         is_split = bool(self.train or self.test or self.solution)
         if bool(self.data) == is_split or bool(self.train) != bool(self.test):
             raise ValueError("give either one table as data, or train and test with their solution")
@@ -71,11 +66,8 @@ def read_settings(path: Path) -> TableSettings:
         raise GraderError(
             f'{path.name} is not valid TOML: {error}. Put text in "straight quotes", and write paths with /.'
         ) from error
-    if isinstance(version := values.get("format"), int) and version > FORMAT:
-        raise GraderError(
-            f"{path.name} has format {version}, and this version reads up to {FORMAT}. "
-            "Upgrade challenge-grader."
-        )
+    if isinstance(version := values.get("format"), int):
+        require_format(path.name, version, FORMAT)
     return settings_from(values, path.name)
 
 

@@ -24,28 +24,33 @@ COLOURS = {
 }
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
-course_option = click.option("--course", type=FOLDER, help="The course. By default, found from here upward.")
+course_option = click.option(
+    "--course",
+    type=FOLDER,
+    help="The course. By default, found from here upward.",
+    # It may also stand before the command's name.
+    callback=lambda context, _, given: given or context.find_root().params.get("course"),
+)
 handout_option = click.option(
     "--handout", type=FOLDER, help="The handout. By default, found from here upward."
 )
 
 
 def pass_course(function: Callable[..., None]) -> Callable[..., None]:
-    """Adds --course, and passes the Course as `course`."""
+    """Add --course to a command, and pass it the Course as `course`."""
 
     @course_option
     @wraps(function)
     def with_course(course: Path | None, **options: Any) -> None:
         from ..course.folder import Course
 
-        given = course or click.get_current_context().find_root().params.get("course")
-        function(course=Course.find(given), **options)
+        function(course=Course.find(course), **options)
 
     return with_course
 
 
 def printable(text: object) -> str:
-    """Without control characters, and without what this terminal cannot encode."""
+    """Replace control characters, and what this terminal cannot encode, with question marks."""
     plain = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", str(text))
     encoding = sys.stdout.encoding or "utf-8"
     return plain.encode(encoding, "replace").decode(encoding)
@@ -63,7 +68,7 @@ def show_problems(problems: Iterable[Problem], indent: str = "") -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[str] = ()) -> None:
-    """Laid out by hand, since rich's own tables take seconds for a large class."""
+    """Print a table. It is laid out by hand, since rich's own tables take seconds for a large class."""
     from rich.cells import cell_len
 
     lines = [list(header), *([" ".join(printable(cell).split()) for cell in row] for row in rows)]
@@ -87,6 +92,6 @@ def progress(items: Iterable[T], total: int, label: str) -> Iterable[T]:
 
 
 def shown(path: Path) -> str:
-    """As short as it can be typed from here."""
+    """Return the path as short as it can be typed from here."""
     here = Path.cwd().resolve()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)

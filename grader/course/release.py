@@ -1,14 +1,12 @@
 """A frozen release. Grading only reads it, and checks what it reads."""
 
-from __future__ import annotations
-
 import io
 import json
 import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -45,7 +43,7 @@ class Release:
     record: Record
 
     @classmethod
-    def open(cls, course: Course, name: str) -> Release:
+    def open(cls, course: Course, name: str) -> Self:
         if name not in (released := course.released()):
             others = f" Released: {', '.join(released)}." if released else ""
             if not any(Registry(course.root).origins(name)):
@@ -69,7 +67,7 @@ class Release:
 
     @cached_property
     def handout(self) -> Handout:
-        """The course's own copy, which nobody has worked in."""
+        """The course's own copy of the handout, which nobody has worked in."""
         for name in f"handout/{MANIFEST}", f"handout/{QUIZ}":
             if name in self.record.files:
                 self.read(name)
@@ -89,7 +87,7 @@ class Release:
 
     @property
     def test_checksum(self) -> str:
-        """Predictions carry over to another release only if this stays the same."""
+        """The test file's checksum. Predictions carry over to another release only if it is the same."""
         return self.handout.manifest.files[self.handout.manifest.layout.test]
 
     @cached_property
@@ -130,7 +128,7 @@ class Release:
 
     @cached_property
     def test_inputs(self) -> np.ndarray:
-        """Kept where the challenge draws its rows."""
+        """The test rows as an array. They are kept if the challenge draws pictures of its rows."""
         test = self.handout.manifest.layout.test
         return self._load(f"handout/{test}" if test.endswith(".npy") else "test_inputs.npy")
 

@@ -1,20 +1,19 @@
 """A part of a hand-in, and ways to pick among its files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from ..util.files import File
 from ..util.problems import Problem
+from ..util.text import first_few
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Part(Generic[T]):
-    """With files and no value, the part is there and cannot be read."""
+    """One part of a hand-in. With files and no value, it is there and cannot be read."""
 
     value: T | None = None
     files: tuple[File, ...] = ()
@@ -32,6 +31,4 @@ def outermost(files: Sequence[File]) -> list[File]:
 
 
 def listed(files: Sequence[File]) -> str:
-    return ", ".join(file.path for file in files[:6]) + (
-        f" and {len(files) - 6} more" if len(files) > 6 else ""
-    )
+    return first_few([file.path for file in files], 6)

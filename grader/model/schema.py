@@ -21,6 +21,10 @@ class Layout:
     placeholder: int | float | None = None
     """Fills the target column of the test table. None leaves that column out."""
 
+    @property
+    def files(self) -> list[str]:
+        return [name for name in (self.train, self.test, self.labels) if name]
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -50,6 +54,13 @@ class Schema:
     @property
     def numbered_targets(self) -> list[str]:
         return [f"{self.target}_{number}" for number in range(1, self.width + 1)]
+
+    @property
+    def answer_columns(self) -> list[str]:
+        """The headings of a hand-in as we write it, without that of the ids."""
+        if self.kind == "probabilities" and len(self.classes) > 2:
+            return [str(label) for label in self.classes]
+        return self.numbered_targets if self.width > 1 else [self.target]
 
     def written(self, values: np.ndarray) -> np.ndarray:
         """Return the values with labels in place of their positions."""

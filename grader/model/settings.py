@@ -1,12 +1,10 @@
 """`course.toml`."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -17,7 +15,6 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
-    field_validator,
     model_validator,
 )
 
@@ -54,6 +51,7 @@ def _zone(name: Any) -> ZoneInfo:
 
 
 Moment = Annotated[datetime, BeforeValidator(_needs_time_of_day), AfterValidator(_in_course_zone)]
+ZoneName = Annotated[str, AfterValidator(lambda name: _zone(name).key)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(gt=0)]
 Part = Literal["team", "code", "method", "quiz"]
@@ -80,7 +78,7 @@ class Ruling(Section):
     accept: bool = False
 
     @model_validator(mode="after")
-    def _decides_something(self) -> Ruling:
+    def _decides_something(self) -> Self:
         if self.status is None and self.points is None and not self.accept:
             raise ValueError("give a status, points, or accept = true")
         return self
@@ -110,14 +108,14 @@ class Rules(Section):
     """From the prize's name to its winners."""
 
     @model_validator(mode="after")
-    def _consistent(self) -> Rules:
+    def _consistent(self) -> Self:
         for team, until in self.extensions.items():
             if self.deadline and until < self.deadline:
                 raise ValueError(f"the extension for '{team}' ends before the deadline")
         return self
 
     def open_until(self, now: datetime) -> datetime | None:
-        """When the last deadline or extension ends, if that is still to come."""
+        """Return when the last deadline or extension ends, if that is still to come."""
         last = max(filter(None, [self.deadline, *self.extensions.values()]), default=None)
         return last if last and not is_late(now, last) else None
 
@@ -125,17 +123,12 @@ class Rules(Section):
 class Settings(Section):
     format: Literal[1] = 1
     title: str = "Machine Learning"
-    time_zone: str | None = None
+    time_zone: ZoneName | None = None
     challenges: dict[str, Rules] = {}
-
-    @field_validator("time_zone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        return _zone(name).key
 
 
 def is_late(arrived: datetime, deadline: datetime) -> bool:
-    """The deadline's own second is still on time."""
+    """Whether it arrived after the deadline, whose own second is still on time."""
     return arrived.replace(microsecond=0).timestamp() > deadline.timestamp()
 
 

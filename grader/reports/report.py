@@ -1,12 +1,9 @@
 """The pages of one grading run."""
 
-from __future__ import annotations
-
 from collections import Counter
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..course.release import Release
 from ..model.results import Results, TeamResult
 from ..quiz import Solved, solutions
 from ..render import Pages, markdown, maths
@@ -15,9 +12,6 @@ from . import audience, overview
 from .axis import Axis
 from .caching import kept
 from .scores import Scores
-
-if TYPE_CHECKING:
-    from ..course.release import Release
 
 OUTCOMES = {
     "reproduced": "ran and reproduced the predictions",
@@ -33,7 +27,7 @@ OUTCOMES = {
 def render_team(
     results: Results, team: TeamResult, release: Release | None = None, overrides: Path | None = None
 ) -> str:
-    """Without the `release`, the quiz has its marks but no worked solutions."""
+    """Return a team's page. Without the `release`, the quiz has its marks but no worked solutions."""
     return Report(results, release, overrides).team(team)
 
 
@@ -46,7 +40,7 @@ def render_public(results: Results, overrides: Path | None = None) -> str:
 
 
 class Report:
-    """Does once what all pages share."""
+    """Renders the pages of one grading run, and does once what they all share."""
 
     def __init__(
         self, results: Results, release: Release | None, overrides: Path | None, cache: Path | None = None
@@ -54,6 +48,8 @@ class Report:
         self.results, self.release = results, release
         self.pages = Pages(overrides, cache)
         self.scores = Scores.around(results.baseline, results.pass_mark, results.metric.higher_is_better)
+        self.ranked = [team for team in results.teams if team.rank is not None]
+        self.board_scores = self.scores.telling_apart(t.score for t in self.ranked if t.score is not None)
         self.shared = audience.without_class(results)
         self.helpers = {"markdown": kept(markdown, cache), "maths": kept(maths, cache), "outcomes": OUTCOMES}
 
@@ -101,16 +97,8 @@ class Report:
         )
 
     def solutions(self, sheet: int | None) -> dict[str, Solved]:
-        """By the name of the question."""
+        """Return a quiz sheet's solutions by the name of the question."""
         if sheet is None or self.release is None:
             return {}
         solved = solutions(sheet, self.release.handout.quiz, self.release.quiz_keys)
         return {question.name: question for question in solved}
-
-    @cached_property
-    def ranked(self) -> list[TeamResult]:
-        return [team for team in self.results.teams if team.rank is not None]
-
-    @cached_property
-    def board_scores(self) -> Scores:
-        return self.scores.telling_apart(team.score for team in self.ranked if team.score is not None)

@@ -1,11 +1,10 @@
 """Putting the reports on disk, all of them or none."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..course.folder import Course
+from ..course.release import Release
 from ..model.results import Results
 from ..util import storage
 from ..util.problems import GraderError
@@ -13,10 +12,6 @@ from ..util.staging import NOTICE, Staging
 from .caching import clear_leftovers, folders
 from .grades import grades_csv
 from .report import Report
-
-if TYPE_CHECKING:
-    from ..course.folder import Course
-    from ..course.release import Release
 
 RECORD = "results.json"
 
@@ -50,7 +45,7 @@ def write_reports(course: Course, results: Results, release: Release | None) -> 
 
 
 def _switch(private_files: Staging, public_files: Staging, command: str) -> None:
-    """No system changes two folders in one step: the public page follows the record at once."""
+    """Move the new files in. No system changes two folders in one step: the public page follows at once."""
     with public_files.out_of_sight(), private_files.out_of_sight(), ExitStack() as undo:
         for files in private_files, public_files:
             files.move_in(undo, NOTICE, command)

@@ -21,19 +21,17 @@ from . import workspace
 from .environment import command, variables
 from .holdout import hold_out
 from .job import Folder, Job, Limits, Trace
-from .plan import STARTER, data_names, given_names, plan, starter_text
+from .plan import STARTER, given_names, plan, starter_text
 from .runner import Runner
 from .summary import RunSummary, summarise
 
 
-def run_own_code(
-    files: Sequence[File], handout: Handout, sandbox: bool, rules: Rules | None = None
-) -> list[Problem]:
+def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list[Problem]:
     """Run the whole hand-in in `files`, and report how it ends and whether it is likely to pass.
 
     Without `sandbox`, the code runs in a scratch folder with the user's own rights, and no limits.
     """
-    manifest, limits = handout.manifest, Limits.of(rules or Rules())
+    manifest, limits = handout.manifest, Limits.of(Rules())
     predictions = read_hand_in(files, handout).predictions
     output = predictions.files[0].path if predictions.value is not None else None
     work = Work("", "", predictions.value, tuple(files), prediction_file=output)
@@ -82,7 +80,7 @@ def run_own_code(
 def _read_data(handout: Handout) -> dict[str, bytes]:
     paths = {name: handout.folder / name for name in given_names(handout.manifest)}
     data = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
-    for name in data_names(handout.manifest):
+    for name in handout.manifest.layout.files:
         if storage.checksum(data.get(name, b"")) != handout.manifest.files[name]:
             raise GraderError(f"{paths[name]} is missing or was changed. Take it from the handout again.")
     return data
