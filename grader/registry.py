@@ -119,12 +119,17 @@ class Registry:
             for value in values:
                 if not isinstance(value, VALUE_TYPES[kind]) or not isinstance(value.name, str):  # type: ignore[attr-defined]
                     raise TypeError(f"grader_{kind} returned a {type(value).__name__}")
-                if kind == "challenges":
+                if kind == "challenges" and not self._is_released(value.name):  # type: ignore[attr-defined]
                     check_challenge_name(value.name)  # type: ignore[attr-defined]
             return values
         except (Exception, SystemExit) as error:
             self._report(f"This plugin is broken: {describe(error)}", "The others still work.", plugin)
             return []
+
+    def _is_released(self, name: str) -> bool:
+        """Tell whether the challenge is released, and so keeps a name that a command has since taken."""
+        releases = self.course_root.glob("private/releases/*") if self.course_root else ()
+        return any(folder.name == name for folder in releases)
 
     def _manager(self, plugin: Plugin) -> pluggy.PluginManager | None:
         """Load the plugin into a manager of its own, so that a fault can be traced to it."""

@@ -43,7 +43,7 @@ def command(
     A path is a folder or archive of hand-ins, a download from Moodle or Canvas, mail, or one hand-in.
     Without a path, the stored attempts are graded again.
     """
-    name = context.info_name or ""
+    name = (context.info_name or "").removeprefix(":")  # For a challenge that is named like a command.
     if not run and (fresh or executor or scheduler):
         raise click.UsageError("--fresh, --executor and --scheduler go with --run.")
     try:

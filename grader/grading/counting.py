@@ -124,7 +124,7 @@ def _passed_over(
 
 
 def _doubts(main: Attempt, eligible: list[Attempt], readings: Mapping[str, Reading]) -> list[Problem]:
-    """What stands in the way of saying that `main` is the team's last word."""
+    """Return what stands in the way of saying that `main` is the team's last word."""
     holds = []
     if main.content.draft:
         holds.append(Problem("error", "The hand-in is a draft that was never submitted."))
@@ -144,7 +144,7 @@ def _doubts(main: Attempt, eligible: list[Attempt], readings: Mapping[str, Readi
 
 
 def _by_two_teams(one: Attempt, other: Attempt, readings: Mapping[str, Reading]) -> bool:
-    """As when a roster's groups are exercise classes. Team-mates who each name only themselves are not."""
+    """Tell whether the attempts name wholly different teams, as in a roster of exercise classes."""
     ours, theirs = (_part(attempt, readings[attempt.id], "team").value for attempt in (one, other))
     if not (ours and theirs and ours.members and theirs.members):
         return False
@@ -171,7 +171,7 @@ def _files_of(attempt: Attempt) -> tuple[str, str]:
 
 
 def _surely_before(one: Attempt, other: Attempt) -> bool:
-    """Given that `in_order` puts it first."""
+    """Tell whether the first attempt, which `in_order` puts first, is known to have come earlier."""
     if one.content.arrived and other.content.arrived:
         return one.content.arrived < other.content.arrived or one.order < other.order
     if other.content.arrived or one.content.source != other.content.source:

@@ -109,7 +109,7 @@ def grade(
 
 
 def _check_challenge_names(course: Course, registry: Registry) -> None:
-    """A deadline under a misspelt heading would pass every late hand-in."""
+    """Refuse settings under a misspelt heading, where a deadline would pass every late hand-in."""
     for name in set(course.settings.challenges) - set(course.released()):
         if not any(registry.origins(name)) and not any(course.root.glob(f"challenges/{name}*")):
             known = {*registry.challenges(), *course.released()}

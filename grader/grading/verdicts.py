@@ -31,7 +31,7 @@ class Judge:
     diagnostics: Sequence[Diagnostic] = ()
 
     def decide(self, review: Review, predictions: np.ndarray | None) -> tuple[TeamResult, Estimate | None]:
-        """A failure stays with its team."""
+        """Return the team's result and its score. A failure stays with its team."""
         team = review.team
         result = TeamResult(
             team.name,
@@ -98,7 +98,7 @@ class Judge:
         ), estimate
 
     def _diagnose(self, predictions: np.ndarray) -> tuple[list[Exhibit], list[Problem]]:
-        """A broken picture costs nobody a grade."""
+        """Return the team's diagnostics, and the faults of any. A broken picture costs nobody a grade."""
         exhibits, trouble = diagnose(self.scorer, predictions, self.release.baseline_predictions), []
         for diagnostic in self.diagnostics:
             try:
@@ -138,7 +138,7 @@ class Judge:
 
 
 def _plain(exhibit: object) -> Exhibit:
-    """A plugin's exhibit with NumPy's numbers made Python's, checked now and not when it is stored."""
+    """Return a plugin's exhibit with Python's numbers for NumPy's, checked before it is stored."""
     from pydantic_core import to_json
 
     from ..util.storage import adapter

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def _predictions(review: Review, rerun: Rerun | None, by_code: bool) -> np.ndarray | None:
-    """Those that are scored. Under `score_from = "code"` they are the re-run's."""
+    """Return the predictions to score. Under `score_from = "code"` they are the re-run's."""
     if not review.work:
         return None
     review.attention += rerun.attention if rerun else ()

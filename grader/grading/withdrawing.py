@@ -14,7 +14,7 @@ from ..util.problems import GraderError
 def withdraw(
     course: Course, name: str, references: Sequence[str], *, reason: str | None = None, undo: bool = False
 ) -> list[Attempt]:
-    """A reference is an attempt's id, or the name of a hand-in whose attempts all hold the same files."""
+    """Set attempts aside, or bring them back. Each is named by its id, or by its hand-in's name."""
     state = "withdrawn" if undo else "active"
     handout = Release.open(course, name).handout
     with course.lock(), current_register(course) as register:
@@ -46,7 +46,7 @@ def withdraw(
 
 
 def _successor(attempt: Attempt, attempts: Sequence[Attempt]) -> Attempt | None:
-    """What now stands in its place in a mirrored folder."""
+    """Return what now stands in the attempt's place in a mirrored folder."""
     slot = attempt.content.place, attempt.content.child
     active = (other for other in attempts if other.state == "active" and other.content.child)
     return next((other for other in active if (other.content.place, other.content.child) == slot), None)

@@ -98,7 +98,7 @@ class Tokens:
 
 
 def plain(typed: str) -> str:
-    """Without what mail programs and keyboards do to a token."""
+    """Return the token without what mail programs and keyboards do to it."""
     return re.sub("[^a-z0-9]", "", fold(typed))
 
 
@@ -107,5 +107,5 @@ def id_of(typed: str) -> str:
 
 
 def _digest(typed: str) -> str:
-    """A token is random and long, so a slow hash would add nothing."""
+    """Return the token's hash. It is random and long, so a slow hash would add nothing."""
     return storage.checksum(plain(typed).encode())

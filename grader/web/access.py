@@ -42,7 +42,7 @@ class Gate:
 
 
 def identify() -> ResponseReturnValue | None:
-    """Runs before every request, so that a route is closed unless it is named here."""
+    """Find who is asking, before every request, so that a route is closed unless it is named here."""
     tokens = Tokens(register().database)
     if request.blueprint == "api":
         typed = request.authorization.token if request.authorization else None

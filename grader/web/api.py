@@ -23,7 +23,7 @@ def terms(name: str) -> dict[str, Any]:
 
 @routes.post("/<name>/uploads")
 def upload(name: str) -> tuple[dict[str, Any], int]:
-    """The body is one file, and `?file=` its name."""
+    """Take an upload. The body is one file, and `?file=` its name."""
     if not (file_name := tidy(request.args.get("file", "")).rpartition("/")[2]):
         raise Declined.because(400, "The upload has no name.", "Add ?file=predictions.csv to the address.")
     attempt_id = Visit(name).receive([File.of(file_name, request.get_data())])

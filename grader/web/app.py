@@ -35,7 +35,7 @@ class Sessions(SecureCookieSessionInterface):
 def create_app(
     root: Path, max_upload: int = 50_000_000, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
 ) -> Flask:
-    """Raises GraderError if the course cannot be read."""
+    """Return the course's application. Raises GraderError if the course cannot be read."""
     site = Site(root)
     seeds = site.course.seeds
     app = Flask(__name__, static_folder=None)
@@ -77,7 +77,7 @@ def _declined(declined: Declined) -> ResponseReturnValue:
 
 
 def _failed(error: HTTPException) -> ResponseReturnValue:
-    """The cause of a fault goes to the log alone, since it may name private files or quote labels."""
+    """Explain an HTTP error. A fault's cause goes to the log alone, since it may quote labels."""
     message, hint = error.description or error.name, None
     if isinstance(error, CSRFError):
         message, hint = (

@@ -59,7 +59,7 @@ class Board:
         return climb.steps
 
     def _uploads(self, team: Team) -> Sequence[Attempt]:
-        """Hand-ins that came another way are under no quota, and so get no live score."""
+        """Return the attempts that get a live score. Those that came another way are under no quota."""
         uploads = [
             attempt
             for attempt in team.attempts

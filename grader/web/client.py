@@ -32,7 +32,7 @@ class Server:
     token: str = field(repr=False)
 
     def submit(self, challenge: str, path: Path, handout: Handout | None) -> dict[str, Any]:
-        """The receipt. A folder is packed as `grade validate --pack` does it, and so needs the `handout`."""
+        """Upload the path and return the receipt. A folder is packed first, which needs the `handout`."""
         place = f"/api/challenges/{quote(challenge, safe='')}"
         terms = self._call(place)
         if handout and handout.manifest.files[handout.manifest.layout.test] != terms["test_checksum"]:
@@ -98,7 +98,7 @@ def problems_in(reply: dict[str, Any]) -> list[Problem]:
 
 
 def server_address(typed: str) -> str:
-    """Also from the address of any page, as copied from the browser."""
+    """Return the server's address, also from that of any page, as copied from the browser."""
     try:
         parts = urlsplit(typed.strip() if "://" in typed else f"https://{typed.strip()}")
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.username:

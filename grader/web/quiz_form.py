@@ -41,7 +41,7 @@ def quiz(name: str) -> ResponseReturnValue:
 
 
 def _changes(names: Sequence[str]) -> dict[str, str]:
-    """Only what was edited, so that team-mates who share out the questions do not undo each other."""
+    """Return only the edited answers, so that team-mates do not undo each other's."""
     typed = {name: " ".join(request.form.get(name, "").split())[: MAX_LENGTH + 1] for name in names}
     return {name: text for name, text in typed.items() if text != request.form.get(f"was-{name}", "")}
 

@@ -1,19 +1,14 @@
 """What a team is told of one attempt, in the browser and by `grade submit` alike."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..handins.attempt import Upload
 from ..model.results import Receipt
 from ..util.problems import Problem
+from .context import Visit
 from .receiving import own_problems
 from .team_view import TeamView
-
-if TYPE_CHECKING:
-    from .context import Visit
 
 LATE = Problem(
     "error", "This came after your deadline.", "It is kept, and counts only if your instructor extends that."

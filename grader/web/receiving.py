@@ -110,7 +110,7 @@ def kind_of(reading: Reading | None, rules: Rules) -> UploadKind:
 
 
 def own_problems(reading: Reading, kind: UploadKind, rules: Rules) -> list[Problem]:
-    """What is wrong with these files. A part that they lack may be in another attempt."""
+    """Return what is wrong with these files. A part that they lack may be in another attempt."""
     parts = reading.team, reading.code, reading.method, reading.quiz
     excused = kind == "follow-up" or (kind == "scored" and rules.score_from == "code")
     first = [] if excused and errors(reading.predictions.problems) else reading.predictions.problems
@@ -142,7 +142,7 @@ def _read(served: ServedRelease, hand_in: HandIn) -> tuple[Reading | None, int]:
 
 
 def _checksum(files: Sequence[File]) -> str:
-    """Of the one file as it was sent, so that a team can check it; else of all their checksums."""
+    """Return the checksum of the one file as it was sent, or else that of all their checksums."""
     sums = []
     for file in files:
         with file.open() as stream:

@@ -34,7 +34,7 @@ class Channel(HTTPChannel):
 
 
 def listen(app: Flask, host: str, port: int, proxy: str | None = None) -> tuple[Any, str]:
-    """The server, which `run()` starts, and its address. Only the `proxy` is believed about a client."""
+    """Return the server, which `run()` starts, and its address. Only `proxy` is believed about clients."""
     service: Service = app.extensions["grader"]
     service.site.load(service.clock())
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

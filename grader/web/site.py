@@ -65,14 +65,14 @@ class Site:
             self.served(name)
 
     def faults(self) -> list[Problem]:
-        """For the instructor."""
+        """Return, for the instructor, why an edited file is not in force."""
         hint = "The server goes on with the last version that it could read."
         return [
             Problem("error", loaded.fault, hint) for loaded in list(self._loaded.values()) if loaded.fault
         ]
 
     def _current(self, key: str, stamp: object, load: Callable[[], T], keep: bool = False) -> T:
-        """With `keep`, a slip in a file that is edited by hand does not stop the uploads."""
+        """Return a value, loaded anew if its stamp has changed. With `keep`, a failure leaves the last."""
         with self._lock:
             last = self._loaded.get(key)
             if not last or last.stamp != stamp:
@@ -87,7 +87,7 @@ class Site:
 
 
 def _contents(*paths: Path) -> tuple[bytes | None, ...]:
-    """The files are small, and a time stamp can miss a quick second change."""
+    """Return the files' bytes. They are small, and a time stamp can miss a quick second change."""
 
     def read(path: Path) -> bytes | None:
         try:

@@ -1,5 +1,6 @@
 import pytest
 
+from grader.model.commands import COMMANDS
 from grader.registry import Registry
 
 HEAD = "from grader import *\n"
@@ -30,6 +31,13 @@ def test_a_broken_plugin_is_named_and_the_others_work(toy, source, said):
     (problem,) = registry.problems
     assert problem.location == "challenges/bad.py"
     assert said in problem.message
+
+
+def test_a_released_challenge_keeps_a_name_that_a_command_takes_later(classroom, grade, monkeypatch):
+    monkeypatch.setitem(COMMANDS, "toy", "A later command.")
+    classroom.write({"a.csv": classroom.predictions()})
+    assert "toy" in Registry(classroom.root).challenges()
+    assert "1 passed" in grade(":toy", "submissions").output
 
 
 def test_a_name_offered_twice_is_refused(toy, grade):

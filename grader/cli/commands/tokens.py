@@ -1,4 +1,3 @@
-import csv
 from pathlib import Path
 
 import click
@@ -6,7 +5,7 @@ import click
 from ...course.folder import Course
 from ...model.people import Member
 from ...render import moment
-from ...reports import spreadsheet_text
+from ...reports.grades import spreadsheet_csv, spreadsheet_text
 from ...teams.accounts import Accounts
 from ...teams.register import current_register
 from ...teams.tokens import INSTRUCTOR, Account
@@ -73,14 +72,13 @@ def _write(table: Path, issued: dict[Account, str], accounts: Accounts) -> None:
         table.touch(mode=0o600, exist_ok=False)
     except FileExistsError:
         raise GraderError(f"{table} exists, and may hold tokens. Name a new file.") from None
-    with table.open("w", encoding="utf-8-sig", newline="") as stream:
-        writer = csv.writer(stream)
-        writer.writerow(["team", "name", "email", "token", "id"])
-        for account, text in issued.items():
-            student = accounts.students.records.get(account.student or 0)
-            member = student.member if student else Member()
-            cells = (student and student.team) or account.name, member.name, member.email, text, member.id
-            writer.writerow([spreadsheet_text(cell or "") for cell in cells])
+    rows = [["team", "name", "email", "token", "id"]]
+    for account, text in issued.items():
+        student = accounts.students.records.get(account.student or 0)
+        member = student.member if student else Member()
+        cells = (student and student.team) or account.name, member.name, member.email, text, member.id
+        rows.append([spreadsheet_text(cell or "") for cell in cells])
+    table.write_bytes(spreadsheet_csv(rows))
 
 
 def _list(course: Course, accounts: Accounts) -> None:

@@ -229,7 +229,7 @@ def test_equal_claims_stay_a_question_until_the_student_is_put_into_a_team(class
     assert table(classroom, grade)["101"] == "held"
 
 
-@pytest.mark.parametrize("order", permutations(["Li Wei/101", "W. Li/102", "Wei Li/102"]))
+@pytest.mark.parametrize("order", [*permutations(["Li Wei/101", "W. Li/102", "Wei Li/102"])])
 def test_one_id_has_one_row(classroom, grade, order):
     for folder, member in zip("abc", order, strict=True):
         hand_in(classroom, folder, member)
