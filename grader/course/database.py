@@ -20,7 +20,8 @@ CREATE TABLE IF NOT EXISTS chunks (checksum TEXT, part INTEGER, deflated BLOB, P
 CREATE TABLE IF NOT EXISTS records (
     serial INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT, kind TEXT, key TEXT, value BLOB,
     UNIQUE (scope, kind, key));
-CREATE INDEX IF NOT EXISTS changes ON records (scope, serial);
+CREATE INDEX IF NOT EXISTS changes ON records (scope, kind, serial);
+CREATE INDEX IF NOT EXISTS versions ON records (scope, serial);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -68,9 +69,13 @@ class Database:
             raise
         self.execute("RELEASE step" if nested else "COMMIT")
 
-    def all(self, kind: type[T], scope: str = "") -> dict[str, T]:
-        query = "SELECT key, value FROM records WHERE scope = ? AND kind = ? ORDER BY key"
-        return {key: _parse(kind, value) for key, value in self.execute(query, [scope, _name(kind)])}
+    def all(self, kind: type[T], scope: str = "", since: int = 0) -> dict[str, T]:
+        """Return the records by key: all, or those that were put after the scope's version `since`."""
+        query = (
+            "SELECT key, value FROM records INDEXED BY changes WHERE scope = ? AND kind = ? AND serial > ?"
+        )
+        rows = sorted(self.execute(query, [scope, _name(kind), since]))
+        return {key: _parse(kind, value) for key, value in rows}
 
     def get(self, kind: type[T], scope: str = "", key: str = "") -> T | None:
         query = "SELECT value FROM records WHERE scope = ? AND kind = ? AND key = ?"
@@ -86,9 +91,9 @@ class Database:
         query = "DELETE FROM records WHERE scope = ? AND kind = ? AND key = ?"
         return self.execute(query, [scope, _name(kind), key]).rowcount > 0
 
-    def version(self, scope: str) -> int | None:
+    def version(self, scope: str) -> int:
         """Return a number that rises with every record that is put into the scope."""
-        return self.execute("SELECT max(serial) FROM records WHERE scope = ?", [scope]).fetchone()[0]
+        return self.execute("SELECT max(serial) FROM records WHERE scope = ?", [scope]).fetchone()[0] or 0
 
 
 def _name(kind: Any) -> str:

@@ -54,6 +54,7 @@ def in_force(attempts: Sequence[Attempt]) -> list[Attempt]:
         return attempt.content.late is not None or bool(attempt.content.arrived) or attempt.content.draft
 
     active = [attempt for attempt in attempts if attempt.state == "active"]
-    timed = (a.content for a in active if is_timed(a))
-    known = set() if all(map(is_timed, active)) else {(each.source, each.fingerprint) for each in timed}
+    if all(map(is_timed, active)):
+        return active
+    known = {(a.content.source, a.content.fingerprint) for a in active if is_timed(a)}
     return [a for a in active if is_timed(a) or (a.content.source, a.content.fingerprint) not in known]

@@ -49,8 +49,11 @@ def with_members(
         known += [person for person in senders if not records.has_left(person.student, attempt)]
 
     declared = [replace(person, verified=False) for person in people(QUIZ_SHEET, [author])]
+    eligible = deadline.eligible(attempts)
+    if sheets := [attempt.declared for attempt in eligible if attempt.declared.sheet is not None]:
+        team.sheet = ([each for each in sheets if each.has_answers] or sheets)[-1].sheet
     # A team whose every attempt is late is still somebody.
-    saying = [a for a in deadline.eligible(attempts) or NO_DEADLINE.eligible(attempts) if a.declared.team]
+    saying = [a for a in eligible or NO_DEADLINE.eligible(attempts) if a.declared.team]
     if saying := [attempt for attempt in saying if records.placements[attempt.id].declared] or saying:
         placed, details = records.placements[saying[-1].id], saying[-1].declared.team
         declared += [

@@ -4,12 +4,14 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from ..handins.attempt import FOLDER, Attempt
+from ..handins.attempt import FOLDER, SERVER, Attempt
 from ..model.people import Member, fold
 from .matching import marks
 from .records import Placement, Records, TeamRecord, new_key
 from .tokens import Account
 
+Index = dict[str | int, dict[str, None]]
+"""The ids of attempts, by origin and by verified sender."""
 Owner = tuple[str | None, int | None]
 """The key of a roster team, or the number of a student."""
 
@@ -17,19 +19,16 @@ Owner = tuple[str | None, int | None]
 class Placer:
     def __init__(self, records: Records) -> None:
         self.records = records
-        self._by_origin: dict[str, dict[str, None]] = defaultdict(dict)
-        self._by_sender: dict[int, dict[str, None]] = defaultdict(dict)
-        for key in records.placements:
-            self._note(records.attempts[key])
 
     def team_for(self, account: Account) -> str | None:
         """Return the team that the account's upload would join, or None if it would found one."""
-        return self._choose({*filter(None, [account.owner])}, [f"{account.identity}/True"])[0]
+        listed = self.records.team_of.get(account.owner or 0)
+        return listed or self._choose({*filter(None, [account.owner])}, [f"{account.identity}/True"])[0]
 
     def place_new(self, **known: Placement) -> None:
         """Give each new attempt its team. What is `known` of one already comes under its id."""
         records = self.records
-        records.attempts = records.database.all(Attempt, records.challenge)
+        records.attempts |= records.database.all(Attempt, records.challenge, records.version)
         new = [attempt for attempt in records.attempts.values() if attempt.id not in records.placements]
         for attempt in sorted(new, key=lambda attempt: (attempt.recorded, attempt.content.name, attempt.id)):
             senders, declared = records.students.mentions_in(attempt, records.challenge)
@@ -65,6 +64,8 @@ class Placer:
         if label := records.label(attempt, placed):
             called, student = self._called(label)
             placed = replace(placed, owner=student)
+        if attempt.content.source == SERVER and (listed := records.team_of.get(placed.owner or 0)):
+            return records.move(attempt.id, listed, placed)
         key, followers = self._choose(
             records.sent_by(placed), _origins(attempt), attempt.content.group, called
         )
@@ -72,15 +73,15 @@ class Placer:
         for other in followers:
             records.move(other, key, records.placements[other])
         records.move(attempt.id, key, placed)
-        self._note(attempt)
+        self._note(attempt, self._related)
 
     def _choose(
         self, senders: set[int], origins: list[str], group: str | None = None, called: str | None = None
     ) -> tuple[str | None, list[str]]:
         """Return the team for an attempt, and the earlier attempts that follow it there."""
         records = self.records
-        same_origin = [key for origin in origins for key in self._by_origin.get(origin, ())]
-        same_sender = [key for student in sorted(senders) for key in self._by_sender.get(student, ())]
+        same_origin = [key for origin in origins for key in self._related.get(origin, ())]
+        same_sender = [key for student in sorted(senders) for key in self._related.get(student, ())]
         # One student in two of an LMS's groups must not make them one team.
         own = [key for key in same_sender if not records.attempts[key].content.group]
         related = {key: records.placements[key] for key in (*same_origin, *(own if group else same_sender))}
@@ -116,11 +117,20 @@ class Placer:
         self.records.put(TeamRecord(key, name, bool(content.group)))
         return key
 
-    def _note(self, attempt: Attempt) -> None:
-        for origin in _origins(attempt):
-            self._by_origin[origin][attempt.id] = None
-        for student in self.records.sent_by(self.records.placements[attempt.id]):
-            self._by_sender[student][attempt.id] = None
+    @cached_property
+    def _related(self) -> Index:
+        index: Index = defaultdict(dict)
+        for key in self.records.placements:
+            self._note(self.records.attempts[key], index)
+        return index
+
+    def _note(self, attempt: Attempt, index: Index) -> None:
+        ties: list[str | int] = [
+            *_origins(attempt),
+            *self.records.sent_by(self.records.placements[attempt.id]),
+        ]
+        for tie in ties:
+            index[tie][attempt.id] = None
 
     @cached_property
     def _by_label(self) -> dict[str, list[Owner]]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from ..course.database import Database
 from ..handins.attempt import SERVER, Attempt
@@ -72,11 +72,20 @@ class Departure:
 
 
 class Records:
-    def __init__(self, database: Database, students: Students, challenge: str, roster: Roster) -> None:
+    def __init__(
+        self, database: Database, students: Students, challenge: str, roster: Roster, base: Self | None = None
+    ) -> None:
+        """Read the records. Of the attempts, only those are read that have changed since the `base`."""
         self.database, self.students, self.challenge, self.roster = database, students, challenge, roster
+        self.version: int = database.version(challenge)
         self.teams = database.all(TeamRecord, challenge)
-        self.attempts = database.all(Attempt, challenge)
-        self.placements = database.all(Placement, challenge)
+        self.attempts: dict[str, Attempt] = {}
+        self.placements: dict[str, Placement] = {}
+        since = 0
+        if base and base.version <= self.version:
+            since, self.attempts, self.placements = base.version, dict(base.attempts), dict(base.placements)
+        self.attempts |= database.all(Attempt, challenge, since)
+        self.placements |= database.all(Placement, challenge, since)
         self.departures = {int(n): each for n, each in database.all(Departure, challenge).items()}
         assignments = database.all(Assignment, challenge).items()
         self.assigned = {int(n): each.team for n, each in assignments if each.team}
@@ -92,8 +101,11 @@ class Records:
 
     def sent_by(self, placement: Placement) -> set[int]:
         """Return the roster's students from whom the attempt is verified to come."""
-        verified = {mention.student for mention in self.mentions(placement.senders) if mention.verified}
-        return set(filter(self.students.is_enrolled, verified | {*filter(None, [placement.owner])}))
+        owner = {placement.owner} if placement.owner else set()
+        if not placement.senders:
+            return owner
+        verified = (mention.student for mention in self.mentions(placement.senders) if mention.verified)
+        return owner | set(filter(self.students.is_enrolled, verified))
 
     def has_left(self, student: int, attempt: Attempt) -> bool:
         """Tell whether a student whom the attempt names has been taken out of its team since."""

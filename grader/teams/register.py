@@ -43,10 +43,12 @@ class Register:
     def __init__(self, course: Course, database: Database) -> None:
         self.course, self.database = course, database
 
-    def records(self, name: str, students: Students | None = None) -> Records:
+    def records(self, name: str, students: Students | None = None, base: Records | None = None) -> Records:
         """Return the challenge's records as they are now."""
         with self.database.transaction(write=False):
-            return Records(self.database, students or Students(self.database), name, self._of(name).roster)
+            return Records(
+                self.database, students or Students(self.database), name, self._of(name).roster, base
+            )
 
     def follow(self, rows: Sequence[Student], now: datetime) -> None:
         """Record the roster, and apply it to each challenge for which it can mean only one thing."""

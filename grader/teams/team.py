@@ -35,6 +35,8 @@ class Team:
     """Its members, and those whom it names in vain. Its size and its quiz sheet are checked against these."""
     aliases: tuple[Member, ...] = ()
     """Former members and mistyped ids, from which its quiz sheet may follow too."""
+    sheet: int | None = None
+    """The quiz sheet whose answers count."""
     verified_names: tuple[str, ...] = ()
     """What the staff, the roster or an LMS call it."""
     stands_for: str | None = None
@@ -63,12 +65,6 @@ class Team:
     def is_graded(self) -> bool:
         """False for a team of which nothing and nobody is left."""
         return self.has_handed_in or bool(self.memberships)
-
-    @property
-    def sheet(self) -> int | None:
-        """The quiz sheet whose answers count."""
-        named = [a.declared for a in self.deadline.eligible(self.attempts) if a.declared.sheet is not None]
-        return ([each for each in named if each.has_answers] or named)[-1].sheet if named else None
 
     def hold(self, reason: str, question: str | None = None, answers: str | None = None) -> None:
         """Hold the team. It is told the reason, and the staff are told the question and its answers."""

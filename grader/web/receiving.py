@@ -69,7 +69,7 @@ def receive(
     reading, size = _read(served, hand_in)
     upload = Upload(kind_of(reading, rules), size, _checksum(files))
     with writing, register.database.transaction():
-        records, store = register.records(name), Store(register.database, served.release.handout)
+        records, store = served.records(register), Store(register.database, served.release.handout)
         team = (placer := Placer(records)).team_for(account)
         earlier = [records.attempts[key] for key, each in records.placements.items() if each.team == team]
         if reason := _no_room(upload, earlier, arrived, course, rules):

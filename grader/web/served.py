@@ -17,7 +17,7 @@ from ..teams.forming import form_teams
 from ..teams.placing import Placer
 from ..teams.public_names import PublicNames
 from ..teams.records import Records
-from ..teams.register import open_register
+from ..teams.register import Register, open_register
 from ..teams.team import Team
 from ..util.problems import Problem
 from .board import Board
@@ -28,7 +28,7 @@ class Snapshot:
     """A challenge's teams, as `grade NAME` would find them now."""
 
     course: Course
-    version: tuple[int | None, ...]
+    version: tuple[int, int]
     began: float
     records: Records
     teams: list[Team]
@@ -62,10 +62,13 @@ class ServedRelease:
                 version = register.database.version(""), register.database.version(name)
                 if last and last.course is course and last.version == version:
                     return last
-                records = register.records(name)
+                records = self.records(register)
             formed = form_teams(records, course.rules(name), self.release.handout)
             self._last = Snapshot(course, version, began, records, *formed)
             return self._last
+
+    def records(self, register: Register) -> Records:
+        return register.records(self.release.name, base=self._last.records if self._last else None)
 
     def read(self, attempt: Attempt) -> Reading:
         with open_register(self.course) as register:
