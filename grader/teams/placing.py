@@ -64,6 +64,7 @@ class Placer:
         if label := records.label(attempt, placed):
             called, student = self._called(label)
             placed = replace(placed, owner=student)
+        # An upload must be quick, so it looks at no other attempt where the roster tells its team.
         if attempt.content.source == SERVER and (listed := records.team_of.get(placed.owner or 0)):
             return records.move(attempt.id, listed, placed)
         key, followers = self._choose(
@@ -87,15 +88,13 @@ class Placer:
         related = {key: records.placements[key] for key in (*same_origin, *(own if group else same_sender))}
         loose = {key: p for key, p in related.items() if not (records.teams[p.team].students or p.by_staff)}
         listed = {called} if called else {records.team_of[n] for n in senders if n in records.team_of}
+        homes = [p.first_team for p in related.values() if not p.by_staff]
+        # The first of: the staff's word, the roster's, a group's or a name's, and a team of its own.
         options = [
             *(related[key].team for key in same_origin if related[key].by_staff and not senders),
             *(listed if len(listed) == 1 else ()),
             *(p.team for key, p in related.items() if not listed and self._lends_team(key, senders)),
-            *(
-                p.first_team
-                for p in related.values()
-                if not (p.by_staff or records.teams[p.first_team].students)
-            ),
+            *(key for key in homes if not records.teams[key].students),
             *(p.team for p in loose.values()),
         ]
         return next(iter(options), None), [key for key in (*same_origin, *own) if key in loose]
