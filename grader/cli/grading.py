@@ -8,7 +8,7 @@ from ..course.folder import Course
 from ..grading.run import RunOptions, grade
 from ..model.commands import COMMANDS
 from ..teams.roster_changes import RosterChoice
-from ..util.problems import GraderError, did_you_mean
+from ..util.problems import GraderError, guess_at
 from .common import course_option, progress
 from .summary import show_grading
 
@@ -63,8 +63,7 @@ def command(
 
 
 def _refuse_misspelt_command(word: str, context: click.Context) -> None:
-    guess = did_you_mean(word, COMMANDS, cutoff=0.75)
-    if guess.startswith("Did"):
+    if guess := guess_at(word, COMMANDS, cutoff=0.75):
         raise click.UsageError(
             f"'{word}' is neither a command nor a released challenge. {guess}", context.parent
         )

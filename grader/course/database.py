@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..util import storage
-from ..util.problems import GraderError
 
 T = TypeVar("T")
 FORMAT = 2
@@ -47,10 +46,7 @@ class Database:
             sqlite3.connect(path or "", timeout=120, isolation_level=None, check_same_thread=False)
         ) as connection:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT:
-                raise GraderError(
-                    f"{path} has format {version}, of a later version. Upgrade challenge-grader."
-                )
+            storage.require_format(path, version, FORMAT)
             if not version:
                 connection.executescript(TABLES)
             yield cls(connection)

@@ -12,6 +12,7 @@ from ..reports.grades import UNDECIDED
 from ..teams.forming import form_teams
 from ..teams.matching import joined, may_be_same
 from ..teams.register import Register
+from ..teams.students import Students
 from ..teams.team import Team
 from ..util import storage
 from ..util.problems import GraderError, Problem
@@ -66,7 +67,7 @@ class Graded:
 
     def for_export(self) -> Results:
         """Return the results with today's spellings, and with the roster's addresses as accounts."""
-        students, members = self.register.records(self.results.challenge).students, {}
+        students, members = Students(self.register.database), {}
         for team in self.teams:
             listed = [
                 students.records[n].member.email if students.is_enrolled(n) else None for n in team.students

@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from ..util.problems import GraderError, did_you_mean
+from ..util.problems import GraderError, did_you_mean, guess_at
 from ..util.text import decode
 
 
@@ -45,8 +45,7 @@ def _zone(name: Any) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, TypeError, OSError):
-        guess = did_you_mean(str(name), available_timezones())
-        advice = guess if guess.startswith("Did") else 'Use a name such as "Europe/Vienna".'
+        advice = guess_at(str(name), available_timezones()) or 'Use a name such as "Europe/Vienna".'
         raise ValueError(f"'{name}' is not a time zone. {advice}") from None
 
 

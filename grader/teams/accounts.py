@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..course.database import Database
 from ..model.people import fold
-from ..util.problems import GraderError, Problem, did_you_mean
+from ..util.problems import GraderError, Problem, guess_at
 from .names import student_names
 from .students import Students
 from .tokens import INSTRUCTOR, Account, Tokens
@@ -52,10 +52,8 @@ class Accounts:
                 *map(self.label, (t.account for t in self.tokens.values())),
                 *filter(None, roster.values()),
             }
-            guess = did_you_mean(word, known - {word})
-            raise GraderError(
-                f"'{word}' has no token, so none was changed. {guess if guess.startswith('Did') else ''}"
-            )
+            guess = guess_at(word, known - {word}) or ""
+            raise GraderError(f"'{word}' has no token, so none was changed. {guess}")
         identity = f"token:{fold(word)}" + f":{len(self.tokens)}" * bool(shared)
         return options[0] if options else [Account(" ".join(word.split()), identity)]
 

@@ -6,7 +6,7 @@ from typing import Generic
 
 from ..model.people import Member, fold
 from ..util import storage
-from ..util.problems import GraderError, did_you_mean
+from ..util.problems import GraderError, guess_at
 from .matching import K, Matcher, marks
 from .students import Students
 from .team import Team
@@ -36,8 +36,7 @@ class Names(Generic[K]):
     def guess(self, word: str) -> str | None:
         known = [name for names in self._names for name in names]
         known += [member.label for people in self._people for member in people.people.values()]
-        guess = did_you_mean(word.casefold(), known)
-        return guess if guess.startswith("Did") else None
+        return guess_at(word.casefold(), known)
 
     def one(self, word: str, noun: str, labels: Mapping[K, str]) -> K:
         """Return the one that is meant, or raise. The labels are what to type instead."""

@@ -66,19 +66,17 @@ class Register:
             records = self.records(name, students)
             if self._is_meant_for(records, today, now):
                 self._apply(records, today, now)
-            else:
+                continue
+            if corrected:
                 Placer(records).place_again()
-                if (
-                    self._is_before_deadline(name, now)
-                    and record.unanswered(today) == today != record.waiting
-                ):
-                    self.database.put(replace(record, waiting=today), name)
+            if self._is_before_deadline(name, now) and record.unanswered(today) == today != record.waiting:
+                self.database.put(replace(record, waiting=today), name)
 
     def question(self, name: str) -> Problem | None:
         """Return what the staff must be asked about the roster before the challenge is graded."""
-        records = self.records(name)
-        roster = self._of(name).unanswered(records.students.roster)
-        return None if roster is None else changes.question(records, roster)
+        students = Students(self.database)
+        roster = self._of(name).unanswered(students.roster)
+        return None if roster is None else changes.question(self.records(name, students), roster)
 
     def questions(self) -> list[Problem]:
         """Return the open questions, apart from those for challenges that the roster has left behind."""

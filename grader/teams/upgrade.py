@@ -79,7 +79,7 @@ def _fill(database: Database, course: Course, today: tuple[Student, ...]) -> Non
     earlier = {n: numbered(used[n]["before"]) for n in names if used[n].get("before") is not None}
     rosters = {name: numbered(used[name]["students"]) for name in names if used[name]}
     numbered(today)
-    began = {}
+    attempts = {}
     for position, name in enumerate(names):
         roster = rosters.setdefault(name, students.roster)
         refused = (students.roster,) if used[name].get("pinned") else ()
@@ -92,29 +92,26 @@ def _fill(database: Database, course: Course, today: tuple[Student, ...]) -> Non
         _copy_attempts(database, course, name)
         _settle(records, _read(course.reports(name) / "results.json"))
         _copy_publication(records, _read(course.private / "published" / f"{name}.json"))
-        began[name] = list(records.attempts.values())
+        attempts[name] = list(records.attempts.values())
     for token in tokens:
         issued, holder = datetime.fromisoformat(token["issued"]), token["holder"]
-        since = {name: [a for a in own if a.recorded >= issued] for name, own in began.items()}
-        used_in = [
-            name for name in names if any(holder["identity"] in a.content.identities for a in since[name])
-        ]
-        # A team's token is theirs who first used it. An unused one may be any team's of that name since then.
-        likely = [rosters[name] for name in used_in[:1]] or [
-            students.roster,
-            *(rosters[n] for n in names if since[n]),
-        ]
-        teams = [
-            {n for n, team in each.items() if f"token:{fold(team or '')}" == holder["identity"]}
-            for each in likely
-        ]
-        core = min(filter(None, teams), key=len, default=set())
-        shared_by = tuple(
-            sorted(core if all(core <= team for team in teams if team) else set().union(*teams))
-        )
+        since = [(rosters[name], [a for a in attempts[name] if a.recorded >= issued]) for name in names]
         student = students.of_roster.find(Member(**holder["student"])) if holder["student"] else None
+        shared_by = _who_shares(holder["identity"], since, students.roster)
         account = Account(holder["name"], holder["identity"], student, shared_by)
         Tokens(database).put(Token(account, token["id"], token["digest"], issued, token["revoked"]))
+
+
+def _who_shares(identity: str, since: list[tuple[Roster, list[Attempt]]], today: Roster) -> tuple[int, ...]:
+    """Return the students of a team's token, from each challenge's roster and attempts since its issue.
+
+    It is theirs who first used it. An unused one may be any team's of that name since then.
+    """
+    used = [roster for roster, attempts in since if any(identity in a.content.identities for a in attempts)]
+    rosters = used[:1] or [today, *(roster for roster, attempts in since if attempts)]
+    teams = [{n for n, team in each.items() if f"token:{fold(team or '')}" == identity} for each in rosters]
+    core = min(filter(None, teams), key=len, default=set())
+    return tuple(sorted(core if all(core <= team for team in teams if team) else set().union(*teams)))
 
 
 def _copy_attempts(database: Database, course: Course, name: str) -> None:

@@ -37,12 +37,18 @@ class Refusal(GraderError):
         return str(self.problem)
 
 
-def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+def guess_at(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Return a sentence that names the closest known word, or None if none is close."""
+    close = get_close_matches(word, sorted(known), n=1, cutoff=cutoff)
+    return f"Did you mean '{close[0]}'?" if close else None
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Return a sentence that names the closest known word, or all of them."""
     options = sorted(known)
-    if close := get_close_matches(word, options, n=1, cutoff=cutoff):
-        return f"Did you mean '{close[0]}'?"
-    return f"Choose from: {', '.join(options)}." if options else "There are none yet."
+    return guess_at(word, options) or (
+        f"Choose from: {', '.join(options)}." if options else "There are none yet."
+    )
 
 
 def errors(problems: Iterable[Problem]) -> list[Problem]:
