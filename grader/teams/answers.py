@@ -37,7 +37,8 @@ def move_attempt(records: Records, teams: Sequence[Team], attempt: str, team: st
     placement = records.placements[found[0]]
     key = placement.first_team if team == TAKE_BACK else _find_team(records, teams, team)
     records.move(found[0], key, replace(placement, by_staff=team != TAKE_BACK))
-    if placement.team not in records.teams_with_attempts:
+    # A team that is not on the roster ends with its last attempt.
+    if placement.team not in records.teams_with_attempts and not records.teams[placement.team].students:
         for student in (n for n, own in records.assigned.items() if own == placement.team):
             records.database.put(Assignment(None), records.challenge, str(student))
     return f"Attempt {found[0][:8]} is with {key}."

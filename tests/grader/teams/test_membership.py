@@ -127,6 +127,15 @@ def test_a_move_that_is_taken_back_leaves_nothing_behind(classroom, grade):
     assert grades(classroom) == {"101": 70, "102": 70}
 
 
+def test_moving_a_roster_teams_last_attempt_keeps_the_students_who_were_put_there(classroom, grade):
+    classroom.roster("name,id,team\nMara Lindqvist,101,Herons\nOmar Aziz,102,Owls\nJo Bell,103,Owls\n")
+    hand_in(classroom, "Herons")
+    attempt = classroom.grade()["herons"].attempts[0].id
+    grade("teams", "toy", "--put", "103", "Herons")
+    grade("teams", "toy", "--move", attempt, "Owls")
+    assert grades(classroom) == {"101": 0, "102": 70, "103": 0}
+
+
 def test_the_answer_is_stored_and_can_be_changed(classroom, grade):
     classroom.roster("name,id\nMichal Novak,10001\n")
     hand_in(classroom, "a", "Michael Novak/77777")
