@@ -51,6 +51,10 @@ class HandIn:
 
     What is not verified is trusted no more than a `team.toml`, and adds nothing to a roster team's attempts.
     """
+    holds: tuple[Problem, ...] = ()
+    """What the staff must decide before this hand-in may give a grade."""
+    perhaps_earlier: bool = False
+    """`arrived` is only the latest possible time. If that is after the deadline, the staff are asked."""
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,10 @@ def count_attempts(
     if main:
         problems += _passed_over(main, active, readings, late)
         holds += _doubts(main, eligible, readings) + _from_stray_archive(eligible, attempts)
+        holds += [hold for attempt in chosen.values() for hold in attempt.content.holds]
+        if any(a.content.perhaps_earlier and deadline.time and late[a.id] is None for a in chosen.values()):
+            message = "The hand-in was collected after the deadline, and may have been sent before it."
+            holds.append(Problem("error", message))
     receipts = tuple(
         _receipt(attempt, readings.get(attempt.id), late[attempt.id], chosen) for attempt in attempts
     )

@@ -48,6 +48,8 @@ class Content:
     found_in: str | None = None
     """An archive among the plain hand-ins. A team may have made it, so it is not trusted as a download."""
     late_by: timedelta | None = None
+    holds: tuple[Problem, ...] = ()
+    perhaps_earlier: bool = False
 
     @property
     def fingerprint(self) -> str:

@@ -58,6 +58,8 @@ class Store:
             hand_in.draft,
             tuple(problems),
             late_by=hand_in.late_by,
+            holds=tuple(hand_in.holds),
+            perhaps_earlier=hand_in.perhaps_earlier,
             **origin,
         )
 

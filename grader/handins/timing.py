@@ -26,7 +26,8 @@ class Deadline:
         """Return None if nothing tells."""
         content = attempt.content
         if content.arrived and self.time:
-            return self.has_passed(content.arrived)
+            late = self.has_passed(content.arrived)
+            return None if late and content.perhaps_earlier else late
         if self.due and content.late_by and self.has_passed(self.due + content.late_by):
             return True
         # An LMS does not know of the course's extension.

@@ -68,6 +68,8 @@ class Challenge:
     diagnostics: Sequence[Diagnostic] = ()
     bound: Callable[[Dataset, np.ndarray], Bound] | None = None
     """Takes the data and the baseline's predictions."""
+    baselines: Mapping[str, Any] = field(default_factory=dict)
+    """Stronger solutions by name, in the form of `reference`. Only their scores are published."""
 
     def __post_init__(self) -> None:
         """Refuse slips that would otherwise fail far from their cause, or end up in the handout."""

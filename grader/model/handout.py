@@ -1,7 +1,7 @@
 """A handout, read as data: it needs no plugin, course or secret."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -33,6 +33,8 @@ class Manifest:
     score_from: str = "predictions"
     files: dict[str, str]
     """The checksum of every other file."""
+    baselines: dict[str, float] = field(default_factory=dict)
+    """The scores of the named baselines, on the same rows as `baseline`."""
 
 
 @dataclass(frozen=True)

@@ -134,6 +134,10 @@ class TeamResult:
     comment: str | None = None
     prizes: tuple[str, ...] = ()
 
+    def points_of(self, member: Member) -> float | None:
+        """Return one member's own points."""
+        return self.points
+
 
 @dataclass(frozen=True)
 class HardRow:
@@ -176,3 +180,8 @@ class Results:
     hardest_rows: tuple[HardRow, ...] = ()
     bound: Bound | None = None
     basis: Basis | None = None
+
+    @property
+    def max_points(self) -> float:
+        """The points that count as 100%. Bonus points go beyond them."""
+        return self.pass_points + self.quiz_points
