@@ -11,7 +11,16 @@ from numpy.typing import ArrayLike
 
 from ._assumptions import require
 
-__all__ = ["border_graph", "cut", "degrees", "laplacian", "ncut", "normalised_laplacian", "volume"]
+__all__ = [
+    "border_graph",
+    "cut",
+    "degrees",
+    "laplacian",
+    "ncut",
+    "ncut_vector",
+    "normalised_laplacian",
+    "volume",
+]
 
 
 def as_graph(W: ArrayLike) -> np.ndarray:
@@ -70,6 +79,20 @@ def ncut(W: ArrayLike, part: Iterable[int]) -> float:
     volumes = volume(W, inside), volume(W, ~inside)
     require(all(volumes), "Ncut needs a node with an edge on either side.")
     return cut(W, inside) * sum(volumes) / math.prod(volumes)
+
+
+def ncut_vector(W: ArrayLike, part: Iterable[int]) -> np.ndarray:
+    """The y with one positive value on S and one negative value off it, for which yᵀDy = 1 and yᵀD1 = 0.
+
+    Then yᵀLy = Ncut(S) (Prop 19.2), so minimising over such vectors minimises the Ncut (Prop 19.3).
+
+    >>> ncut_vector([[0, 1, 0], [1, 0, 2], [0, 2, 0]], {0, 1}).round(4).tolist()
+    [0.2887, 0.2887, -0.5774]
+    """
+    inside = _mask(part, len(as_graph(W)))
+    inner, outer = volume(W, inside), volume(W, ~inside)
+    require(inner and outer, "Ncut needs a node with an edge on either side.")
+    return np.where(inside, outer, -inner) / math.sqrt(inner * outer * (inner + outer))
 
 
 def laplacian(W: ArrayLike) -> np.ndarray:

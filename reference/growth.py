@@ -15,6 +15,7 @@ __all__ = [
     "growth_function",
     "sauer_bound",
     "sauer_sum",
+    "shattered_sets",
     "vc_bound",
     "vc_dimension",
 ]
@@ -51,6 +52,20 @@ def vc_dimension(labellings: ArrayLike) -> int:
     while growth_function(labellings, d + 1) == 2 ** (d + 1):
         d += 1
     return d
+
+
+def shattered_sets(labellings: ArrayLike, m: int) -> list[tuple[int, ...]]:
+    """The sets of m points on which the class shows all 2ᵐ patterns (Def 4.2), by trying all.
+
+    >>> shattered_sets([[-1, -1, 1], [-1, -1, -1]], m=1)
+    [(2,)]
+    """
+    table = as_points(labellings)
+    if growth_function(table, m) < 2**m:
+        return []
+    rows = table.tolist()
+    subsets = combinations(range(table.shape[1]), int(m))
+    return [each for each in subsets if len({tuple(row[i] for i in each) for row in rows}) == 2**m]
 
 
 def finite_class_vc_bound(hypotheses: int) -> int:

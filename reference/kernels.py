@@ -1,12 +1,25 @@
 """Kernels and Mercer's condition (lecture 14). A kernel takes two sets of points and gives a matrix."""
 
+import math
+from collections import Counter
+from itertools import combinations_with_replacement
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._assumptions import as_points, non_negative, positive, require, whole
 from .distances import squared_distances
 
-__all__ = ["gaussian_kernel", "is_positive_semidefinite", "linear_kernel", "polynomial_kernel"]
+__all__ = [
+    "gaussian_kernel",
+    "is_positive_semidefinite",
+    "linear_kernel",
+    "polynomial_features",
+    "polynomial_kernel",
+    "representer_coefficients",
+]
+
+MAX_FEATURES = 100_000
 
 
 def linear_kernel(X: ArrayLike, Z: ArrayLike) -> np.ndarray:
@@ -27,6 +40,38 @@ def polynomial_kernel(X: ArrayLike, Z: ArrayLike, degree: int = 2, offset: float
     whole(degree=degree)
     non_negative(offset=offset)
     return (linear_kernel(X, Z) + offset) ** degree
+
+
+def polynomial_features(X: ArrayLike, degree: int = 2, offset: float = 1.0) -> np.ndarray:
+    """A map ψ with ⟨ψ(x), ψ(z)⟩ = `polynomial_kernel`: the monomials in √offset, x₁, x₂, …, weighted (§14.3).
+
+    Each weight is the root of a multinomial coefficient. Inputs in ℝⁿ get C(n + degree, degree) features.
+
+    >>> polynomial_features([3], degree=2, offset=2).round(6).tolist()
+    [[2.0, 6.0, 9.0]]
+    """
+    whole(degree=degree)
+    non_negative(offset=offset)
+    lifted, degree = np.insert(as_points(X), 0, math.sqrt(offset), axis=1), int(degree)
+    require(math.comb(lifted.shape[1] + degree - 1, degree) <= MAX_FEATURES, "There are too many features.")
+    columns = []
+    for factors in combinations_with_replacement(range(lifted.shape[1]), degree):
+        orders = math.factorial(degree) // math.prod(map(math.factorial, Counter(factors).values()))
+        columns.append(math.sqrt(orders) * lifted[:, factors].prod(axis=1))
+    return np.column_stack(columns)
+
+
+def representer_coefficients(features: ArrayLike, w: ArrayLike) -> np.ndarray:
+    """α such that Σ αᵢψ(xᵢ) has the inner products of w with every ψ(xᵢ), and no larger norm (Thm 14.2).
+
+    That sum is the projection of w onto the span of the rows ψ(xᵢ).
+
+    >>> representer_coefficients([[1, 0, 0], [1, 1, 0]], w=[3, 1, 7]).round(6).tolist()
+    [2.0, 1.0]
+    """
+    rows = as_points(features)
+    require(np.shape(w) == rows.shape[1:], f"w needs {rows.shape[1]} entries, one per feature.")
+    return np.linalg.lstsq(rows.T, np.asarray(w, dtype=float), rcond=None)[0]
 
 
 def gaussian_kernel(X: ArrayLike, Z: ArrayLike, sigma: float = 1.0) -> np.ndarray:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ._assumptions import positive, require
 
 __all__ = [
+    "confusion_matrix",
     "cross_entropy_loss",
     "empirical_risk",
     "hinge_loss",
@@ -76,6 +77,18 @@ def empirical_risk(predicted: ArrayLike, actual: ArrayLike, loss: Loss = zero_on
     """
     require(np.shape(predicted) == np.shape(actual) and np.size(actual), "Give one prediction per label.")
     return float(np.mean(loss(predicted, actual)))
+
+
+def confusion_matrix(predicted: ArrayLike, actual: ArrayLike) -> np.ndarray:
+    """Cᵢⱼ counts the examples with label i and prediction j, for labels 0 and 1: [[TN, FP], [FN, TP]] (§1.1).
+
+    >>> confusion_matrix([1, 1, 0, 0, 0], [1, 0, 0, 0, 0]).tolist()
+    [[3, 1], [0, 1]]
+    """
+    require(np.shape(predicted) == np.shape(actual) and np.size(actual), "Give one prediction per label.")
+    require(np.isin(predicted, (0, 1)).all() and np.isin(actual, (0, 1)).all(), "Labels must be 0 or 1.")
+    cells = 2 * np.ravel(actual).astype(int) + np.ravel(predicted).astype(int)
+    return np.bincount(cells, minlength=4).reshape(2, 2)
 
 
 def _confidence(predicted: ArrayLike, actual: ArrayLike) -> np.ndarray:

@@ -6,15 +6,32 @@ The loss is convex and ρ-Lipschitz in θ, which the square loss is only on a bo
 
 import math
 
-from ._assumptions import non_negative, positive, whole
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._assumptions import non_negative, positive, require, whole
+from .kernels import is_positive_semidefinite
 
 __all__ = [
     "stability_rate",
+    "strong_convexity",
     "tikhonov_bound",
     "tikhonov_confidence",
     "tikhonov_lambda",
     "tikhonov_tuned_bound",
 ]
+
+
+def strong_convexity(hessian: ArrayLike) -> float:
+    """The largest λ for which a quadratic is λ-strongly convex (Def 9.5): its Hessian's least eigenvalue.
+
+    So λ‖θ‖² is 2λ-strongly convex, and adding a convex function keeps that (Lemma 9.1).
+
+    >>> strong_convexity([[6, 0], [0, 2]])
+    2.0
+    """
+    require(is_positive_semidefinite(hessian), "The Hessian must be positive semidefinite.")
+    return max(0.0, float(np.linalg.eigvalsh(np.asarray(hessian, dtype=float))[0]))
 
 
 def stability_rate(rho: float, lam: float, m: int) -> float:

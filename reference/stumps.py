@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ._assumptions import as_distribution, as_points, as_signs
 
-__all__ = ["Stump", "best_stump"]
+__all__ = ["Stump", "best_stump", "stump_edge"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,16 @@ def best_stump(points: ArrayLike, labels: ArrayLike, weights: ArrayLike | None =
     sample = as_points(points)
     search = StumpSearch(sample, as_signs(labels, len(sample)))
     return search.best(1.0 if weights is None else as_distribution(weights, "The weights"))
+
+
+def stump_edge(points: ArrayLike, labels: ArrayLike, weights: ArrayLike | None = None) -> float:
+    """γ = ½ − the least weighted error of a stump. A weak learner needs one γ > 0 for all weights (Def 18.1).
+
+    >>> stump_edge([[0, 0], [1, 1], [0, 1], [1, 0]], [-1, -1, 1, 1])
+    0.0
+    """
+    wrong = best_stump(points, labels, weights)(points) != np.asarray(labels)
+    return 0.5 - float(np.average(wrong, weights=None if weights is None else np.asarray(weights)))
 
 
 class StumpSearch:

@@ -204,3 +204,43 @@ def test_staircase_approximates_a_lipschitz_function(neurons):
     x = np.linspace(-2, 3, 2001)
     network = ref.staircase_network(lambda x: abs(np.sin(3 * x)), neurons, -2, 3)
     assert np.abs(network(x) - np.abs(np.sin(3 * x))).max() <= 3 * 5 / neurons
+
+
+def test_polynomial_features_give_the_polynomial_kernel():
+    X = np.random.default_rng(0).normal(size=(5, 3))
+    for degree, offset in (1, 0), (2, 3), (4, 0.5):
+        features = ref.polynomial_features(X, degree, offset)
+        assert features @ features.T == pytest.approx(ref.polynomial_kernel(X, X, degree, offset))
+
+
+def test_the_representer_keeps_the_predictions_with_a_smaller_norm():
+    rng = np.random.default_rng(0)
+    features, w = rng.normal(size=(3, 6))[[0, 1, 2, 2]], rng.normal(size=6)
+    shorter = ref.representer_coefficients(features, w) @ features
+    assert features @ shorter == pytest.approx(features @ w)
+    assert shorter @ shorter < w @ w
+
+
+def test_the_ncut_vector_meets_propositions_19_2_and_19_3():
+    upper = np.triu(np.random.default_rng(0).uniform(size=(5, 5)), 1)
+    W = upper + upper.T
+    for code in range(1, 31):
+        part = np.flatnonzero(code >> np.arange(5) & 1)
+        y = ref.ncut_vector(W, part)
+        assert y**2 @ ref.degrees(W) == pytest.approx(1)
+        assert y @ ref.degrees(W) == pytest.approx(0)
+        assert y @ ref.laplacian(W) @ y == pytest.approx(ref.ncut(W, part))
+
+
+def test_strong_convexity_is_the_best_constant_in_its_definition():
+    hessian, angles = np.array([[6, 2], [2, 3]]), np.linspace(0, np.pi, 2000)
+    x = np.column_stack([np.cos(angles), np.sin(angles)])
+    # Between x and −x, with α = ½, the definition says 0 ≤ f(x) − λ/2.
+    allowed = 2 * (x @ hessian * x).sum(axis=1) / 2
+    assert ref.strong_convexity(hessian) == pytest.approx(allowed.min(), rel=1e-5)
+
+
+def test_shattered_sets_of_intervals_are_the_pairs():
+    table = ref.Intervals().labellings([1, 2, 3])
+    assert ref.shattered_sets(table, 2) == [(0, 1), (0, 2), (1, 2)]
+    assert ref.shattered_sets(table, 3) == []
