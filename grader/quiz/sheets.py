@@ -11,7 +11,7 @@ from typing import Any
 from ..model.people import id_key
 from ..util.storage import require_format
 
-FORMAT = 1
+FORMAT = 2
 SHEETS = 999_999
 Frozen = dict[str, Any]
 """The public part of a quiz or its keys, as JSON holds them."""
