@@ -12,9 +12,8 @@ from typing import Any
 
 from ..util.problems import GraderError, did_you_mean
 from .geometry import dot, exact, hulls_meet, squared_distance
-from .kinds import Shape
+from .kinds import Check, Shape
 
-Check = Callable[..., str | None]
 Rows = Sequence[Sequence[float]]
 
 

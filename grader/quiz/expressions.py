@@ -2,10 +2,12 @@
 
 import math
 import operator
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from itertools import accumulate
 
-from .notation import Token, Unreadable, tokens
+from .notation import Token, Unreadable, normalise, tokens
 
 Expression = float | Callable[[Mapping[str, float]], float]
 
@@ -25,6 +27,8 @@ FUNCTIONS: dict[str, Callable[[float], float]] = {
 }
 CONSTANTS = {"e": math.e, "π": math.pi}
 MAX_DEPTH = 30
+MAX_ROUNDING = 0.05
+"""By this share, a rounded side of an equation may differ from the exact one."""
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _END = Token("end", "")
 
@@ -36,11 +40,34 @@ def parse(text: str, variables: Iterable[str] = ()) -> Expression:
 @lru_cache(maxsize=4096)
 def _parsed(text: str, variables: tuple[str, ...]) -> Expression:
     """Parse with a cache: an answer is read and then marked, and a class repeats the same short numbers."""
-    parser = _Parser(text, set(variables))
-    expression = parser.sum()
-    if parser.next is not _END:
-        raise Unreadable(f"{parser.next.text!r} is out of place.")
-    return expression
+    sides = sorted(re.split("[=≈]", normalise(text)), key=_last_digit)
+    values = [_Parser(side, set(variables)).whole() for side in sides]
+    if len(values) == 1:
+        return values[0]
+
+    def most_exact(exact: float, *others: float) -> float:
+        for value, side in zip(others, sides[1:], strict=True):
+            rounding = min(0.999 * _last_digit(side), MAX_ROUNDING * abs(exact))
+            if not math.isclose(value, exact, abs_tol=rounding):
+                raise Unreadable("The sides of the equation differ. Give the result alone.")
+        return exact
+
+    return _apply(most_exact, *values)
+
+
+def _last_digit(text: str) -> float:
+    """Return what the last digit of a plain number is worth. Anything else is taken as exact, and gives 0."""
+    plain = re.fullmatch(
+        r"[+-]?\d*(?:[.,](\d+))?(?:(?:[eE]| ?[*x] ?10\^)\(?([+-]?\d{1,2})\)?)? ?(%?)", text.strip()
+    )
+    return 10.0 ** (int(plain[2] or 0) - len(plain[1] or "") - 2 * len(plain[3])) if plain else 0
+
+
+def _binomial(n: float, k: float) -> float:
+    if n % 1 or k % 1 or min(n, k) < 0:
+        raise Unreadable("A binomial coefficient takes two whole numbers that are not negative.")
+    # Beyond this it overflows anyway, and the exact number would take long.
+    return math.inf if min(k, n - k) > 600 else math.comb(int(n), int(k))
 
 
 def evaluate(expression: Expression, point: Mapping[str, float]) -> float:
@@ -60,6 +87,8 @@ def _apply(function: Callable[..., float], *operands: Expression) -> Expression:
             result = float(function(*arguments))
         except OverflowError:
             result = math.inf
+        except Unreadable:
+            raise
         except (ZeroDivisionError, ValueError):
             raise Unreadable("It has no value: look for a division by 0, or a root or logarithm.") from None
         if not math.isfinite(result):
@@ -67,6 +96,11 @@ def _apply(function: Callable[..., float], *operands: Expression) -> Expression:
         return result
 
     return value if any(map(callable, operands)) else value({})
+
+
+def _is_bracketed(tokens: list[Token]) -> bool:
+    depths = accumulate((token.text in _CLOSING) - (token.text in _CLOSING.values()) for token in tokens[:-1])
+    return all(depths)
 
 
 class _Parser:
@@ -86,6 +120,25 @@ class _Parser:
 
     def at_factor(self) -> bool:
         return self.next.kind in ("number", "name") or self.next.text in _CLOSING
+
+    def whole(self) -> Expression:
+        value = self.binomial()
+        if self.next is not _END:
+            raise Unreadable(f"{self.next.text!r} is out of place.")
+        return value
+
+    def binomial(self) -> Expression:
+        """Read a sum, or "n choose k" with one number, name or bracket on either side."""
+        before = self.left[:]
+        value = self.sum()
+        if self.next.text != "choose":
+            return value
+        if len(before) - len(self.left) == 1 or _is_bracketed(before[len(self.left) :][::-1]):
+            self.left.pop()
+            value = _apply(_binomial, value, self.atom())
+            if self.next is _END or self.next.text in _CLOSING.values():
+                return value
+        raise Unreadable("It is not clear how far choose reaches. Write C(n, k).")
 
     def sum(self) -> Expression:
         total = self.product()
@@ -132,7 +185,7 @@ class _Parser:
 
     def atom(self) -> Expression:
         if opening := self.take(*_CLOSING):
-            inner = self.sum()
+            inner = self.binomial()
             if not self.take(_CLOSING[opening]):
                 raise Unreadable(f"A bracket {opening} is not closed.")
             return inner

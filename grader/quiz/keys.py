@@ -12,8 +12,20 @@ import numpy as np
 from ..util.problems import GraderError
 from .checkers import latest
 from .expressions import evaluate, parse
-from .kinds import Choice, Construction, Formula, Number, Question, QuestionGenerator, Select, Whole
-from .marking import agrees
+from .kinds import (
+    Choice,
+    Construction,
+    Formula,
+    Number,
+    Order,
+    OwnChecker,
+    Question,
+    QuestionGenerator,
+    Select,
+    Whole,
+)
+from .marking import agrees, mark
+from .own_checkers import source_of
 from .sheets import Frozen
 from .typed import Variant
 
@@ -28,18 +40,23 @@ def draw(
     for _ in range(MAX_DRAWS):
         question = source.draw(numbers)
         variant, key = split(question, rng)
-        if len(key.get("slips", ())) == len(getattr(question, "mistakes", ())):
+        if "shortcuts" not in key:
             break
     return question, variant, key
 
 
 def split(question: Question, rng: np.random.Generator) -> tuple[Variant, Frozen]:
-    """Return what teams see, and the key: a right `answer`, `wrong` ones as typed, and data for marking."""
+    """Return what teams see, and the key: a right `answer`, `wrong` ones as typed, and data for marking.
+
+    The key's `shortcuts` names the mistakes that get full marks for these numbers, if there are any.
+    """
     match question:
         case Choice():
             variant, key = _options("choice", [question.right], question.wrong, rng)
         case Select():
             variant, key = _options("select", question.right, question.wrong, rng)
+        case Order():
+            variant, key = _order(question, rng)
         case Number():
             variant = {"kind": "number", **_tolerance(question.tolerance)}
             key = _value_key(
@@ -54,24 +71,38 @@ def split(question: Question, rng: np.random.Generator) -> tuple[Variant, Frozen
             variant = {"kind": "formula", "variables": list(question.variables)}
             key = _formula_key(variant, question, rng)
         case Construction():
-            checker = latest(question.checker)
-            variant = {"kind": checker.shape, "size": question.size}
-            if question.names:
-                if checker.shape != "numbers" or len(set(question.names)) != question.size:
-                    raise GraderError("`names` needs a different name for each number of the answer.")
-                variant["names"] = list(question.names)
-            key = {
-                "checker": checker.id,
-                "data": question.data,
-                "answer": question.right,
-                "wrong": question.wrong,
-            }
+            variant, key = _construction(question)
         case _:
             raise GraderError(f"It is a {type(question).__name__}, not a question such as Choice or Number.")
     variant["prompt"], key["solution"] = question.prompt, question.solution
     if question.figure:
         variant["figure"] = asdict(question.figure)
-    return _through_json(variant), _through_json(key)
+    variant, key = _through_json(variant), _through_json(key)
+    if shortcuts := _shortcuts(question, variant, key):
+        key["shortcuts"] = shortcuts
+    return variant, key
+
+
+def _shortcuts(question: Question, variant: Variant, key: Frozen) -> list[str]:
+    """Return the named mistakes that get full marks."""
+    mistakes = getattr(question, "mistakes", {})
+    if "slips" in key:
+        told_apart = {slip["name"] for slip in key["slips"]}
+        finite = (name for name, value in mistakes.items() if isinstance(value, str) or math.isfinite(value))
+        return [name for name in finite if name not in told_apart]
+    found = []
+    for name, answer in mistakes.items():
+        if "options" in variant:
+            chosen = set(map(str, answer if isinstance(question, Select) else [answer]))
+            readable = chosen <= set(variant["options"])
+            right = chosen == {variant["options"][place] for place in key["value"]}
+        else:
+            state = mark(name, answer, variant, key).state
+            readable, right = state != "unreadable", state == "right"
+        if not readable:
+            raise GraderError(f"The mistake '{name}' leads to {answer!r}, which is no possible answer.")
+        found += [name] * right
+    return found
 
 
 def _through_json(value: Frozen) -> Frozen:
@@ -92,6 +123,47 @@ def _options(kind: str, right: Any, wrong: Any, rng: np.random.Generator) -> tup
         "answer": ", ".join(LETTERS[place] for place in places),
         "wrong": [LETTERS[place] for place in range(len(options)) if place not in places],
     }
+
+
+def _order(question: Order, rng: np.random.Generator) -> tuple[Variant, Frozen]:
+    """Shuffle the steps. The key's `value` is a right order, and `needs` counts its entries."""
+    count = len(question.steps)
+    if isinstance(question.steps, str) or not 2 <= count <= len(LETTERS):
+        raise GraderError(f"It needs a list of 2 to {len(LETTERS)} steps.")
+    needs = [[], *([step] for step in range(count - 1))] if question.needs is None else question.needs
+    if len(needs) != count or not all(
+        isinstance(used, list | tuple) and all(each in range(step) for each in used)
+        for step, used in enumerate(needs)
+    ):
+        raise GraderError("`needs` must list, for each step, the earlier steps that it uses, counted from 0.")
+    if not any(needs):
+        raise GraderError("No step needs another, so every order would be right.")
+    order = rng.permutation(count).tolist()
+    places = [order.index(step) for step in range(count)]
+    return {"kind": "order", "size": count, "options": [str(question.steps[step]) for step in order]}, {
+        "value": places,
+        "needs": needs,
+        "answer": ", ".join(LETTERS[place] for place in places),
+        "wrong": [", ".join(LETTERS[place] for place in reversed(places))],
+    }
+
+
+def _construction(question: Construction) -> tuple[Variant, Frozen]:
+    key: Frozen = {"data": question.data, "answer": question.right, "wrong": question.wrong}
+    if isinstance(question.checker, OwnChecker):
+        shape, check = question.checker.shape, question.checker.check
+        key = {"source": source_of(check), "checker": check.__name__, **key}
+    elif isinstance(question.checker, str):
+        built_in = latest(question.checker)
+        shape, key = built_in.shape, {"checker": built_in.id, **key}
+    else:
+        raise GraderError('Its checker is a plain function. Put @checker("numbers"), or its shape, above it.')
+    variant: Variant = {"kind": shape, "size": question.size}
+    if question.names:
+        if shape != "numbers" or len(set(question.names)) != question.size:
+            raise GraderError("`names` needs a different name for each number of the answer.")
+        variant["names"] = list(question.names)
+    return variant, key
 
 
 def _tolerance(tolerance: float | str) -> dict[str, Any]:

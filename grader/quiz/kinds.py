@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from ..model.exhibits import Figure
+from ..util.problems import GraderError, did_you_mean
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Choice(Question):
 
     right: str
     wrong: Sequence[str]
+    mistakes: Mapping[str, str] = field(default_factory=dict)
+    """Shortcuts by name, with the option that each leads to."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,18 @@ class Select(Question):
 
     right: Sequence[str]
     wrong: Sequence[str]
+    mistakes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Shortcuts by name, with the options that each leads to."""
+
+
+@dataclass(frozen=True)
+class Order(Question):
+    """A question for the order of steps. Any order counts in which each step follows those that it needs."""
+
+    steps: Sequence[str]
+    """In one right order."""
+    needs: Sequence[Sequence[int]] | None = None
+    """For each step, the earlier ones that it uses, counted from 0. By default, the one before it."""
 
 
 @dataclass(frozen=True)
@@ -76,13 +91,35 @@ class Formula(Question):
 
 
 Shape = Literal["points", "numbers", "signs", "subset", "side"]
+Check = Callable[..., str | None]
+
+
+@dataclass(frozen=True)
+class OwnChecker:
+    shape: Shape
+    check: Check
+
+
+def checker(shape: Shape) -> Callable[[Check], OwnChecker]:
+    """Make `check(answer, **data)` a checker for a `Construction` whose answer has this shape.
+
+    It returns None for a right answer, and otherwise a sentence for the team. A release stores the function
+    alone, so it imports what it needs inside its body.
+    """
+    if shape not in get_args(Shape):
+        raise GraderError(
+            f'A checker needs the shape of its answer, as in @checker("numbers"). '
+            f"{did_you_mean(str(shape), get_args(Shape))}"
+        )
+    return lambda check: OwnChecker(shape, check)
 
 
 @dataclass(frozen=True)
 class Construction(Question):
-    """A question for an example. Any counts that the named checker verifies against the private `data`."""
+    """A question for an example. Any counts that the checker verifies against the private `data`."""
 
-    checker: str
+    checker: str | OwnChecker
+    """A built-in checker's name, or a function under `@checker`."""
     data: Mapping[str, Any]
     size: int
     """How many points or numbers the answer has, or how many named points it speaks of."""
@@ -92,6 +129,8 @@ class Construction(Question):
     """Plausible answers that the checker must turn down."""
     names: Sequence[str] = ()
     """What the prompt calls the numbers. With them, "b = 2; a = 1" is read by name and not by position."""
+    mistakes: Mapping[str, str] = field(default_factory=dict)
+    """Shortcuts by name, with the answer that each leads to. Unlike `wrong`, one may be right by luck."""
 
 
 Draw = Callable[[np.random.Generator], Question]

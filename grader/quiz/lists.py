@@ -11,7 +11,9 @@ from .notation import Unreadable, normalise, without_lead_in
 def numbers(text: str, size: int, names: Sequence[str] = ()) -> list[float]:
     """Read `size` numbers: in the order of `names` if they are given by name, and otherwise as typed."""
     text = re.sub(r"(?<=[)\]]) ?\^?[T⊤]$", "", normalise(text))
+    text = re.sub(r",? and (?=[A-Za-z]\w* ?=)", "; " if ";" in text else ", ", text)
     wanted = [name.lower() for name in names]
+    text = re.sub(r"\b([A-Za-z]) ?= ?([(\[][^=]*[)\]])", lambda vector: _by_entry(vector, wanted), text)
     # In "(a, b) = (1, 2)", the names stand together.
     listed = re.match(r"\(?([A-Za-z][\w{}]*(?:[,;] ?[A-Za-z][\w{}]*)+)\)? ?= ?", text)
     labels = re.split("[,;] ?", listed[1]) if listed else re.findall(r"\b([A-Za-z][\w{}]*) ?=", text)
@@ -23,6 +25,16 @@ def numbers(text: str, size: int, names: Sequence[str] = ()) -> list[float]:
     text = text[listed.end() :] if listed else re.sub(r"\b[A-Za-z][\w{}]* ?= ?", "", text)
     values = _in_order(text, size)
     return [values[labels.index(name)] for name in wanted]
+
+
+def _by_entry(vector: re.Match[str], names: Sequence[str]) -> str:
+    """Spell out "w = (1, 2)" as "w1 = 1, w2 = 2", if those are among the names and there are others."""
+    entries = [name for name in names if re.fullmatch(rf"{vector[1].lower()}\d+", name)]
+    if not 1 < len(entries) < len(names) or vector.string.count("=") < 2:
+        return vector[0]
+    values = _flat(vector[2], len(entries))
+    separator = "; " if ";" in vector.string.replace(vector[0], "") else ", "
+    return separator.join(f"{name} = {value!r}" for name, value in zip(sorted(entries), values, strict=True))
 
 
 def _in_order(text: str, size: int) -> list[float]:

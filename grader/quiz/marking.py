@@ -8,6 +8,7 @@ from .answers import Answers
 from .checkers import verify
 from .expressions import evaluate
 from .notation import Unreadable
+from .own_checkers import run_checker
 from .sheets import Frozen, variants
 from .typed import Variant, read_answer
 
@@ -35,16 +36,22 @@ def mark(name: str, given: str, variant: Variant, key: Frozen, worth: float = 1)
         value = read_answer(given, variant)
     except Unreadable:
         return Mark(name, given, "unreadable", 0, worth)
-    share, mistake = _credit(value, variant, key)
+    share, mistake = credit(value, variant, key)
     if share == 1:
         return Mark(name, given, "right", worth, worth)
     return Mark(name, given, "partial" if share else "wrong", round(share * worth, 4), worth, mistake)
 
 
-def _credit(value: Any, variant: Variant, key: Frozen) -> tuple[float, str | None]:
+def credit(value: Any, variant: Variant, key: Frozen) -> tuple[float, str | None]:
+    """Return the share of the points that an answer earns, and its mistake if that has a name."""
     if "checker" in key:
-        fault = verify(key["checker"], value, key["data"])
+        if "source" in key:
+            fault = run_checker(key["checker"], key["source"], value, key["data"])
+        else:
+            fault = verify(key["checker"], value, key["data"])
         return float(fault is None), fault
+    if "needs" in key:
+        return _order_credit(value, key, variant["options"])
     if "options" in variant:
         return _option_credit(set(value), set(key["value"]), variant["options"])
     if "at" in key:
@@ -57,13 +64,26 @@ def _credit(value: Any, variant: Variant, key: Frozen) -> tuple[float, str | Non
     return 0, next((slip["name"] for slip in key["slips"] if agrees(value, slip["value"], variant)), None)
 
 
+def _order_credit(order: list[int], key: Frozen, options: list[str]) -> tuple[float, str | None]:
+    steps = [key["value"].index(place) for place in order]
+    for done, step in enumerate(steps):
+        if not set(key["needs"][step]) <= set(steps[:done]):
+            return 0, f"Too early: {options[order[done]]}"
+    return 1, None
+
+
+def option_share(hits: int, right: int, misses: int, wrong: int) -> float:
+    """Return the share earned by naming `hits` of the `right` options and `misses` of the `wrong` ones."""
+    return max(0, hits / right - misses / max(1, wrong))
+
+
 def _option_credit(chosen: set[int], right: set[int], options: list[str]) -> tuple[float, str | None]:
     """Return the share earned and the first slip. Naming every option earns nothing."""
     false, missed = chosen - right, right - chosen
-    share = len(chosen & right) / len(right) - len(false) / max(1, len(options) - len(right))
+    share = option_share(len(chosen & right), len(right), len(false), len(options) - len(right))
     # By text, not by letter, so that the same slip has the same name on every sheet.
     slips = sorted(f"Chose: {options[i]}" for i in false) or sorted(f"Missed: {options[i]}" for i in missed)
-    return max(0, share), slips[0] if slips else None
+    return share, slips[0] if slips else None
 
 
 def agrees(value: Any, right: Any, variant: Variant) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 
@@ -34,16 +35,17 @@ _SIGNS = str.maketrans(
     dict.fromkeys("−–—‐‑‒", "-")
     | dict.fromkeys("×·⋅∙∗•", "*")
     | dict.fromkeys("÷⁄∕", "/")
-    | dict.fromkeys("$`\u200b\u2060\ufeff", "")
+    | dict.fromkeys("$`\u200b\u2060\u2061\u2062\ufeff", "")
     | {"ˆ": "^"}
 )
 _NUMBER = re.compile(
     r"(?:[0-9]+(?:[.,][0-9]+| [0-9]{3}(?![0-9])|['_][0-9]{3})*\.?|\.[0-9]+)([eE][+-]?[0-9]+)?"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '_])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
-_LEAD_IN = re.compile(r"^(?:[^\W\d]\w*\s*(?:\([^()]*\))?\s*)?(?:>=|<=|[=≈~≥≤])\s*")
+_LEAD_IN = re.compile(r"^(?:\\?[^\W\d]\w*\s*(?:\([^()]*\))?\s*)?(?:>=|<=|[=≈~≥≤])\s*")
 _BRACES = r"\s*(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})"
 _FRACTION = re.compile(rf"\\[dt]?frac{_BRACES}{_BRACES}")
+_BINOMIAL = re.compile(rf"\\[dt]?binom{_BRACES}{_BRACES}")
 
 
 @lru_cache(maxsize=4096)
@@ -63,8 +65,8 @@ def without_lead_in(text: str) -> str:
 
 def tokens(text: str, names: Iterable[str]) -> list[Token]:
     """Split the text into tokens, and letters into `names`, longest first: "2em" is a product of three."""
-    text = _without_markup(normalise(text))
     spellings = {spelling: name for name in names for spelling in (name, *GREEK.get(name, ()))}
+    text = _with_choose(_without_markup(normalise(text)), c_is_free=not spellings.keys() & {"c", "C"})
     longest_first = sorted(spellings, key=len, reverse=True)
     found: list[Token] = []
     at = 0
@@ -77,6 +79,8 @@ def tokens(text: str, names: Iterable[str]) -> list[Token]:
             value = _decimal(number[0].removesuffix(exponent).rstrip(".")) + exponent
         elif text[at] in "+-*/^%()[]{}":
             kind, length, value = "sign", 1, text[at]
+        elif text[at : at + 6].lower() == "choose":
+            kind, length, value = "sign", 6, "choose"
         elif word := _spelling_at(text[at:], longest_first):
             kind, length, value = "name", len(word), spellings[word]
         else:
@@ -89,7 +93,7 @@ def tokens(text: str, names: Iterable[str]) -> list[Token]:
 
 def _without_markup(text: str) -> str:
     """Rewrite LaTeX and Python as plain mathematics, as far as short answers use them."""
-    while (shorter := _FRACTION.sub(r"(\1/\2)", text)) != text:
+    while (shorter := _BINOMIAL.sub(r"(\1 choose \2)", _FRACTION.sub(r"(\1/\2)", text))) != text:
         text = shorter
     if re.search(r"\\sqrt\s*\[", text):
         raise Unreadable("Write a higher root as a power, such as m^(1/3).")
@@ -99,12 +103,25 @@ def _without_markup(text: str) -> str:
         )
     if re.search(r"log(?:2|10)\d", text):
         raise Unreadable("The base of the logarithm runs into its argument. Write log(…) or log2(…).")
-    if "=" in text or "≈" in text:
-        raise Unreadable("It holds an equation. Give the result alone.")
     text = re.sub(r"\\cdot|\\times|(?<=\d) ?[xX] ?(?=10\^)", "*", text)
     text = re.sub(r"\\left|\\right|\\[,;! ]|\\|\b(?:np|numpy|math)\.", " ", text)
     text = re.sub(r"log_\{?(2|10)\}?", r"log\1", text)
     return " ".join(text.replace("**", "^").split())
+
+
+def _with_choose(text: str, c_is_free: bool) -> str:
+    """Rewrite C(n, k) and binom(n, k) as ((n) choose (k)). Their comma is no decimal mark."""
+    call = re.compile(rf"(?i)(?<![a-z_])(?:binom(?:ial)?|comb|ncr{'|c' * c_is_free}) ?\(")
+    while found := call.search(text):
+        rest = text[found.end() :]
+        depths = list(accumulate((c in "([{") - (c in ")]}") for c in rest))
+        end = depths.index(-1) if -1 in depths else 0
+        commas = [at for at in range(end) if rest[at] in ",;" and not depths[at]]
+        if len(commas) != 1:
+            raise Unreadable("A binomial coefficient is written C(n, k).")
+        n, k = rest[: commas[0]], rest[commas[0] + 1 : end]
+        text = f"{text[: found.start()]}(({n.strip()}) choose ({k.strip()})){rest[end + 1 :]}"
+    return text
 
 
 def _spelling_at(text: str, spellings: list[str]) -> str | None:

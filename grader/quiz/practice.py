@@ -31,7 +31,7 @@ class PracticeQuestion:
 
     @property
     def solution(self) -> str:
-        lead = "One right answer" if "checker" in self.key else "Right answer"
+        lead = "One right answer" if self.key.keys() & {"checker", "needs"} else "Right answer"
         return f"{lead}: {self.key['answer']}\n{as_text(self.key['solution'])}".strip()
 
     def mark(self, given: str) -> Mark:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
-from ..model.people import fold
 from .expressions import number, parse
 from .lists import numbers, points
 from .notation import GREEK, Unreadable, normalise, without_lead_in
+from .options import letters, named_options
 
 MAX_LENGTH = 400
 Variant = dict[str, Any]
@@ -46,10 +46,7 @@ def _whole(text: str, _: Variant) -> int:
 
 
 def _letters(text: str, count: int) -> list[int]:
-    letters = re.sub(r"\b(?:AND|UND|OPTIONS?)\b|[\s,;.&+(){}\[\]'\"]", "", normalise(text).upper())
-    if not letters or not set(letters) <= set(LETTERS[:count]):
-        raise Unreadable(f"Only the letters A to {LETTERS[count - 1]} are expected.")
-    return sorted({LETTERS.index(letter) for letter in letters})
+    return sorted(set(letters(text, count)))
 
 
 def _unnamed(text: str) -> str:
@@ -58,22 +55,19 @@ def _unnamed(text: str) -> str:
 
 
 def _options(text: str, variant: Variant) -> list[int]:
-    """Read the chosen options from letters, an option's own words, or both."""
-    said = fold(text.replace("$", ""))
-    options = [fold(option.replace("$", "")).rstrip(".") for option in variant["options"]]
-    by_words = [
-        place
-        for place, option in enumerate(options)
-        if said == option or re.fullmatch(rf"\(?{LETTERS[place].lower()}[).: ] ?{re.escape(option)}", said)
-    ]
-    if len(by_words) == 1 and len(said) > 1:
-        return by_words
+    return sorted(set(named_options(text, variant["options"])))
+
+
+def _order(text: str, variant: Variant) -> list[int]:
+    """Read every step once, from first to last. Only an arrow that points onward may part them."""
+    count = len(variant["options"])
     try:
-        return _letters(text, len(options))
+        order = letters(re.sub(r"(?i)[-=]+>|[→⇒⟶⟹]|<(?![-=])|(?<!<)-|\bthen\b", " ", normalise(text)), count)
     except Unreadable:
-        if len(by_words) == 1:
-            return by_words
-        raise
+        order = named_options(text, variant["options"])
+    if sorted(order) != list(range(count)):
+        raise Unreadable(f"Name each of the steps A to {LETTERS[count - 1]} once.")
+    return order
 
 
 def _choice(text: str, variant: Variant) -> list[int]:
@@ -86,7 +80,8 @@ def _choice(text: str, variant: Variant) -> list[int]:
 def _side(text: str, variant: Variant) -> list[int]:
     """Read one side of a partition, though people also write both."""
     size = variant["size"]
-    parts = re.split(r"\||/|\bvs\b|(?<=[}\])])\s*(?:[,;]|and)?\s*(?=[{\[(])", _unnamed(text))
+    text = _unnamed(text).removesuffix(" against the rest")
+    parts = re.split(r"\||/|\b(?:vs|against)\b|(?<=[}\])])\s*(?:[,;]|and)?\s*(?=[{\[(])", text)
     sides = [_letters(part, size) for part in parts]
     if len(sides) > 2 or (len(sides) == 2 and sorted(sides[0] + sides[1]) != list(range(size))):
         raise Unreadable("These are not two sides that hold each letter once.")
@@ -113,6 +108,7 @@ def _signs(text: str, variant: Variant) -> list[int]:
 _READERS: dict[str, Callable[[str, Variant], Any]] = {
     "choice": _choice,
     "select": _options,
+    "order": _order,
     "number": lambda text, _: number(without_lead_in(text)),
     "whole": _whole,
     "formula": lambda text, variant: parse(without_lead_in(text), variant["variables"]),
@@ -132,6 +128,8 @@ def expected(variant: Variant) -> str:
             return "One letter."
         case "select":
             return "The letters of all right options (one or more). A wrong letter costs credit."
+        case "order":
+            return "The letters of all steps, from first to last. No step may come before one that it uses."
         case "number" if variant["relative"]:
             return f"A number, within {variant['tolerance'] * 100:g}% of the exact value."
         case "number":

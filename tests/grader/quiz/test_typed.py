@@ -11,6 +11,11 @@ NUMBER, WHOLE = {"kind": "number"}, {"kind": "whole"}
 FORMULA = {"kind": "formula", "variables": ["m", "d", "δ", "ε"]}
 CHOICE = {"kind": "choice", "options": ["bias", "variance", "$3$"]}
 SELECT = CHOICE | {"kind": "select"}
+CLASSES = CHOICE | {"options": ["$H_1$", "$H_2$", "$H_3$"]}
+EIGENVALUES = SELECT | {
+    "options": [r"$\lambda_2 = 0.04$", r"$\lambda_2 = 0.4$", r"$\lambda_2 \le \frac{1}{2}$"]
+}
+ORDER = CHOICE | {"kind": "order"}
 
 
 def shaped(kind, size):
@@ -43,6 +48,62 @@ def test_a_quarter_as_people_type_it(text):
         ("ceil(40 ln(80))", WHOLE, 176),
         *((text, CHOICE, [1]) for text in ("B", "b)", "(b)", "B.", "Variance", "b) variance", "option B")),
         ("3", CHOICE, [2]),
+        *(
+            (text, CLASSES, [2])
+            for text in ("H3", "H₃", "h 3", "H_3", "$H_{3}$", "𝐻3", "C) H3", "(c) H₃", "C: H3")
+        ),
+        ("B) H2", CLASSES, [1]),
+        (".5", CHOICE | {"options": ["5", "0.5"]}, [1]),
+        *((text, CLASSES | {"kind": "select"}, [0, 2]) for text in ("H1, H3", "H₃ and H₁", "A) H1; C) H3")),
+        *((text, EIGENVALUES, [0]) for text in ("λ₂ = 0.04", "lambda_2=0,04", "A. λ2 = 0.04")),
+        ("lambda2 <= 1/2", EIGENVALUES, [2]),
+        *(
+            (text, ORDER, [2, 0, 1])
+            for text in (
+                "C, A, B",
+                "cab",
+                "C -> A -> B",
+                "C→A→B",
+                "C < A < B",
+                "C-A-B",
+                "c, then a, then b",
+                "3, bias, variance",
+            )
+        ),
+        *(
+            (text, NUMBER, 1 / 18)
+            for text in (
+                "1/18 = 0.0556",
+                "1/18 ≈ 0,055",
+                "0.056 = 1/18",
+                "R = 2/36 = 1/18 = 5.56%",
+                "1/18 = 5.6e-2",
+            )
+        ),
+        *(
+            (text, WHOLE, 990)
+            for text in (
+                "C(45,2)",
+                "binom(45,2)",
+                "45 choose 2",
+                "c(45; 2)",
+                "math.comb(45, 2)",
+                r"\binom{45}{2}",
+                r"{45 \choose 2}",
+                "(44 + 1) choose 2",
+                "45 choose 2 = 990",
+                "C(C(10,2),2)",
+            )
+        ),
+        *((text, WHOLE, 991) for text in ("C(45,2) + 1", "1 + (45 choose 2)", "C(45,0)+C(45,2) = 991")),
+        ("2C(45,2)", WHOLE, 1980),
+        ("C(1000,999)", WHOLE, 1000),
+        ("a = 1/2 = 0.5; b = -3/2 = -1.5", shaped("numbers", 2) | {"names": ["a", "b"]}, [0.5, -1.5]),
+        *(
+            (text, LINE, [2, -1, 0.5])
+            for text in ("w = (2, -1), b = 0.5", "b = 0,5; w = (2; -1)", "w = (2, −1) and b = 1/2")
+        ),
+        *((text, shaped("side", 4), [0, 2]) for text in ("A, C against B, D", "A, C against the rest")),
         *((text, SELECT, [0, 2]) for text in ("A, C", "ca", "a) and c)", "{A; C}")),
         *(
             (text, shaped("side", 4), [0, 2])
@@ -103,6 +164,7 @@ def test_other_answers(text, variant, value):
         "√(2d·log(e*m/d)/m) delta eps²",
         "(2d(1 + ln m − ln d)/m)^(1/2) * epsilon**2 * Delta",
         r"\sqrt{\frac{2d \ln\left(\frac{em}{d}\right)}{m}} \varepsilon^2\delta",
+        "C(d, 1) sqrt(2 ln(em/d)/(dm)) ε^2 δ = sqrt(2 d ln(em/d)/m) ε^2 δ",
         "gap = ϵ^2δ √2 √d √(ln(em/d))/√m",
     ],
 )
@@ -148,7 +210,32 @@ def test_equivalent_formulas(text):
         ("AB | BC", shaped("side", 4), "each letter once"),
         ("+ -", shaped("signs", 3), "3 signs"),
         ("A+, A-, C+", shaped("signs", 3), "each of A to C"),
-        ("b = -5, w = (2, -1)", LINE, "Name each of w1, w2, b"),
+        ("b = -5, v = (2, -1)", LINE, "Name each of w1, w2, b"),
+        ("b = -5, w = (2, -1, 3)", LINE, "2 numbers"),
+        ("1/18 = 0.0565", NUMBER, "sides of the equation differ"),
+        ("0.5 = 0.6", NUMBER, "sides of the equation differ"),
+        ("0.50 = 0.51", NUMBER, "sides of the equation differ"),
+        ("1 + C(45, 2) = 990", WHOLE, "sides of the equation differ"),
+        ("351/2 = 176", WHOLE, "not a whole number"),
+        ("1/4 =", NUMBER, "ends too early"),
+        ("C(45)", WHOLE, "C(n, k)"),
+        ("C(4,5,2)", WHOLE, "C(n, k)"),
+        ("C(45, 2", WHOLE, "C(n, k)"),
+        ("C(4.5, 2)", WHOLE, "whole numbers"),
+        ("C(10^300, 10^299)", WHOLE, "too large"),
+        ("45 choose 2 + 1", WHOLE, "how far choose"),
+        ("44 + 1 choose 2", WHOLE, "how far choose"),
+        ("(44) + (1) choose 2", WHOLE, "how far choose"),
+        ("A) H2", CLASSES, "A to C"),
+        ("H4", CLASSES, "A to C"),
+        ("H1, H2", CLASSES, "several"),
+        ("x2", CHOICE | {"options": ["$x^2$", "$x_2$"]}, "A to B"),
+        ("1.5", CHOICE | {"options": ["$15$", "$3$"]}, "A to B"),
+        ("C, A", ORDER, "each of the steps"),
+        ("C, A, A, B", ORDER, "each of the steps"),
+        ("B <- A <- C", ORDER, "A to C"),
+        ("B > A > C", ORDER, "A to C"),
+        ("3, 1, 2", ORDER, "A to C"),
         ("b = 1; 2; 3", LINE, "Name each"),
         ("(2, -1), -5", LINE, "3 numbers"),
         ("1 -2,5", shaped("numbers", 2), "two ways"),
@@ -159,14 +246,29 @@ def test_what_cannot_be_read_is_named(text, variant, reason):
     assert reason in fault_of(text, variant)
 
 
-PIECES = [*"0123456789+-*/^%()[]{}.,; =|\\√²½mdeAB٣", "ln", "log2", "\\frac", "e-", "ceil", "10^300"]
+def test_a_variable_named_c_is_no_binomial_coefficient():
+    formula = read_answer("C(4,5)", {"kind": "formula", "variables": ["C"]})
+    assert evaluate(formula, {"C": 2}) == 9
+
+
+PIECES = [
+    *"0123456789+-*/^%()[]{}.,; =|\\√²½mdeAB٣",
+    "ln",
+    "log2",
+    "\\frac",
+    "e-",
+    "ceil",
+    "10^300",
+    "C(",
+    "choose",
+]
 
 
 @settings(derandomize=True, database=None, max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=12))
 def test_any_text_is_read_or_named(text):
     shapes = [shaped(kind, 2) for kind in ("numbers", "points", "signs", "side", "subset")]
-    for variant in NUMBER, WHOLE, FORMULA, CHOICE, SELECT, LINE, *shapes:
+    for variant in NUMBER, WHOLE, FORMULA, CHOICE, SELECT, ORDER, LINE, *shapes:
         assert fault_of(text, variant) or read_answer(text, variant) is not None
 
 
