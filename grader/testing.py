@@ -11,10 +11,14 @@ from .authoring.checks import ALL_CHECKS, CheckContext
 from .authoring.draft import prepare
 from .course.folder import Course
 from .model.challenge import Challenge
+from .quiz.fairness import unearned_marks
+from .quiz.keys import draw
+from .quiz.kinds import QuestionGenerator
 from .registry import Registry
+from .util.problems import GraderError, did_you_mean
 from .util.seeds import Seeds
 
-__all__ = ["challenge_tests"]
+__all__ = ["challenge_tests", "question_tests"]
 
 
 def challenge_tests(*challenges: Challenge | str, course: Path | None = None) -> Callable[..., None]:
@@ -42,5 +46,33 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
             pytest.fail("\n".join(errors), pytrace=False)
         for problem in problems:
             warnings.warn(str(problem), stacklevel=1)
+
+    return test
+
+
+def question_tests(
+    *questions: QuestionGenerator | str, course: Path | None = None, draws: int = 256
+) -> Callable[..., None]:
+    """Make a test for each generator, which fails if a shortcut or a blind strategy earns its marks.
+
+    A release has at most 64 variants to judge by. More draws show smaller leads over chance.
+    """
+    if not questions or draws < 1:
+        raise ValueError("Give question_tests at least one generator or name, and at least one draw.")
+
+    @cache
+    def named() -> dict[str, QuestionGenerator]:
+        found = Course.find_if_any(course)
+        return Registry(found.root if found else None).questions()
+
+    @pytest.mark.parametrize("question", questions, ids=lambda given: getattr(given, "name", given))
+    def test(question: QuestionGenerator | str) -> None:
+        if isinstance(question, str) and question not in named():
+            raise GraderError(f"There is no question '{question}'. {did_you_mean(question, named())}")
+        source = named()[question] if isinstance(question, str) else question
+        rng = Seeds(bytes(32)).child("tests").rng(source.name)
+        drawn = [draw(source, rng, rng)[1:] for _ in range(draws)]
+        if problems := list(unearned_marks(source.name, drawn)):
+            pytest.fail("\n".join(map(str, problems)), pytrace=False)
 
     return test

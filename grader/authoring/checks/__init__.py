@@ -8,7 +8,7 @@ from ...util.problems import Problem
 from ...util.seeds import Seeds
 from ..draft import Draft
 from ..notebook_check import check_notebook
-from . import columns, contents, generator, order, pass_mark, repeats
+from . import columns, contents, generator, order, pass_mark, quiz, repeats
 from .context import CheckContext
 
 CHECKS: dict[str, Callable[[CheckContext], Iterable[Problem]]] = {
@@ -22,6 +22,7 @@ CHECKS: dict[str, Callable[[CheckContext], Iterable[Problem]]] = {
     "nothing private in the handout": contents.private_in_handout,
     "a baseline": contents.baseline_is_shown,
     "sound quiz keys": contents.quiz_keys,
+    "marks that need the idea": quiz.marks_need_the_idea,
 }
 ALL_CHECKS = CHECKS | {"a notebook that runs": lambda context: check_notebook(context.draft)}
 

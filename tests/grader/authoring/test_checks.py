@@ -11,14 +11,14 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.tree import DecisionTreeClassifier
 
-from grader import Challenge, Choice, Dataset, Formula, Layout, Metric, Seeds, metrics
+from grader import Challenge, Choice, Dataset, Formula, Layout, Metric, Number, Seeds, metrics
 from grader.authoring.checks import CHECKS, CheckContext, check_draft
 from grader.authoring.draft import prepare
 from grader.registry import Registry
 
 SEEDS = Seeds(bytes(32)).child("checks")
 NAMES = np.array(["ant", "bee", "cat"])
-REPEATABLE, SECRET, COLUMNS, ORDER, REPEATS, MARK, SIZE, PRIVATE, PUBLISHED, QUIZ = CHECKS
+REPEATABLE, SECRET, COLUMNS, ORDER, REPEATS, MARK, SIZE, PRIVATE, PUBLISHED, QUIZ, IDEA = CHECKS
 
 
 def sample(seeds, rows=1500):
@@ -433,3 +433,8 @@ def test_a_solution_that_cannot_be_shown():
 def test_a_quiz_key_that_its_checker_rejects():
     wrong = Formula("Twice $m$?", "3*m", {"m": (1, 9)}, function=lambda m: 2 * m)
     assert_only(challenge(quiz=[wrong]), QUIZ, "error", "its own answer")
+
+
+def test_a_quiz_whose_tolerance_lets_a_mistake_through():
+    loose = Number("Labellings of 200 points by thresholds?", 201, mistakes={"Left out one": 200})
+    assert_only(challenge(quiz=[loose]), IDEA, "error", "'Left out one' gets full marks")
