@@ -1,4 +1,4 @@
-"""The question bank: a module per topic. Every key is computed by `grader.reference`."""
+"""The question bank: a module per topic, whose keys `grader.reference` computes, and three on reasoning."""
 
 import importlib
 
@@ -7,6 +7,7 @@ from grader import QuestionGenerator, hookimpl
 MODULES = (
     *("pac", "rademacher", "vc", "shattering", "lower_bounds", "selection", "regression"),
     *("svm", "kernels", "neighbours", "networks", "boosting", "clustering", "graphs", "embeddings"),
+    *("assumptions", "arguments", "proofs"),
 )
 
 

@@ -21,13 +21,21 @@ def some_graph(rng: Rng, nodes: int, extra_edges: int) -> np.ndarray:
     return (upper + upper.T)[turned][:, turned]
 
 
+def weighted(rng: Rng, graph: np.ndarray, most: int = 4) -> np.ndarray:
+    upper = np.triu(graph) * rng.integers(1, most + 1, graph.shape)
+    return upper + upper.T
+
+
 def edges(graph: np.ndarray) -> list[list[int]]:
     return np.argwhere(np.triu(graph)).tolist()
 
 
 def described(graph: np.ndarray) -> str:
-    pairs = ", ".join(LETTERS[a] + LETTERS[b] for a, b in edges(graph))
-    return f"A graph has the nodes A to {LETTERS[len(graph) - 1]} and the edges {pairs}, each of weight 1."
+    start = f"A graph has the nodes A to {LETTERS[len(graph) - 1]} and the edges"
+    if graph.max() == 1:
+        return f"{start} {', '.join(LETTERS[a] + LETTERS[b] for a, b in edges(graph))}, each of weight 1."
+    pairs = ", ".join(f"{LETTERS[a]}{LETTERS[b]}\N{NO-BREAK SPACE}({graph[a, b]})" for a, b in edges(graph))
+    return f"{start} {pairs}, with their weights in brackets."
 
 
 def drawn(graph: np.ndarray) -> Plot:

@@ -100,6 +100,11 @@ def by_truth(options: Mapping[str, Any]) -> tuple[Sequence[str], Sequence[str]]:
     return [text for text in options if options[text]], [text for text in options if not options[text]]
 
 
+def one_of(options: Sequence[str], place: int) -> tuple[str, Sequence[str]]:
+    """The right option and the wrong ones."""
+    return options[place], [*options[:place], *options[place + 1 :]]
+
+
 def rounded_up(prompt: str, exact: float, working: str, mistakes: Mapping[str, float]) -> Whole:
     """The least whole number that is at least `exact`, which floats may have put a hair above one."""
     right = math.ceil(exact - 1e-9)

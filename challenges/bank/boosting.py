@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 import grader.reference as ref
-from grader import Construction, Formula, Number, Whole, generator
+from grader import Construction, Formula, Number, Whole, checker, generator
 
-from ._writing import Rng, between, both_signs, num, rounded_up, table, typed
+from ._writing import Rng, between, both_signs, distinct, num, pick, rounded_up, table, typed
 
 
 def _weights(rng: Rng, count: int) -> np.ndarray:
-    return (1 + rng.multinomial(20 - count, [1 / count] * count)) / 20
+    return (1 + rng.multinomial(50 - count, rng.dirichlet([3] * count))) / 50
 
 
 @generator("boosting", "A round of AdaBoost")
@@ -52,7 +52,11 @@ def stump_vote(rng: Rng) -> Number:
         + table({"$x$": points, "$y$": labels, "weight": weights})
         + r"Which vote $\alpha$ does it get, if the weights are then multiplied by $e^{-\alpha y h(x)}$?",
         alpha,
-        mistakes={"Left out the factor 1/2": 2 * alpha, "Gave the error": error},
+        mistakes={
+            "Left out the factor 1/2": 2 * alpha,
+            "Gave the error": error,
+            "Ignored the weights": ref.adaboost_alpha(0.5 - ref.stump_edge(points, labels)),
+        },
         solution=f"A best stump is ${stump.sign:+d}$ to the right of ${num(stump.threshold)}$, with error "
         rf"$\varepsilon = {num(error)}$. Its vote is $\frac{{1}}{{2}} \ln \frac{{1 - "
         r"\varepsilon}{\varepsilon}$.",
@@ -93,4 +97,43 @@ def adaboost_vc_formula(rng: Rng) -> Formula:
         lambda n, rounds: ref.adaboost_vc_bound(ref.HalfSpaces(k * n).vc_dimension, rounds),
         solution=f"Half-spaces have $d = {k}n + 1$. The bound grows with $T$, so it does not explain why "
         "long boosting often generalises well.",
+    )
+
+
+@checker("numbers")
+def _defeats_stumps(answer: list[float], labels: list[int], error: float) -> str | None:
+    if min(answer) < 0 or not max(answer):
+        return "Weights must be at least 0, and not all 0"
+    weights = [weight / max(answer) for weight in answer]
+    for cut in range(len(labels)):
+        wrong = sum(w for place, w in enumerate(weights) if (place >= cut) != (labels[place] > 0))
+        if min(wrong, sum(weights) - wrong) < (error - 1e-9) * sum(weights):
+            return "Some stump has a smaller weighted error"
+    return None
+
+
+@generator("boosting", "A counterexample on weak learning")
+def weak_learning(rng: Rng) -> Construction:
+    m, runs = between(rng, 10, 11), pick(rng, 5, 5, 7)
+    starts = np.sort([0, *distinct(rng, runs - 1, 1, m - 1)])
+    first = np.isin(range(m), starts)
+    labels = pick(rng, 1, -1) * (-1) ** np.cumsum(first)
+    error = 0.5 - ref.stump_edge(range(m), labels, first / runs)
+    claimed = math.floor(100 * error - 1) / 100
+    return Construction(
+        "A weak learner must beat guessing by a fixed edge under every distribution. The stumps are the "
+        r"classifiers $\pm \mathrm{sign}(x - \theta)$, with both constants among them."
+        + table({"$x$": range(1, m + 1), "$y$": labels})
+        + f'Someone claims: "However these points are weighted, some stump has a weighted error below '
+        f'${claimed}$." Refute this with {m} weights of at least 0, in the order of the points. They will be '
+        "divided by their sum.",
+        _defeats_stumps,
+        {"labels": labels, "error": claimed},
+        m,
+        typed(first.astype(int)),
+        [typed((labels > 0).astype(int))],
+        mistakes={"Weighted all points equally": typed([1] * m)},
+        solution=f"The labels form {runs} runs. Give every run the same weight, for instance on its first "
+        f"point. A stump changes sign once, so it errs on at least {runs // 2} of these {runs} points, and "
+        f"its weighted error is at least ${runs // 2}/{runs}$.",
     )

@@ -7,7 +7,7 @@ import numpy as np
 import grader.reference as ref
 from grader import Construction, Number, Plot, generator
 
-from ._writing import Rng, between, distinct, grid_points, letters, named, num, pick, typed, vector
+from ._writing import Rng, distinct, grid_points, letters, named, num, pick, typed, vector
 
 LINKAGES = {"single": "least", "average": "mean", "maximum": "largest"}
 
@@ -72,28 +72,34 @@ def lloyd_step(rng: Rng) -> Construction:
 
 @generator("clustering", "Where Lloyd's algorithm gets stuck")
 def lloyd_local_optimum(rng: Rng) -> Construction:
+    splits = (np.arange(1, 32)[:, None] >> np.arange(6) & 1).astype(bool)
     while True:
-        width, height = between(rng, 6, 8), between(rng, 4, 5)
-        corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) + rng.integers(1, 3, (4, 2))
-        rows, columns = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
-        means = [corners[:2].mean(axis=0), corners[2:].mean(axis=0)]
-        squares = ref.squared_distances(corners, means)
-        stuck = (squares[range(4), rows] < squares[range(4), 1 - rows] - 1).all()
-        if stuck and ref.kmeans_cost(corners, rows) > ref.kmeans_cost(corners, columns) + 1:
+        points = grid_points(rng, 6, 9)
+        means = (side @ points / side.sum(axis=1, keepdims=True) for side in (splits, ~splits))
+        inside, outside = (((points - mean[:, None]) ** 2).sum(axis=2) for mean in means)
+        own, other = np.where(splits, inside, outside), np.where(splits, outside, inside)
+        costs, lead = own.sum(axis=1), (other - own).min(axis=1)
+        stuck = np.flatnonzero((lead > -1e-9) & (costs > costs.min() + 1e-9))
+        # Just one such split, a clear one, and not a point against the rest.
+        if (
+            len(stuck) == 1
+            and lead[stuck] > 1
+            and costs[stuck] > costs.min() + 2
+            and 1 < splits[stuck].sum() < 5
+        ):
             break
-    order = rng.permutation(4)
-    points, poor, best = corners[order][:, :: pick(rng, 1, -1)], rows[order], columns[order]
-    least = min(ref.kmeans_cost(points, code >> np.arange(4) & 1) for code in range(1, 8))
+    poor, best = splits[stuck[0]], splits[costs.argmin()]
+    least = ref.kmeans_cost(points, best)
     return Construction(
         f"Split the points {named(points)} into two clusters that Lloyd's algorithm would not change, "
         "although another split has a smaller 2-means cost.",
         "poor-lloyd-fixed-point",
         {"points": points, "least": least},
-        4,
+        6,
         letters(np.flatnonzero(poor)),
         [letters(np.flatnonzero(best))],
         figure=Plot(points.tolist()),
-        solution=f"Pair the points along the long sides: {letters(np.flatnonzero(poor))} against the rest. "
+        solution=f"Take {letters(np.flatnonzero(poor))} against the rest. "
         "Each point is nearest to its own mean, so nothing moves, yet the cost is "
         f"${num(ref.kmeans_cost(points, poor))}$ and the least is ${num(least)}$. The algorithm always "
         "stops, but perhaps at such a local optimum.",

@@ -37,6 +37,7 @@ def principal_direction(rng: Rng) -> Construction:
         2,
         typed(first),
         [typed(second), typed(first * [1, -1])],
+        mistakes={"Did not centre the points": typed(np.linalg.eigh(points.T @ points)[1][:, 1])},
         figure=Plot(points.tolist()),
         solution=f"Subtract the mean ${vector(points.mean(axis=0))}$. The sum of the outer products is then "
         f"${matrix(scatter)}$, and ${vector(first)}$ is an eigenvector of its larger eigenvalue.",
@@ -55,6 +56,7 @@ def pca_error(rng: Rng) -> Number:
         mistakes={
             "Gave the larger eigenvalue": np.trace(scatter) - error,
             "Gave a variance, not a sum": error / 3,
+            "Did not centre the points": np.linalg.eigvalsh(points.T @ points)[0],
         },
         figure=Plot(points.tolist()),
         solution="The line passes through the mean. The centred points have the sum of outer products "
@@ -64,7 +66,8 @@ def pca_error(rng: Rng) -> Number:
 
 @generator("embeddings", "The Johnson–Lindenstrauss dimension")
 def jl_dimension(rng: Rng) -> Whole:
-    n, d, epsilon = 100 * between(rng, 2, 90), 10_000 * between(rng, 3, 9), between(rng, 3, 9) / 20
+    # Both n and d exceed p, or a projection would keep the distances exactly.
+    n, d, epsilon = 100_000 * between(rng, 1, 90), 10_000 * between(rng, 3, 9), between(rng, 3, 9) / 20
     return rounded_up(
         r"For $n > 4$ points and $\varepsilon < 1/2$, the Johnson–Lindenstrauss lemma gives a linear map "
         r"into any dimension $p \ge 20 \ln(n)/\varepsilon^2$ that changes no squared distance by more than a "

@@ -1,13 +1,27 @@
 """Lecture 14: kernels."""
 
 import math
+from itertools import product
 
 import numpy as np
 
 import grader.reference as ref
 from grader import Construction, Number, Select, generator
 
-from ._writing import Rng, between, by_truth, grid_points, matrix, named, num, table, typed, vector
+from ._writing import (
+    Rng,
+    between,
+    by_truth,
+    distinct,
+    grid_points,
+    matrix,
+    named,
+    num,
+    pick,
+    table,
+    typed,
+    vector,
+)
 
 
 @generator("kernels", "Distance in feature space")
@@ -26,39 +40,44 @@ def kernel_distance(rng: Rng) -> Number:
 
 @generator("kernels", "A kernel SVM's decision")
 def kernel_decision(rng: Rng) -> Number:
-    points, sigma = grid_points(rng, 4, 4), between(rng, 2, 3)
-    first, second, b = between(rng, 1, 5), between(rng, 1, 5), between(rng, -4, 4) / 2
-    alpha, signs = np.array([first, second, first + second]), np.array([1, 1, -1])
-    kernel = ref.gaussian_kernel(points[:3], points[3:], sigma)[:, 0]
+    signs = np.array([1, 1, -1])
+    while True:
+        points, sigma = grid_points(rng, 4, 4), between(rng, 1, 2)
+        gram = ref.gaussian_kernel(points, points[:3], sigma)
+        # The KKT conditions, with all three points on the margin.
+        system = np.block([[gram[:3] * signs, np.ones((3, 1))], [signs, 0]])
+        *alpha, b = np.linalg.solve(system, [*signs, 0])
+        if min(alpha) > 0.1 and max(alpha) < 10:
+            break
+    values = gram @ (alpha * signs)
     return Number(
-        rf"An SVM with the kernel $K(x, z) = \exp(-\|x - z\|^2/{2 * sigma**2})$ has the bias $b = {num(b)}$ "
-        "and three support vectors."
+        rf"The hard-margin SVM with the kernel $K(x, z) = \exp(-\|x - z\|^2/{2 * sigma**2})$ has three "
+        "support vectors, with these Lagrange multipliers."
         + table({"$x_i$": [f"${vector(p)}$" for p in points[:3]], "$y_i$": signs, r"$\alpha_i$": alpha})
-        + r"In feature space, $w = \sum_i \alpha_i y_i \psi(x_i)$. What is $\langle w, \psi(x) \rangle + b$ "
-        f"at $x = {vector(points[3])}$?",
-        (alpha * signs) @ kernel + b,
+        + r"In feature space, $w = \sum_i \alpha_i y_i \psi(x_i)$. Find the bias $b$. What is "
+        rf"$\langle w, \psi(x) \rangle + b$ at $x = {vector(points[3])}$?",
+        values[3] + b,
         0.01,
-        {"Left out the labels": alpha @ kernel + b, "Left out the bias": (alpha * signs) @ kernel},
-        solution=rf"It is $\sum_i \alpha_i y_i K(x_i, x) + b$, with the kernel values ${vector(kernel)}$.",
+        {"Left out the labels": gram[3] @ alpha + b, "Left out the bias": values[3]},
+        solution=r"A support vector has $y_i(\langle w, \psi(x_i) \rangle + b) = 1$. At the first, "
+        rf"$\sum_i \alpha_i y_i K(x_i, x_1) = {num(values[0])}$, so $b = {num(b)}$. At $x$, the kernel "
+        rf"values are ${vector(gram[3])}$, and $\sum_i \alpha_i y_i K(x_i, x) = {num(values[3])}$; add $b$.",
     )
-
-
-def _symmetric(rng: Rng, size: int) -> np.ndarray:
-    upper = np.triu(rng.integers(-4, 5, (size, size)), 1)
-    return upper + upper.T + np.diag(rng.integers(1, 7, size))
 
 
 @generator("kernels", "Which matrices come from a kernel?")
 def gram_matrices(rng: Rng) -> Select:
-    while True:
-        grams = {f"${matrix(gram)}$": gram for gram in (_symmetric(rng, 2) for _ in range(5))}
-        right, wrong = by_truth({text: ref.is_positive_semidefinite(gram) for text, gram in grams.items()})
-        if right and wrong:
-            break
+    grams = {}
+    for first, beyond in zip(distinct(rng, 5, 2, 9), [0, 1, *rng.integers(0, 2, 3)], strict=True):
+        last = between(rng, 2, 9)
+        # On either side of the limit and next to it, so that the size of no entry tells.
+        mixed = pick(rng, 1, -1) * (math.isqrt(first * last) + beyond)
+        gram = [[first, mixed], [mixed, last]]
+        grams[f"${matrix(gram)}$"] = ref.is_positive_semidefinite(gram)
     return Select(
         "Which of these can be the matrix $K(x_i, x_j)$ of a kernel that satisfies Mercer's condition?",
-        right,
-        wrong,
+        *by_truth(grams),
+        {"Refused negative entries": [text for text in grams if "-" not in text]},
         solution="Just the positive semidefinite ones. With a positive diagonal, a symmetric 2 × 2 matrix is "
         "so if its determinant is at least 0. Negative entries do no harm.",
     )
@@ -66,16 +85,15 @@ def gram_matrices(rng: Rng) -> Select:
 
 @generator("kernels", "A witness against Mercer's condition")
 def mercer_witness(rng: Rng) -> Construction:
+    tries = np.array(sorted(product(range(-3, 4), repeat=3), key=lambda c: sum(map(abs, c))))
     while True:
-        gram = _symmetric(rng, 3)
-        values, vectors = np.linalg.eigh(gram)
-        witness = np.rint(2 * vectors[:, 0] / np.abs(vectors[:, 0]).max())
-        if (
-            not ref.is_positive_semidefinite(gram)
-            and values[0] < -0.7
-            and witness @ gram @ witness < 0 <= gram.sum()
-        ):
+        upper = np.triu(rng.integers(-6, 7, (3, 3)), 1)
+        gram = upper + upper.T + np.diag(rng.integers(1, 10, 3))
+        witnesses = tries[(tries @ gram * tries).sum(axis=1) < 0]
+        # Trying signs alone finds none.
+        if len(witnesses) and np.abs(witnesses).max(axis=1).min() > 1:
             break
+    witness = witnesses[0]
     return Construction(
         f"On three points, a symmetric function $K$ has the matrix $$G = {matrix(gram)}.$$ Show that $K$ is "
         "no inner product of features: give a vector $c$ with $c^T G c < 0$.",
@@ -103,4 +121,50 @@ def kernel_rademacher(rng: Rng) -> Number:
         mistakes={"Took the norms of the inputs": ref.kernel_rademacher_bound(points @ points.T, norm)},
         solution=r"Since $\|\psi(x)\|^2 = K(x, x)$, the sum is the trace of the Gram matrix, "
         f"${num(np.trace(gram))}$.",
+    )
+
+
+@generator("kernels", "An explicit feature map")
+def feature_map(rng: Rng) -> Construction:
+    scale, offset = between(rng, 1, 6), between(rng, 2, 9)
+    weights = ref.polynomial_features([math.sqrt(scale)], 3, offset)[0]
+    return Construction(
+        rf"On the line, the kernel $K(x, z) = ({scale if scale > 1 else ''}xz + {offset})^3$ equals "
+        r"$\langle \psi(x), \psi(z) \rangle$ for a map $\psi(x) = (a, bx, cx^2, dx^3)$ with positive "
+        "$a, b, c, d$. Give these four numbers, in this order, each within $0.01$.",
+        "close-numbers",
+        {"values": weights, "tolerance": 0.01},
+        4,
+        typed(weights),
+        [typed(weights**2), typed(weights / np.sqrt([1, 3, 3, 1]))],
+        names=("a", "b", "c", "d"),
+        solution=f"By the binomial theorem, the powers of $xz$ have the coefficients "
+        f"${vector((weights**2).round())}$. Each is shared between $x$ and $z$, so take the roots: "
+        f"${vector(weights)}$.",
+    )
+
+
+@generator("kernels", "The representer theorem")
+def representer_coefficients(rng: Rng) -> Construction:
+    while True:
+        features, w = rng.integers(-2, 4, (2, 3)), rng.integers(-5, 6, 3)
+        gram = features @ features.T
+        if gram[0, 1] and np.cross(*features) @ w:
+            break
+    alpha = ref.representer_coefficients(features, w)
+    return Construction(
+        rf"A sample of two points has the features $\psi(x_1) = {vector(features[0])}$ and "
+        rf"$\psi(x_2) = {vector(features[1])}$. The proof of the representer theorem replaces "
+        rf"$w = {vector(w)}$ by a vector $a \psi(x_1) + b \psi(x_2)$ that makes the same predictions "
+        r"$\langle w, \psi(x_i) \rangle$ on the sample. Give $a$ and $b$, each within $0.01$.",
+        "close-numbers",
+        {"values": alpha, "tolerance": 0.01},
+        2,
+        typed(alpha),
+        [typed(alpha + 1)],
+        names=("a", "b"),
+        mistakes={"Projected onto each feature alone": typed(features @ w / gram.diagonal())},
+        solution=f"The Gram matrix ${matrix(gram)}$ must map $(a, b)$ to the predictions "
+        f"${vector(features @ w)}$, which gives ${vector(alpha)}$. This is the projection of $w$ onto the "
+        f"span, and its squared norm is ${num(alpha @ gram @ alpha)}$ where that of $w$ is ${w @ w}$.",
     )

@@ -11,17 +11,17 @@ from ._writing import Rng, between, num, pick, rounded_up
 @generator("lower-bounds", "Samples that every learner needs")
 def realisable_lower_bound(rng: Rng) -> Whole:
     n, epsilon = between(rng, 5, 60), pick(rng, 0.003, 0.007, 0.009, 0.011, 0.013)
-    d = ref.Rectangles(n).vc_dimension
+    d = ref.PolynomialSigns(n).vc_dimension
     # The bound is a constant over m.
     exact = ref.realisable_lower_bound(d, d) * d / epsilon
     return rounded_up(
         r"For a class of VC dimension $d > 1$, any learner and $m \ge (d - 1)/2$, some distribution and "
-        "concept give a risk above $(d - 1)/(32m)$ with probability at least $1/100$. For axis-parallel "
-        rf"boxes in $\mathbb{{R}}^{{{n}}}$, what is the least $m$ at which this unavoidable risk is at most "
-        f"${epsilon}$?",
+        "concept give a risk above $(d - 1)/(32m)$ with probability at least $1/100$. For the signs of "
+        f"polynomials of degree at most ${n}$, what is the least $m$ at which this unavoidable risk is at "
+        f"most ${epsilon}$?",
         exact,
-        rf"Boxes have $d = {d}$, so we need $m \ge {d - 1}/(32 \cdot {epsilon})$.",
-        {"Took the VC dimension of half-spaces": exact * n / (d - 1)},
+        rf"This class has $d = {d}$, so we need $m \ge {d - 1}/(32 \cdot {epsilon})$.",
+        {"Took the degree for the VC dimension": exact * (n - 1) / (d - 1)},
     )
 
 
@@ -49,7 +49,10 @@ def chernoff_tail(rng: Rng) -> Number:
         rf"e^{{-m\mu\gamma^2/3}}$. A classifier has risk ${mu}$. Which bound follows for the probability of "
         f"${num(m * mu * (1 + gamma))}$ or more errors on ${m}$ fresh points?",
         ref.chernoff_upper_tail(m, mu, gamma),
-        mistakes={"Took the absolute excess for γ": math.exp(-m * mu * (mu * gamma) ** 2 / 3)},
+        mistakes={
+            "Took the absolute excess for γ": math.exp(-m * mu * (mu * gamma) ** 2 / 3),
+            "Took Hoeffding's inequality": math.exp(-2 * m * (mu * gamma) ** 2),
+        },
         solution=rf"We expect ${num(m * mu)}$ errors, so $\gamma = {gamma}$, and the exponent is "
         f"$-{num(m * mu * gamma**2 / 3)}$.",
     )

@@ -3,9 +3,9 @@
 import numpy as np
 
 import grader.reference as ref
-from grader import Construction, Number, Select, Whole, generator
+from grader import Choice, Construction, Number, Whole, generator
 
-from ._writing import Rng, between, by_truth, distinct, num, pick, table, typed, vector
+from ._writing import Rng, between, distinct, num, one_of, pick, table, typed, vector
 
 
 @generator("networks", "A network through given points")
@@ -47,8 +47,7 @@ def approximation_error(rng: Rng) -> Number:
         error,
         mistakes={"Took the whole step for half of it": 4 * error},
         solution=f"A chord over a step of width $h = {length}/{neurons}$ is furthest from the parabola in "
-        f"the middle, by ${scale}h^2/4$. This tends to 0 with more neurons, as universal approximation "
-        "promises.",
+        f"the middle, by ${scale}h^2/4$. So twice the neurons leave a quarter of the error.",
     )
 
 
@@ -67,24 +66,24 @@ def network_parameters(rng: Rng) -> Whole:
 
 
 @generator("networks", "When a network's VC bound says something")
-def network_vc_bound(rng: Rng) -> Select:
+def network_vc_bound(rng: Rng) -> Choice:
     neurons, d = between(rng, 3, 20), between(rng, 2, 4)
-    dimension = ref.network_vc_bound(neurons, d)
+    dimension, place = ref.network_vc_bound(neurons, d), between(rng, 0, 4)
     while True:
-        aim, sizes = (
-            between(rng, 4, 9) / 10,
-            [int(float(f"{dimension * 1.7**k:.2g}")) for k in distinct(rng, 5, 2, 10)],
-        )
-        gaps = {f"$m = {m}$": ref.vc_bound(dimension, m, 0.05) for m in sorted(sizes)}
-        right, wrong = by_truth({text: gap < aim for text, gap in gaps.items()})
-        if right and wrong and all(abs(gap - aim) > 0.01 for gap in gaps.values()):
+        aim, first = between(rng, 10, 40) / 100, rng.uniform(10, 1000)
+        sizes = [int(float(f"{dimension * first * 1.3**k:.2g}")) for k in range(5)]
+        gaps = np.array([ref.vc_bound(dimension, m, 0.05) for m in sizes])
+        if (gaps >= aim).sum() == place and np.abs(gaps / aim - 1).min() > 0.01:
             break
-    return Select(
-        f"The signs of ReLU networks with {neurons} neurons and {d} inputs have VC dimension at most "
-        rf"$V = {dimension}$. The VC bound on $R(h) - \hat{{R}}(h)$ is "
+    options = [f"$m = {m}$" for m in sizes]
+    return Choice(
+        f"Take as given that the signs of ReLU networks with {neurons} neurons and {d} inputs have VC "
+        rf"dimension at most $V = {dimension}$. The VC bound on $R(h) - \hat{{R}}(h)$ is "
         r"$\sqrt{2V \ln(em/V)/m} + \sqrt{\ln(1/\delta)/(2m)}$. One such network fits all $m$ training "
-        f"points. For which $m$ does the bound certify a risk below ${num(aim)}$ with probability $0.95$?",
-        right,
-        wrong,
-        solution="The bound is " + "; ".join(f"{gap:.3f} for {text}" for text, gap in gaps.items()) + ".",
+        f"points. Which is the least of these $m$ for which the bound certifies a risk below ${num(aim)}$ "
+        "with probability $0.95$?",
+        *one_of(options, place),
+        solution="The bound is "
+        + "; ".join(f"{gap:.4f} for {text}" for text, gap in zip(options, gaps, strict=True))
+        + ".",
     )

@@ -5,9 +5,23 @@ import math
 import numpy as np
 
 import grader.reference as ref
-from grader import Construction, Formula, Number, Plot, Select, Whole, generator
+from grader import Choice, Construction, Formula, Number, Plot, Select, Whole, generator
 
-from ._writing import Rng, between, by_truth, grid_points, named, num, rounded_up, some_delta, typed
+from ._writing import (
+    Rng,
+    between,
+    by_truth,
+    distinct,
+    grid_points,
+    named,
+    num,
+    one_of,
+    rounded_up,
+    some_delta,
+    table,
+    typed,
+    vector,
+)
 
 
 @generator("pac", "The risk of a rare class")
@@ -20,7 +34,12 @@ def rare_class_risk(rng: Rng) -> Number:
         f"A share ${rare}$ of all stars have a planet. A detector fires for a share ${found}$ of the stars "
         f"with a planet, and for a share ${alarms}$ of the others. What is its risk under the 0-1 loss?",
         risk,
-        mistakes={"Weighted both classes equally": (1 - found + alarms) / 2, "Gave the accuracy": 1 - risk},
+        mistakes={
+            "Weighted both classes equally": (1 - found + alarms) / 2,
+            "Gave the accuracy": 1 - risk,
+            "Gave the rate of false alarms": alarms,
+            "Left out the missed planets": (1 - rare) * alarms,
+        },
         solution=rf"Each kind of error counts with the share of its class: ${rare} \cdot {num(1 - found)} + "
         rf'{num(1 - rare)} \cdot {alarms} = {num(risk)}$. Saying "no planet" every time has risk ${rare}$, '
         "which is why a rare class calls for another metric.",
@@ -30,7 +49,8 @@ def rare_class_risk(rng: Rng) -> Number:
 def _rectangle_sample(rng: Rng) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Points, their labels and the corners of the concept."""
     while True:
-        lower, upper, points = rng.integers(1, 4, 2), rng.integers(6, 9, 2), grid_points(rng, 8, 9)
+        lower, points = rng.integers(1, 6, 2), grid_points(rng, 8, 9)
+        upper = lower + rng.integers(3, 5, 2)
         signs = np.where(((lower <= points) & (points <= upper)).all(axis=1), 1, -1)
         if (
             3 <= (signs > 0).sum() <= 5
@@ -151,24 +171,100 @@ def hoeffding_sample_size(rng: Rng) -> Whole:
 
 @generator("pac", "What a sample can certify")
 def finite_class_budget(rng: Rng) -> Select:
-    delta = some_delta(rng)
-    while True:
-        epsilon = between(rng, 4, 9) / 100
-        cases = [(10 ** between(rng, 1, 12), 500 * between(rng, 1, 10)) for _ in range(5)]
-        gaps = {
-            rf"$|H| = 10^{{{len(str(size)) - 1}}}$ and $m = {m}$": ref.finite_class_bound(size, m, delta)
-            for size, m in cases
-        }
-        right, wrong = by_truth({text: gap <= epsilon for text, gap in gaps.items()})
-        if right and wrong and len(gaps) == 5 and all(abs(gap / epsilon - 1) > 0.02 for gap in gaps.values()):
-            break
+    delta, epsilon = some_delta(rng), between(rng, 4, 9) / 100
+    enough = rng.permutation([1, -1, *rng.choice([1, -1], 3)])
+    # Every m is near its class's need, so that neither a large m nor a small class tells.
+    cases = {}
+    for power, side in zip(distinct(rng, 5, 2, 20).tolist(), enough, strict=True):
+        need = ref.finite_class_sample_size(10**power, epsilon, delta)
+        m = 10 * (round(need / 10) + int(side) * between(rng, 1, 9))
+        cases[f"$|H| = 10^{{{power}}}$ and $m = {m}$"] = 10**power, m
+
+    def gaps(delta: float) -> dict[str, float]:
+        return {text: ref.finite_class_bound(size, m, delta) for text, (size, m) in cases.items()}
+
     return Select(
         "In which cases do Hoeffding's two-sided inequality and the union bound guarantee, with probability "
         rf"${num(1 - delta)}$, that $|R(h) - \hat{{R}}(h)| \le {epsilon}$ for all $h \in H$ under the 0-1 "
         "loss?",
-        right,
-        wrong,
+        *by_truth({text: gap <= epsilon for text, gap in gaps(delta).items()}),
+        {"Bounded one side only": [text for text, gap in gaps(2 * delta).items() if gap <= epsilon]},
         solution=r"The guaranteed gap is $\sqrt{(\ln |H| + \ln(2/\delta))/(2m)}$. It is "
-        + "; ".join(f"{gap:.4f} for {text}" for text, gap in gaps.items())
+        + "; ".join(f"{gap:.6f} for {text}" for text, gap in gaps(delta).items())
         + ".",
+    )
+
+
+@generator("pac", "The confusion matrix")
+def confusion_matrix(rng: Rng) -> Construction:
+    stars, planets, alarms = 100 * between(rng, 4, 30), between(rng, 12, 40), between(rng, 3, 60)
+    missed = between(rng, 1, planets - 2)
+    actual = np.arange(stars) < planets
+    predicted = (missed <= np.arange(stars)) & (np.arange(stars) < planets + alarms)
+    (tn, fp), (fn, tp) = ref.confusion_matrix(predicted, actual)
+    return Construction(
+        f"Of ${stars}$ stars, ${planets}$ have a planet, which is the positive class. A detector fires for "
+        f"${tp + fp}$ stars, and its accuracy is ${tp + tn}/{stars}$. Give its confusion matrix: the numbers "
+        "of true negatives, false positives, false negatives and true positives, in this order.",
+        "close-numbers",
+        {"values": [tn, fp, fn, tp], "tolerance": 0},
+        4,
+        typed([tn, fp, fn, tp]),
+        [typed([tp, fp, fn, tn])],
+        names=("TN", "FP", "FN", "TP"),
+        mistakes={"Swapped the two kinds of error": typed([tn, fn, fp, tp])},
+        solution=f"The errors add up to FP + FN = ${fp + fn}$. The detector fires TP + FP times and there "
+        f"are TP + FN planets, so FP − FN = ${fp - fn}$. This gives ${vector([tn, fp, fn, tp])}$. Never "
+        f"firing would have the accuracy ${stars - planets}/{stars}$, and find no planet.",
+    )
+
+
+@generator("pac", "The cross-entropy loss")
+def cross_entropy(rng: Rng) -> Number:
+    labels, chances = rng.permutation([0, 0, 1, 1]), distinct(rng, 4, 1, 19) / 20
+    losses = ref.cross_entropy_loss(chances, labels)
+    return Number(
+        "A model gives four examples a probability $p$ of having the label 1."
+        + table({"$y$": labels, "$p$": chances})
+        + "What is its empirical risk under the binary cross-entropy loss, with the natural logarithm?",
+        losses.mean(),
+        mistakes={
+            "Took p for the label 0 too": -np.log(chances).mean(),
+            "Left out the examples with label 0": losses[labels == 1].sum() / 4,
+            "Gave the sum": losses.sum(),
+        },
+        solution=r"Each loss is minus the logarithm of the probability that was given to the true label: "
+        f"${vector(losses)}$. Take their mean.",
+    )
+
+
+@generator("pac", "The quantifiers of PAC learning")
+def pac_quantifiers(rng: Rng) -> Choice:
+    clauses = {
+        "learner": "there is a learner $A$ such that",
+        "sample size": r"there is a function $M \colon (0, 1)^2 \to \mathbb{N}$ such that",
+        "distribution": "for every distribution $D$ on the inputs,",
+        "concept": "for every concept $c$ in the class,",
+        "accuracy": r"for all $\varepsilon, \delta \in (0, 1)$,",
+    }
+    faults = [
+        (chosen, given) for chosen in ("learner", "sample size") for given in ("distribution", "concept")
+    ]
+    place = between(rng, 0, len(faults))
+    while True:
+        order = rng.permutation(list(clauses)).tolist()
+        early = [(chosen, given) for chosen, given in faults if order.index(given) < order.index(chosen)]
+        late = order.index("accuracy") > max(order.index("learner"), order.index("sample size"))
+        if late and early == faults[place : place + 1]:
+            break
+    options = [f"It lets the {chosen} depend on the {given}." for chosen, given in faults]
+    return Choice(
+        f"Someone calls a concept class learnable if {' '.join(clauses[name] for name in order)} the "
+        r"following holds: from $m \ge M(\varepsilon, \delta)$ independent examples, drawn from $D$ and "
+        r"labelled by $c$, the learner $A$ reaches a risk of at most $\varepsilon$ with probability at least "
+        r"$1 - \delta$. How does this differ from PAC learnability?",
+        *one_of([*options, "It does not differ."], place),
+        solution="What is said to exist may depend on all that is named before it. PAC learning asks for one "
+        "learner and one sample size that serve every distribution and every concept. "
+        + (f"Here the {early[0][1]} comes before the {early[0][0]}." if early else "Here both come first."),
     )

@@ -103,21 +103,37 @@ def sampled_rademacher(rng: Rng) -> Whole:
 
 
 @generator("rademacher", "Massart's lemma")
-def massart_bound(rng: Rng) -> Number:
-    m = between(rng, 20, 200)
-    text, count = pick(
+def massart_bound(rng: Rng) -> Whole:
+    different, twice = between(rng, 20, 200), between(rng, 3, 15)
+    m = different + twice
+    text, growth, working, slips = pick(
         rng,
-        (r"the thresholds $x \mapsto \mathrm{sign}(x - a)$", ref.Thresholds().growth(m)),
-        ("the functions that are $+1$ on an interval and $-1$ outside it", ref.Intervals().growth(m)),
+        (
+            r"the thresholds that are $+1$ for $x > a$ and $-1$ otherwise",
+            ref.Thresholds().growth,
+            "A threshold lies in one of the gaps between the values, or at either end.",
+            {"Left out one end": different},
+        ),
+        (
+            "the functions that are $+1$ on an interval and $-1$ outside it",
+            ref.Intervals().growth,
+            "An interval holds one value, or picks a first and a last value, or holds none.",
+            {
+                "Counted only pairs of values": math.comb(different, 2),
+                "Left out the interval without points": math.comb(different + 1, 2),
+            },
+        ),
     )
-    return Number(
-        r"Massart's lemma bounds the Rademacher complexity of a finite set $A \subset \mathbb{R}^m$ of "
-        rf"vectors of norm at most $r$ by $r \sqrt{{2 \ln |A|}}/m$. Which bound does it give for {text}, on "
-        f"{m} different points of the line?",
-        ref.massart_bound(count, m),
-        mistakes={"Took the norm to be 1": ref.massart_bound(count, m, 1)},
-        solution=rf"The class has ${count}$ labellings, each of norm $\sqrt{{{m}}}$, so the bound is "
-        rf"$\sqrt{{2 \ln({count})/{m}}}$.",
+    count = growth(different)
+    return Whole(
+        rf"A sample of $m = {m}$ points of the line holds {twice} values twice each, and all its other "
+        f"values once. For {text}, Massart's lemma bounds the empirical Rademacher complexity on this sample "
+        rf"by $\sqrt{{2 \ln(N)/{m}}}$, where $N$ is the size of a set of vectors. What is $N$?",
+        count,
+        {"Counted equal points apart": growth(m), **slips},
+        solution=f"The vectors are the labellings of the sample, and equal points get equal labels, so only "
+        f"the ${different}$ different values count. {working} That makes ${count}$ vectors, each of norm "
+        rf"$\sqrt{{{m}}}$, and the bound is ${num(ref.massart_bound(count, m))}$.",
     )
 
 
@@ -135,6 +151,8 @@ def rademacher_bound(rng: Rng) -> Number:
         mistakes={
             "Confused the class with its loss class": error
             + ref.rademacher_loss_bound(complexity, m, delta, True),
+            "Took ln(1/δ) for ln(2/δ)": error + ref.rademacher_bound(complexity, m, 2 * delta, True),
+            "Took the bound for the expected complexity": error + ref.rademacher_bound(complexity, m, delta),
             "Left out the training error": ref.rademacher_bound(complexity, m, delta, True),
         },
         solution="The 0-1 loss is $(1 - y h(x))/2$, so the loss class has half the complexity of $H$. The "

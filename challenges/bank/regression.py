@@ -5,7 +5,7 @@ import numpy as np
 import grader.reference as ref
 from grader import Construction, Formula, Number, generator
 
-from ._writing import Rng, between, distinct, num, pick, table, typed, vector
+from ._writing import Rng, between, distinct, matrix, num, pick, table, typed, vector
 
 
 @generator("regression", "Least squares in a basis")
@@ -106,4 +106,28 @@ def tikhonov_lambda(rng: Rng) -> Formula:
         },
         lambda rho, m: ref.tikhonov_lambda(rho, norm, m),
         solution=rf"The sum is least where its two terms are equal: $\lambda^2 = 2\rho^2/({norm**2} m)$.",
+    )
+
+
+@generator("regression", "Strong convexity")
+def strong_convexity(rng: Rng) -> Number:
+    (u, v), y, lam = distinct(rng, 2, 1, 5), between(rng, 1, 9), between(rng, 2, 30) / 10
+    weight = between(rng, 1, 6)
+    hessian = 2 * np.outer([u, v], [u, v]) + 2 * np.diag([lam, lam + weight])
+    return Number(
+        r"A function is $\mu$-strongly convex if $f(\alpha x + (1 - \alpha) z) \le \alpha f(x) + "
+        r"(1 - \alpha) f(z) - \frac{\mu}{2} \alpha (1 - \alpha) \|x - z\|^2$ for all $x, z$ and "
+        r"$0 < \alpha < 1$. What is the largest $\mu$ for this function on $\mathbb{R}^2$? "
+        rf"$$f(\theta) = (\langle \theta, {vector([u, v])} \rangle - {y})^2 + \max(0, 1 - \theta_1) + "
+        rf"{num(lam)} \theta_1^2 + {num(lam + weight)} \theta_2^2$$",
+        ref.strong_convexity(hessian),
+        mistakes={
+            "Left out the factor 2": ref.strong_convexity(hessian) / 2,
+            "Looked at the last two terms only": 2 * lam,
+            "Looked along the axes only": hessian.diagonal().min(),
+        },
+        solution="The hinge is convex, and linear on either side of its kink, so it neither lowers nor "
+        rf"raises $\mu$. The rest is a quadratic with the Hessian ${matrix(hessian)}$. Along a unit vector "
+        r"$u$, it meets the inequality just if $\mu \le u^T H u$ for that Hessian $H$, so $\mu$ is the least "
+        f"eigenvalue, ${num(ref.strong_convexity(hessian))}$.",
     )

@@ -3,15 +3,15 @@
 import numpy as np
 
 import grader.reference as ref
-from grader import Construction, Plot, generator
+from grader import Construction, Plot, checker, generator
 
-from ._writing import Rng, between, distinct, general_points, letters, named, typed_signs, vector
+from ._writing import Rng, between, distinct, general_points, letters, named, pick, typed_signs, vector
 
 
 @generator("vc", "Four points that rectangles shatter")
 def shatter_rectangles(rng: Rng) -> Construction:
     while True:
-        given = np.column_stack([distinct(rng, 2, 1, 9), distinct(rng, 2, 1, 9)])
+        given = np.column_stack([distinct(rng, 2, 1, 9), distinct(rng, 2, 1, 9)]) + rng.integers(0, 15, 2)
         low, high = given.min(axis=0), given.max(axis=0)
         if (high - low).min() > 1:
             break
@@ -37,10 +37,19 @@ def shatter_rectangles(rng: Rng) -> Construction:
     )
 
 
+def _radon_points(rng: Rng) -> tuple[np.ndarray, frozenset[int], frozenset[int]]:
+    """Four points and their Radon partition. Each of the seven partitions is as likely."""
+    smaller = pick(rng, 1, 1, 1, 1, 2, 2, 2)
+    while True:
+        points = general_points(rng, 4)
+        first, second = ref.radon_partition(points)
+        if min(len(first), len(second)) == smaller:
+            return points, first, second
+
+
 @generator("vc", "A labelling that no half-plane realises")
 def half_plane_labelling(rng: Rng) -> Construction:
-    points = general_points(rng, 4)
-    first, second = ref.radon_partition(points)
+    points, first, second = _radon_points(rng)
     leftmost = min(range(4), key=lambda place: tuple(points[place]))
     return Construction(
         f"Label the points {named(points)} so that no half-plane holds exactly the positive ones.",
@@ -57,8 +66,7 @@ def half_plane_labelling(rng: Rng) -> Construction:
 
 @generator("vc", "A Radon partition")
 def radon_partition(rng: Rng) -> Construction:
-    points = general_points(rng, 4)
-    first, second = ref.radon_partition(points)
+    points, first, second = _radon_points(rng)
     reason = "The two segments cross." if len(first) == 2 else "One point lies in the triangle of the others."
     return Construction(
         f"Split the points {named(points)} into two sets whose convex hulls meet.",
@@ -89,4 +97,35 @@ def polynomial_labelling(rng: Rng) -> Construction:
         [typed_signs(signs) for signs in tempting if family.realises(positions, signs)],
         solution=f"Each change of sign takes a root, and there are at most {family.degree}. Signs that "
         f"alternate from left to right along the line need {family.degree + 1}.",
+    )
+
+
+@checker("points")
+def _completes_a_line(answer: list[list[float]], given: list[list[int]]) -> str | None:
+    from fractions import Fraction
+
+    x, y = (Fraction(value).limit_denominator(10**6) for value in answer[0])
+    (a, b), (c, d) = given
+    if [x, y] in given:
+        return "This is one of the given points"
+    return None if (c - a) * (y - b) == (d - b) * (x - a) else "Half-planes shatter these three points"
+
+
+@generator("vc", "A counterexample on shattering")
+def unshattered_set(rng: Rng) -> Construction:
+    given = np.column_stack([distinct(rng, 2, 1, 12), distinct(rng, 2, 1, 12)])
+    beyond = 2 * given[1] - given[0]
+    return Construction(
+        'Someone claims: "Half-planes have VC dimension 3, so they shatter every set of three points." '
+        f"Refute this: give the exact coordinates of a third point that, with {named(given)}, makes a set "
+        "that half-planes do not shatter.",
+        _completes_a_line,
+        {"given": given},
+        1,
+        vector(beyond),
+        [vector(given[0]), vector([given[0, 0], given[1, 1]])],
+        figure=Plot(given.tolist()),
+        solution="The VC dimension asks only that some set of that size be shattered. Take a third point on "
+        f"the line through A and B, such as ${vector(beyond)}$. A half-plane that holds the outer two points "
+        "also holds the middle one.",
     )

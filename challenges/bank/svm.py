@@ -23,11 +23,12 @@ def _separable(rng: Rng, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 @generator("svm", "The margin of a line")
 def geometric_margin(rng: Rng) -> Number:
-    points, signs, w, b = _separable(rng, 5)
+    points, signs, w, whole = _separable(rng, 5)
+    b = whole + between(rng, -9, 9) / 10
     margin, norm = ref.geometric_margin(points, signs, w, b), np.linalg.norm(w)
     return Number(
         f"A sample has {named(points, signs)}. What is the geometric margin of "
-        rf"$\mathrm{{sign}}(\langle w, x \rangle + b)$ on it, for $w = {vector(w)}$ and $b = {b}$?",
+        rf"$\mathrm{{sign}}(\langle w, x \rangle + b)$ on it, for $w = {vector(w)}$ and $b = {num(b)}$?",
         margin,
         mistakes={
             "Did not divide by the norm": margin * norm,
@@ -110,9 +111,10 @@ def soft_margin_objective(rng: Rng) -> Number:
     slack, size = ref.hinge_loss(scores, signs), w @ w / 2
     return Number(
         r"The soft-margin SVM minimises $\frac{1}{2} \|w\|^2 + C \sum_i \xi_i$ subject to "
-        r"$y_i(\langle w, x_i \rangle + b) \ge 1 - \xi_i$ and $\xi_i \ge 0$. A sample has "
-        f"{named(points, signs)}. What is the least value of the objective for $w = {vector(w)}$, $b = {b}$ "
-        f"and $C = {c}$?",
+        r"$y_i(\langle w, x_i \rangle + b) \ge 1 - \xi_i$ and $\xi_i \ge 0$."
+        + table({"$x_i$": [f"${vector(point)}$" for point in points], "$y_i$": signs})
+        + f"What is the least value of the objective on this sample for $w = {vector(w)}$, $b = {b}$ and "
+        f"$C = {c}$?",
         size + c * slack.sum(),
         mistakes={
             "Allowed negative slack": size + c * (1 - signs * scores).sum(),

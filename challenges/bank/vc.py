@@ -2,63 +2,82 @@
 
 import math
 
-import grader.reference as ref
-from grader import Choice, Formula, Number, Select, Whole, generator
+import numpy as np
 
-from ._writing import Rng, between, by_truth, distinct, num, pick, some_delta, table, vector
+import grader.reference as ref
+from grader import Construction, Formula, Select, Whole, generator
+
+from ._writing import Rng, between, by_truth, num, pick, table, typed, vector
 
 
 def _some_class(rng: Rng, kind: int) -> tuple[str, int]:
-    """Its description and its VC dimension."""
-    n = between(rng, 2, 4 if kind == 0 else 8)
+    """Its description and its VC dimension, which the lectures give."""
+    n = between(rng, 2, 8)
     text, family = [
-        (rf"axis-parallel boxes in $\mathbb{{R}}^{n}$", ref.Rectangles(n)),
         (
             rf"half-spaces $\mathrm{{sign}}(\langle w, x \rangle + b)$ in $\mathbb{{R}}^{n}$",
             ref.HalfSpaces(n),
         ),
         (f"signs of polynomials of degree at most {n} on the line", ref.PolynomialSigns(n)),
+        ("axis-parallel rectangles in the plane", ref.Rectangles()),
         ("intervals on the line", ref.Intervals()),
-        (r"thresholds $\mathrm{sign}(x - a)$ on the line", ref.Thresholds()),
     ][kind]
     return text, family.vc_dimension
 
 
 @generator("vc", "Which classes shatter?")
 def vc_dimensions(rng: Rng) -> Select:
-    while True:
-        size, classes = between(rng, 2, 8), dict(_some_class(rng, kind) for kind in (0, 1, 1, 2, 3, 4))
-        right, wrong = by_truth({text: dimension >= size for text, dimension in classes.items()})
-        if right and wrong:
-            break
+    truths = rng.permutation([True, False, *rng.choice([True, False], 3)])
+    claims, reasons = {}, []
+    # Three points on a line defeat half-spaces and rectangles. On the line, all sets of one size are alike.
+    for (kind, sets), true in zip(
+        [(0, "some"), (1, "every"), (2, "some"), (pick(rng, 1, 1, 3), "some"), (pick(rng, 0, 2), "every")],
+        truths,
+        strict=True,
+    ):
+        text, dimension = _some_class(rng, kind)
+        most = 2 if sets == "every" and kind != 1 else dimension
+        claims[f"The {text} shatter {sets} set of {most + (not true)} different points."] = true
+        reasons.append(f"The {text} shatter {sets} set of up to {most} points.")
     return Select(
-        f"Which of these classes shatter some set of {size} points?",
-        right,
-        wrong,
-        solution=f"Just those of VC dimension at least {size}. It is "
-        + "; ".join(f"{dimension} for {text}" for text, dimension in classes.items())
-        + ".",
+        "Which of these claims are true?",
+        *by_truth(claims),
+        solution="The VC dimension is the largest size of which some set is shattered. Other sets of that "
+        "size may fail: in two or more dimensions, three points on a line do. " + " ".join(reasons),
     )
 
 
-@generator("vc", "The VC dimension of a finite class")
-def finite_vc_dimension(rng: Rng) -> Choice:
-    aim = between(rng, 1, 3)
+def _table_that_shatters(rng: Rng, size: int, count: int) -> np.ndarray:
+    """Ten hypotheses on five points, which shatter `count` sets of this size and no larger one."""
     while True:
-        count = between(rng, *{1: (4, 5), 2: (5, 10), 3: (9, 10)}[aim])
-        rows = 2 * (distinct(rng, count, 0, 15)[:, None] >> [0, 1, 2, 3] & 1) - 1
-        if (dimension := ref.vc_dimension(rows)) == aim:
-            break
-    values = {f"$x_{i + 1}$": ["+" if sign > 0 else "−" for sign in rows[:, i]] for i in range(4)}
-    return Choice(
-        "The input space has four points. Each column is one hypothesis of a class."
-        + table({"": [f"$h_{{{j + 1}}}$" for j in range(count)], **values})
-        + "What is the VC dimension of the class, the size of the largest set that it shatters?",
-        str(dimension),
-        [str(other) for other in range(5) if other != dimension],
-        solution=f"Some set of size {dimension} shows all ${2**dimension}$ patterns, but no set of size "
-        f"{dimension + 1} shows more than ${ref.growth_function(rows, dimension + 1)}$ of its "
-        f"${2 ** (dimension + 1)}$.",
+        codes = rng.random((200, 32)).argsort(axis=1)[:, :10]
+        found = np.zeros((6, len(codes)), dtype=int)
+        for subset in range(1, 32):
+            patterns = 1 + (np.diff(np.sort(codes & subset)) > 0).sum(axis=1)
+            found[subset.bit_count()] += patterns == 2 ** subset.bit_count()
+        if (fits := (found[size] == count) & (found[size + 1] == 0)).any():
+            return 2 * (codes[fits.argmax(), :, None] >> np.arange(5) & 1) - 1
+
+
+@generator("vc", "The VC dimension of a finite class")
+def finite_vc_dimension(rng: Rng) -> Construction:
+    rows = _table_that_shatters(rng, *pick(rng, (2, 6), (2, 7), (2, 8), (2, 9), (2, 10), (3, 1), (3, 2)))
+    dimension = ref.vc_dimension(rows)
+    sets = ref.shattered_sets(rows, dimension)
+    values = {f"$x_{i + 1}$": ["+" if sign > 0 else "−" for sign in rows[:, i]] for i in range(5)}
+    listed = ", ".join(f"({', '.join(f'$x_{i + 1}$' for i in each)})" for each in sets)
+    return Construction(
+        "The input space has five points. Each column is one hypothesis of a class."
+        + table({"": [f"$h_{{{j + 1}}}$" for j in range(len(rows))], **values})
+        + "Give the class's VC dimension $d$, and the number $n$ of sets of $d$ points that it shatters.",
+        "close-numbers",
+        {"values": [dimension, len(sets)], "tolerance": 0},
+        2,
+        typed([dimension, len(sets)]),
+        [typed([dimension - 1, math.comb(5, dimension - 1)])],
+        names=("d", "n"),
+        solution=f"All ${2**dimension}$ patterns appear just on {listed}. No set of size {dimension + 1} "
+        f"shows more than ${ref.growth_function(rows, dimension + 1)}$ of its ${2 ** (dimension + 1)}$.",
     )
 
 
@@ -81,7 +100,7 @@ def growth_function(rng: Rng) -> Whole:
 
 @generator("vc", "Sauer's lemma")
 def sauer_sum(rng: Rng) -> Whole:
-    (text, d), m = _some_class(rng, pick(rng, 0, 1, 2)), between(rng, 11, 18)
+    (text, d), m = _some_class(rng, pick(rng, 0, 0, 1, 1, 2)), between(rng, 11, 18)
     return Whole(
         f"Consider the {text}. Which bound on their number of labellings of {m} points does Sauer's lemma "
         "give, in its form with binomial coefficients?",
@@ -103,11 +122,10 @@ _GROWTH_BOUND = (
 
 @generator("vc", "The VC bound as a formula")
 def vc_bound_formula(rng: Rng) -> Formula:
-    k = between(rng, 2, 9)
+    k = between(rng, 2, 30)
     space = rf"$\mathbb{{R}}^{{{k}d}}$"
     text, family, dimension, slip = pick(
         rng,
-        (f"axis-parallel boxes in {space}", ref.Rectangles, f"{2 * k}d", f"{k}d"),
         (f"affine half-spaces in {space}", ref.HalfSpaces, f"{k}d + 1", f"{k}d"),
         (
             f"signs of polynomials of degree at most ${k}d$ on the line",
@@ -130,19 +148,35 @@ def vc_bound_formula(rng: Rng) -> Formula:
 
 
 @generator("vc", "A bound from the growth function")
-def growth_bound(rng: Rng) -> Number:
-    m, delta, error = 100 * between(rng, 3, 40), some_delta(rng), between(rng, 2, 15) / 100
-    count = ref.Intervals().growth(m)
-    return Number(
-        f"{_GROWTH_BOUND}A classifier that is $+1$ on an interval of the line and $-1$ outside has training "
-        f"error ${error}$ on ${m}$ points. Which bound on its risk does the exact growth function give, for "
-        rf"$\delta = {delta}$?",
-        error + ref.growth_bound(count, m, delta),
-        mistakes={
-            "Counted thresholds": error + ref.growth_bound(m + 1, m, delta),
-            "Left out the training error": ref.growth_bound(count, m, delta),
-        },
-        solution="An interval picks two of the $m + 1$ gaps, or holds no point: "
-        rf"$\Pi(m) = m(m + 1)/2 + 1 = {count}$. The two roots add up to "
-        f"${num(ref.growth_bound(count, m, delta))}$, on top of the training error.",
+def growth_bound(rng: Rng) -> Whole:
+    m = 10 * between(rng, 30, 400)
+    intervals = ref.Intervals().growth(m)
+    text, count, working, slips = pick(
+        rng,
+        (
+            "that are $+1$ on an interval of the line and $-1$ outside it",
+            intervals,
+            "An interval picks two of the $m + 1$ gaps, or holds no point.",
+            {"Counted only pairs of points": math.comb(m, 2), "Left out the empty interval": intervals - 1},
+        ),
+        (
+            "that have one sign on an interval of the line and the other sign outside it",
+            ref.PolynomialSigns(2).growth(m),
+            "A labelling is its first sign and at most two changes of sign among the $m - 1$ inner gaps.",
+            {"Counted some labellings twice": 2 * intervals, "Allowed one sign only": intervals},
+        ),
+        (
+            "that have one sign for $x > a$ and the other sign elsewhere on the line",
+            ref.PolynomialSigns(1).growth(m),
+            "A labelling is its first sign and at most one change of sign among the $m - 1$ inner gaps.",
+            {"Counted the constant labellings twice": 2 * m + 2, "Allowed one direction only": m + 1},
+        ),
+    )
+    return Whole(
+        rf"{_GROWTH_BOUND}A class holds the classifiers {text}. Which exact value of $\Pi(m)$ goes into this "
+        f"bound for $m = {m}$?",
+        count,
+        slips,
+        solution=rf"{working} So $\Pi(m) = {count}$, and for $\delta = 0.05$ the two roots add up to "
+        f"${num(ref.growth_bound(count, m, 0.05))}$.",
     )

@@ -1,12 +1,12 @@
 """Lectures 1 and 2: risk and PAC learning."""
 
 QUIZ = [
-    "rare-class-risk",
+    "confusion-matrix",
+    "pac-quantifiers",
     "consistent-rectangle",
     "tightest-rectangle-risk",
-    "rectangle-sample-size",
     "consistent-sample-size",
-    "hoeffding-sample-size",
+    "finite-class-assumptions",
+    "finite-class-proof",
     "finite-class-formula",
-    "finite-class-budget",
 ]

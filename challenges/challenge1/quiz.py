@@ -2,11 +2,11 @@
 
 QUIZ = [
     "bayes-error",
-    "mcdiarmid-formula",
     "exact-rademacher",
+    "rademacher-bound",
+    "rademacher-argument",
     "massart-bound",
-    "vc-dimensions",
     "shatter-rectangles",
-    "half-plane-labelling",
-    "vc-bound-formula",
+    "vc-argument",
+    "sauer-sum",
 ]

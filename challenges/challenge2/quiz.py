@@ -1,12 +1,12 @@
 """Lectures 6 to 10: lower bounds, model selection and regression."""
 
 QUIZ = [
-    "realisable-lower-bound",
-    "chernoff-tail",
+    "infinite-vc-argument",
     "error-decomposition",
     "srm-choice",
-    "leave-one-out",
+    "data-roles",
     "basis-regression",
     "tikhonov-slope",
-    "tikhonov-lambda",
+    "strong-convexity",
+    "stability-assumptions",
 ]

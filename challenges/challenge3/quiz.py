@@ -2,11 +2,11 @@
 
 QUIZ = [
     "support-vectors",
-    "separating-line",
-    "margin-loss",
-    "kernel-distance",
+    "margin-bound-formula",
+    "margin-assumptions",
+    "feature-map",
     "mercer-witness",
+    "representer-proof",
     "neighbours-disagree",
-    "curse-formula",
     "relu-interpolation",
 ]

@@ -2,11 +2,11 @@
 
 QUIZ = [
     "adaboost-weights",
-    "adaboost-rounds",
+    "weak-learning",
+    "adaboost-proof",
     "linkage-height",
-    "lloyd-step",
     "lloyd-local-optimum",
-    "laplacian-form",
     "least-ncut",
-    "cheeger-range",
+    "ncut-vector",
+    "spectral-argument",
 ]

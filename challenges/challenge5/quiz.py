@@ -2,11 +2,11 @@
 
 QUIZ = [
     "principal-direction",
-    "pca-error",
+    "pca-argument",
     "distortion",
-    "jl-dimension",
+    "jl-assumptions",
+    "jl-proof",
     "jl-union-formula",
     "random-walk",
     "diffusion-distance",
-    "diffusion-decay",
 ]
