@@ -1,4 +1,5 @@
 import re
+import runpy
 import shutil
 import tomllib
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 from grader.model.handout import Handout
 from grader.quiz import check_keys, freeze_quiz, question_from, sheet_of
+from grader.quiz.fairness import check_fairness
 from grader.quiz.practice import draw_questions
 from grader.registry import Registry
 
@@ -98,11 +100,19 @@ def test_topics_are_listed_and_suggested(grade):
 
 def test_the_documented_private_questions_work(course):
     manual = read(Path(__file__).parents[3] / "docs" / "quiz.md")
-    blocks = dict(re.findall(r"```(toml|python)\n(.*?)```", manual, flags=re.DOTALL))
-    (course.root / "challenges" / "questions.py").write_text(blocks["python"], encoding="utf-8")
-    table = tomllib.loads(blocks["toml"])
-    items = ["count-labellings", table["quiz"][0], *map(question_from, table["questions"])]
+    python, toml = (
+        re.findall(f"```{kind}\n(.*?)```", manual, flags=re.DOTALL) for kind in ("python", "toml")
+    )
+    (plugin := course.root / "challenges" / "questions.py").write_text("".join(python), encoding="utf-8")
+    table = tomllib.loads(toml[0])
+    items = [
+        runpy.run_path(str(plugin))["orthogonal"],
+        "count-labellings",
+        table["quiz"][0],
+        *map(question_from, table["questions"]),
+    ]
     quiz = freeze_quiz(items, course.seeds, Registry(course.root))
     assert check_keys(quiz) == []
     kinds = [question["variants"][0]["kind"] for question in quiz.public["questions"]]
-    assert kinds == ["whole", "number", "choice", "number"]
+    assert kinds == ["numbers", "whole", "number", "choice", "number", "order"]
+    assert list(check_fairness(quiz)) == []
