@@ -60,8 +60,10 @@ def finite_class_argument(rng: Rng) -> Choice:
             "The size of the class enters through its logarithm.",
         ),
         Step(
-            r"So on a share $1 - \delta$ of the samples, every $h$ has $R(h) \le \hat{R}(h) + \varepsilon$.",
-            r"So on every sample, a share $1 - \delta$ of the $h$ have $R(h) \le \hat{R}(h) + \varepsilon$.",
+            r"So on at least a share $1 - \delta$ of the samples, every $h$ has $R(h) \le \hat{R}(h) + "
+            r"\varepsilon$.",
+            r"So on every sample, at least a share $1 - \delta$ of the $h$ have $R(h) \le \hat{R}(h) + "
+            r"\varepsilon$.",
             "The probability is over samples. On an unlucky one, all hypotheses can deviate.",
         ),
     )
@@ -366,10 +368,8 @@ def diffusion_argument(rng: Rng) -> Choice:
             "That coordinate never changes. It is useless because it is constant.",
         ),
         Step(
-            r"The coordinates with the least $|\lambda_k|$ fade fastest, so dropping those changes distances "
-            "little for large $t$, if they are well below 1.",
-            r"The coordinates with the largest $|\lambda_k|$ fade fastest, so dropping those changes "
-            "distances little for large $t$, if they are below 1.",
+            r"Coordinates with a small $|\lambda_k|$ fade fastest as $t$ grows, so truncation drops those.",
+            r"Coordinates with a large $|\lambda_k|$ fade fastest as $t$ grows, so truncation drops those.",
             "Powers of a number near 1 fall slowly, so those coordinates are the ones to keep.",
         ),
     )

@@ -23,7 +23,7 @@ class Part(NamedTuple):
     faults: Sequence[Fault]
 
 
-def _which_fails(rng: Rng, theorem: str, *parts: Part) -> Choice:
+def _which_fails(rng: Rng, theorem: str, *parts: Part, needs: str) -> Choice:
     faults = [fault for part in parts for fault in part.faults]
     place = between(rng, 0, len(faults))
     broken = faults[place] if place < len(faults) else None
@@ -33,9 +33,7 @@ def _which_fails(rng: Rng, theorem: str, *parts: Part) -> Choice:
     return Choice(
         f"{theorem}\n\n{' '.join(story)}\n\nDoes the theorem justify this? If not, what is the reason?",
         *one_of([*(f"No: {fault.assumption}." for fault in faults), "Yes: it applies as it stands."], place),
-        solution=broken.why
-        if broken
-        else f"Yes. The story meets each demand: {'; '.join(fault.assumption for fault in faults)}.",
+        solution=f"{broken.why if broken else 'No objection fits this story.'} {needs}",
     )
 
 
@@ -106,6 +104,10 @@ def finite_class_assumptions(rng: Rng) -> Choice:
                 )
             ],
         ),
+        needs=(
+            "The theorem needs independent examples from the risk's distribution, a class that does not "
+            "depend on them, and a rule that fits them."
+        ),
     )
 
 
@@ -168,6 +170,10 @@ def chernoff_assumptions(rng: Rng) -> Choice:
                 )
             ],
         ),
+        needs=(
+            "The bound needs independent variables between 0 and 1, and a threshold of at most twice their "
+            "mean."
+        ),
     )
 
 
@@ -220,6 +226,10 @@ def stability_assumptions(rng: Rng) -> Choice:
                 )
             ],
         ),
+        needs=(
+            "The theorem needs a convex Lipschitz loss and the squared norm as the penalty, and it bounds an "
+            "expectation."
+        ),
     )
 
 
@@ -241,8 +251,7 @@ def margin_assumptions(rng: Rng) -> Choice:
                 Fault(
                     "all possible inputs must lie in the ball",
                     ["The inputs are Gaussian, and it takes for $r$ the largest norm in the sample."],
-                    "The bound needs a ball that holds every possible input, and a Gaussian has none. The "
-                    "dimension, however, plays no part.",
+                    "The bound needs a ball that holds every possible input, and a Gaussian has none.",
                 )
             ],
         ),
@@ -284,6 +293,10 @@ def margin_assumptions(rng: Rng) -> Choice:
                     "leaves them out, and can be smaller.",
                 )
             ],
+        ),
+        needs=(
+            "The bound needs the radius, the limit on the weights and the margin fixed before the sample, "
+            "and at least the margin loss as its first term. It needs no bound on the dimension."
         ),
     )
 
@@ -350,6 +363,10 @@ def approximation_assumptions(rng: Rng) -> Choice:
                 )
             ],
         ),
+        needs=(
+            "The theorem needs a sigmoidal activation, a compact set and a continuous function, and leaves "
+            "the size of the network open."
+        ),
     )
 
 
@@ -404,6 +421,10 @@ def adaboost_assumptions(rng: Rng) -> Choice:
                     "The risk needs a generalisation bound as well, and the VC dimension grows with $T$.",
                 )
             ],
+        ),
+        needs=(
+            "The theorem needs AdaBoost's votes and the edge in every round. It bounds the training error of "
+            "any sample, however that was drawn."
         ),
     )
 
@@ -465,5 +486,9 @@ def jl_assumptions(rng: Rng) -> Choice:
                     "distances. The union bound covers the given pairs only.",
                 )
             ],
+        ),
+        needs=(
+            "The theorem needs a distortion below one half and a large enough target dimension. It promises "
+            "some linear map for the given points, wherever they lie."
         ),
     )

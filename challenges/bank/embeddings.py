@@ -133,7 +133,7 @@ def random_walk(rng: Rng) -> Number:
     after = np.linalg.matrix_power(walk, 3)
     end = rng.choice(np.flatnonzero(after[start]))
     return Number(
-        f"{described(graph)} A random walk with the transition matrix $M = D^{{-1}} W$ starts at "
+        f"{described(graph)} The random walk on it starts at "
         f"{LETTERS[start]}. With what probability is it at {LETTERS[end]} after three steps?",
         after[start, end],
         mistakes={

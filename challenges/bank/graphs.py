@@ -67,7 +67,7 @@ def laplacian_form(rng: Rng) -> Whole:
     graph, x = weighted(rng, some_graph(rng, 5, 2)), distinct(rng, 5, -3, 4)
     value = round(x @ ref.laplacian(graph) @ x)
     return Whole(
-        f"{described(graph)} What is $x^T L x$ for its Laplacian $L = D - W$ and $x = {vector(x)}$, in the "
+        f"{described(graph)} What is $x^T L x$ for its graph Laplacian $L$ and $x = {vector(x)}$, in the "
         "order A to E?",
         value,
         {
@@ -155,9 +155,8 @@ def ncut_vector(rng: Rng) -> Construction:
     a, b, form = answer(graph)
     return Construction(
         f"{described(graph)} A vector $y$ has the value $a > 0$ on the nodes {letters(part)} and the value "
-        "$b$ on the others. With the degree matrix $D$ and the vector $1$ of ones, it satisfies "
-        "$y^T D y = 1$ and $y^T D 1 = 0$. Give $a$, $b$ and $q = y^T L y$ for the Laplacian $L = D - W$, "
-        "each within $0.002$.",
+        r"$b$ on the others. It satisfies $\sum_i \mathrm{deg}(i) y_i^2 = 1$ and $\sum_i \mathrm{deg}(i) y_i "
+        "= 0$. Give $a$, $b$ and $q = y^T L y$ for the graph Laplacian $L$, each within $0.002$.",
         "close-numbers",
         {"values": [a, b, form], "tolerance": 0.002},
         3,

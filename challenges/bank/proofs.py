@@ -182,7 +182,7 @@ def jl_proof(rng: Rng) -> Order:
         "The random map comes first. Concentration and linearity, in either order, give the bound for one "
         "pair, and the union bound that for all. The estimate of $n^2 q$ is plain arithmetic, and can come "
         "at any time before the end.",
-        draw=(r"Let $f(x) = Ax/\sqrt{p}$, for a matrix $A$ of independent standard normal entries.",),
+        draw=(r"Let $f(x) = Mx/\sqrt{p}$, for a matrix $M$ of independent standard normal entries.",),
         vector=(
             "By concentration, $f$ distorts the norm of a fixed vector with probability at most $q$.",
             "draw",

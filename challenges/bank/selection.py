@@ -79,9 +79,9 @@ def srm_choice(rng: Rng) -> Choice:
     # The penalty for k must change the choice, which it can only lower: so the last class never wins.
     aim, count = between(rng, 0, 4), 6
     while True:
-        m = 10 * between(rng, 5, 15)
-        errors = np.cumsum(rng.integers(10, 80, (500, count)), axis=1)[:, ::-1] / 1000
-        complexities = np.cumsum(rng.integers(1, 5, (500, count)), axis=1) / 100
+        m = pick(rng, 50, 100, 200)
+        errors = np.cumsum(rng.integers(1, m // 10, (500, count)), axis=1)[:, ::-1] / m
+        complexities = np.cumsum(rng.integers(5, 50, (500, count)), axis=1) / 1000
         for_k = np.array([ref.srm_penalty(0, k, m) for k in range(1, count + 1)])
         scores = errors + complexities + for_k
         fits = (scores.argmin(axis=1) == aim) & (np.diff(np.sort(scores))[:, 0] > 0.001)

@@ -3,10 +3,10 @@
 QUIZ = [
     "support-vectors",
     "margin-bound-formula",
-    "margin-assumptions",
     "feature-map",
     "mercer-witness",
     "representer-proof",
     "neighbours-disagree",
+    "approximation-assumptions",
     "relu-interpolation",
 ]

@@ -6,7 +6,7 @@ import unicodedata
 from itertools import accumulate, zip_longest
 from xml.etree.ElementTree import Element
 
-_RAISED = dict(zip("0123456789+−nmdTi", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵐᵈᵀⁱ", strict=True))
+_RAISED = dict(zip("0123456789+−nmdTi′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵐᵈᵀⁱ′", strict=True))
 _LOWERED = dict(zip("0123456789+−=ijkmnt", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₘₙₜ", strict=True))
 _SPACED = set("=<>≤≥≈≠∈↦→⊂×·⋅+−")
 
