@@ -9,7 +9,6 @@ from statistics import fmean
 from ..util.problems import Problem
 from .freezing import FrozenQuiz
 from .guessing import Drawn, blind_earnings, chance
-from .own_checkers import CheckerFailure
 
 MARGIN = 0.1
 STANDARD_ERRORS = 3
@@ -36,11 +35,9 @@ def unearned_marks(subject: str, drawn: Drawn) -> Iterator[Problem]:
         alike = [(variant, key) for variant, key in drawn if variant["kind"] == kind]
         try:
             earnings = list(blind_earnings(alike))
-        except CheckerFailure as failure:
-            yield Problem("error", f"{subject}: {failure}")
-            return
-        except (TypeError, ValueError, LookupError):
-            return  # Its data does not fit a built-in checker, which `check_keys` reports.
+        except (TypeError, ValueError, LookupError) as error:
+            yield Problem("error", f"{subject}: a guess cannot be marked. {error}")
+            continue
         chances, different = [chance(*pair) for pair in alike], _different(alike)
         lead, name, earned = max(
             (_sure_lead(each, chances, different), name, each) for name, each in earnings

@@ -28,13 +28,13 @@ def numbers(text: str, size: int, names: Sequence[str] = ()) -> list[float]:
 
 
 def _by_entry(vector: re.Match[str], names: Sequence[str]) -> str:
-    """Spell out "w = (1, 2)" as "w1 = 1, w2 = 2", if those are among the names and there are others."""
-    entries = [name for name in names if re.fullmatch(rf"{vector[1].lower()}\d+", name)]
-    if not 1 < len(entries) < len(names) or vector.string.count("=") < 2:
+    """Spell out "w = (1, 2)" as "w1 = 1, w2 = 2", where the answer names other numbers too."""
+    entries = [name for at in range(1, len(names)) if (name := f"{vector[1].lower()}{at}") in names]
+    if len(entries) < 2 or vector.string.count("=") < 2:
         return vector[0]
     values = _flat(vector[2], len(entries))
     separator = "; " if ";" in vector.string.replace(vector[0], "") else ", "
-    return separator.join(f"{name} = {value!r}" for name, value in zip(sorted(entries), values, strict=True))
+    return separator.join(f"{name} = {value!r}" for name, value in zip(entries, values, strict=True))
 
 
 def _in_order(text: str, size: int) -> list[float]:
