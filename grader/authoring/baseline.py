@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,18 @@ def predict_baseline(challenge: Challenge, dataset: Dataset) -> np.ndarray:
     probabilities = np.zeros((len(X_test), len(classes)))
     probabilities[:, positions(model.classes_, classes, "the baseline")] = model.predict_proba(X_test)
     return probabilities
+
+
+def predict_named(challenge: Challenge, name: str, dataset: Dataset, schema: Schema) -> np.ndarray:
+    """Return a named baseline's predictions as `Schema` describes them."""
+    # Without a notebook to agree with, it is always seeded.
+    alone = replace(challenge, reference=challenge.baselines[name], notebook=None)
+    predicted = encode(predict_baseline(alone, dataset), schema, f"the baseline '{name}'")
+    if schema.kind == "values" and predicted[0].size != schema.width:
+        raise GraderError(
+            f"The baseline '{name}' gives {predicted[0].size} values for each row, and not {schema.width}."
+        )
+    return predicted
 
 
 def classes_of(challenge: Challenge, dataset: Dataset) -> tuple[Label, ...]:

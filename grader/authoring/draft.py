@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +23,12 @@ from ..model.settings import Rules
 from ..quiz import FrozenQuiz, freeze_quiz
 from ..registry import Registry, describe
 from ..reports.readme import render_readme
-from ..scoring.pass_mark import pass_mark
-from ..scoring.scorer import Estimate, Scorer
+from ..scoring.pass_mark import Figures, pass_mark
+from ..scoring.scorer import Scorer
 from ..util import storage
-from ..util.problems import GraderError
+from ..util.problems import GraderError, count
 from ..util.seeds import Seeds
-from .baseline import encode, predict_baseline, schema_of
+from .baseline import encode, predict_baseline, predict_named, schema_of
 from .notebook import starter_notebook
 
 PUBLIC_SHARE = 0.3
@@ -40,12 +40,15 @@ class Draft:
     dataset: Dataset
     scorer: Scorer
     baseline_predictions: np.ndarray
+    named_predictions: dict[str, np.ndarray]
     margin: float
     public_rows: np.ndarray | None
     quiz: FrozenQuiz | None
     manifest: Manifest
     files: dict[str, bytes]
     """The handout."""
+    has_given_pass_mark: bool
+    """Whether course.toml sets it, in place of the baseline and its margin."""
 
     @property
     def schema(self) -> Schema:
@@ -113,13 +116,17 @@ def prepare(
         predicted = predict_baseline(challenge, dataset)
         schema = schema_of(challenge, dataset, predicted, data_files.test_columns(dataset, layout))
         predicted = encode(predicted, schema, "the baseline")
+    named = {}
+    for name in challenge.baselines:
+        with blame(challenge, f"the baseline '{name}'"):
+            named[name] = predict_named(challenge, name, dataset, schema)
     scored_rows, public_rows = _split_rows(dataset, seeds, live)
     with blame(challenge, "the metric"):
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
-        baseline = scorer.estimate(predicted)
-    if not math.isfinite(baseline.score):
-        raise GraderError(f"{metric.name} is undefined for the baseline. Is a class missing?")
-    margin = _margin(challenge, rules, scorer, baseline)
+        margin = _margin(challenge, rules, scorer, predicted)
+        figures, public = _figures(scorer, predicted, named, margin, rules), None
+        if live:
+            public = _figures(replace(scorer, rows=public_rows), predicted, named, margin, rules)
     with blame(challenge, "the quiz"):
         quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates)
     if quiz:
@@ -131,11 +138,15 @@ def prepare(
     manifest = Manifest(
         challenge=challenge.name,
         title=challenge.title or challenge.name,
-        release=seeds.child(json.dumps([_checksums(files), margin, live])).secret.hex()[:12],
+        release=seeds.child(json.dumps([_checksums(files), asdict(figures), live])).secret.hex()[:12],
         metric=MetricInfo(metric.name, metric.higher_is_better, metric.description),
         builtin_metric=metrics.BUILT_IN.get(metric.name) is metric,
-        baseline=baseline.score,
-        pass_mark=pass_mark(baseline.score, margin, metric),
+        baseline=figures.baseline,
+        pass_mark=figures.pass_mark,
+        baselines=figures.baselines,
+        public_baseline=public.baseline if public else None,
+        public_pass_mark=public.pass_mark if public else None,
+        public_baselines=public.baselines if public else {},
         live=live,
         layout=layout,
         schema=schema,
@@ -148,7 +159,10 @@ def prepare(
         files["README.html"] = render_readme(challenge, dataset.public(), manifest, rules, templates).encode()
     manifest = replace(manifest, files=_checksums(files))
     files[MANIFEST] = storage.to_json(manifest)
-    return Draft(challenge, dataset, scorer, predicted, margin, public_rows, quiz, manifest, files)
+    is_given = rules.pass_mark is not None
+    return Draft(
+        challenge, dataset, scorer, predicted, named, margin, public_rows, quiz, manifest, files, is_given
+    )
 
 
 def next_draft(
@@ -179,10 +193,32 @@ def next_draft(
     return draft, seeds, draw
 
 
-def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, baseline: Estimate) -> float:
+def _figures(
+    scorer: Scorer, predicted: np.ndarray, named: dict[str, np.ndarray], margin: float, rules: Rules
+) -> Figures:
+    baseline = _defined_score(scorer, predicted, "the baseline")
+    return Figures(
+        baseline,
+        pass_mark(baseline, margin, scorer.metric) if rules.pass_mark is None else rules.pass_mark,
+        {name: _defined_score(scorer, each, f"the baseline '{name}'") for name, each in named.items()},
+    )
+
+
+def _defined_score(scorer: Scorer, predictions: np.ndarray, whose: str) -> float:
+    if not math.isfinite(score := scorer.score(predictions)):
+        rows = count(len(scorer.select(predictions)), "test row")
+        raise GraderError(f"{scorer.metric.name} is undefined for {whose} on {rows}. Is a class missing?")
+    return score
+
+
+def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, predicted: np.ndarray) -> float:
+    score = _defined_score(scorer, predicted, "the baseline")
+    if rules.pass_mark is not None:
+        return scorer.metric.sign * (rules.pass_mark - score)
     for chosen in rules.margin, challenge.margin:
         if chosen is not None:
             return chosen
+    baseline = scorer.estimate(predicted)
     if baseline.standard_error is None:
         raise GraderError(
             f"{scorer.metric.name} has no standard error, so give the challenge a margin: by how much teams "
@@ -202,12 +238,12 @@ def _checksums(files: dict[str, bytes]) -> dict[str, str]:
 
 def _split_rows(dataset: Dataset, seeds: Seeds, live: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
     """The rows that decide the result (None for all), and those of the live board."""
-    count = len(dataset.X_test)
+    rows = len(dataset.X_test)
     if dataset.usage is None:
-        public = seeds.rng("public rows").permutation(count) < round(PUBLIC_SHARE * count)
+        public = seeds.rng("public rows").permutation(rows) < round(PUBLIC_SHARE * rows)
         return (~public, public) if live else (None, None)
     usage = np.char.lower(np.asarray(dataset.usage, dtype=str))
-    if usage.shape != (count,) or not np.isin(usage, ["public", "private", "ignored"]).all():
+    if usage.shape != (rows,) or not np.isin(usage, ["public", "private", "ignored"]).all():
         raise GraderError("The usage must be Public, Private or Ignored, once for each test row.")
     if not live:
         return usage != "ignored", None

@@ -10,32 +10,43 @@ import numpy as np
 from ..model.schema import Kind, Label, Schema
 from ..predictions.reader import read_predictions
 from ..util.files import File
-from ..util.problems import GraderError
+from ..util.problems import GraderError, Refusal
+from .table_settings import TableSettings
+
+DRAWN = (
+    "The test rows are drawn at release, and the file must predict just those: a model that has seen the "
+    "whole table knows their labels. Release without the file, predict the handout's test.csv, and release "
+    "again with --replace. Or name a model in its place: stump, linear or forest."
+)
 
 
 @dataclass(frozen=True)
 class PredictionFile:
-    """A baseline that reads its file like a team's. With an `id_column`, X_test's index holds the ids."""
+    """A baseline that reads its file like a team's. With an id column, X_test's index holds the ids."""
 
     path: Path
     kind: Kind
-    target: str
     classes: Sequence[Label] | None
-    id_column: str | None
+    settings: TableSettings
 
     def __call__(self, X_train: Any, y_train: Any, X_test: Any) -> np.ndarray:
         if not self.path.is_file():
-            raise GraderError(f"The baseline {self.path} is not a file. Correct `baseline` in the challenge.")
+            raise GraderError(f"The baseline {self.path} is not a file. Correct its path in the challenge.")
         low, high = (0, 1) if self.kind == "probabilities" else (None, None)
+        id_column = self.settings.id
         schema = Schema(
             self.kind,
             len(X_test),
-            self.target,
+            self.settings.target,
             tuple(self.classes or ()),
             low=low,
             high=high,
-            id_column=self.id_column,
-            ids=tuple(X_test.index) if self.id_column else None,
-            test_columns=(*filter(None, [self.id_column]), *X_test.columns),
+            id_column=id_column,
+            ids=tuple(X_test.index) if id_column else None,
+            test_columns=(*filter(None, [id_column]), *X_test.columns),
         )
-        return schema.written(read_predictions(File.on_disk(self.path), schema)[0])
+        try:
+            return schema.written(read_predictions(File.on_disk(self.path), schema)[0])
+        except Refusal as refusal:
+            drawn = f"\n{DRAWN}" if self.settings.data or (self.settings.shuffle and not id_column) else ""
+            raise GraderError(f"The baseline {self.path.name} cannot be used. {refusal}{drawn}") from refusal

@@ -111,6 +111,7 @@ def _private_files(draft: Draft) -> dict[str, bytes]:
     arrays = {
         "truth": draft.truth,
         "baseline": draft.baseline_predictions,
+        "baselines": list(draft.named_predictions.values()) or None,
         "scored_rows": draft.scorer.rows,
         "public_rows": draft.public_rows,
     }

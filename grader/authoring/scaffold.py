@@ -58,7 +58,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     data = TableData(settings, Path(), metric.takes)
     dataset = data.dataset(course.seeds.child(name))
     classes = data.classes if metric.takes in ("labels", "probabilities") else None
-    baseline = baseline_of(settings, Path(), metric, classes)
+    baseline = baseline_of(settings.baseline, settings, Path(), metric, classes)
     classes_of(Challenge(name, data.dataset, baseline, metric, classes=classes), dataset)
     if isinstance(baseline, PredictionFile):
         if settings.data or (settings.shuffle and not settings.id):

@@ -56,7 +56,7 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
     return Challenge(
         path.stem,
         lambda seeds: data().dataset(seeds),
-        baseline_of(settings, path.parent, metric, classes),
+        baseline_of(settings.baseline, settings, path.parent, metric, classes),
         metric,
         [*settings.quiz, *map(question_from, settings.questions)],
         title=settings.title,
@@ -64,6 +64,10 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
         classes=classes,
         margin=settings.margin,
         fixed_data=bool(settings.test or settings.time),
+        baselines={
+            name: baseline_of(given, settings, path.parent, metric, classes)
+            for name, given in settings.baselines.items()
+        },
     )
 
 
@@ -81,14 +85,15 @@ def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
 
 
 def baseline_of(
-    settings: TableSettings, folder: Path, metric: Metric, classes: Sequence[Label] | None
+    given: str, settings: TableSettings, folder: Path, metric: Metric, classes: Sequence[Label] | None
 ) -> Any:
-    if settings.baseline not in default_baselines.MODELS:
-        if not Path(settings.baseline).suffix:
-            hint = did_you_mean(settings.baseline, default_baselines.MODELS)
-            raise GraderError(f"The baseline '{settings.baseline}' is neither a model nor a file. {hint}")
-        return PredictionFile(folder / settings.baseline, metric.takes, settings.target, classes, settings.id)
-    regressor, classifier = default_baselines.MODELS[settings.baseline]
+    """Return the baseline that a model's name or a file's path stands for."""
+    if given not in default_baselines.MODELS:
+        if not Path(given).suffix:
+            hint = did_you_mean(given, default_baselines.MODELS)
+            raise GraderError(f"The baseline '{given}' is neither a model nor a file. {hint}")
+        return PredictionFile(folder / given, metric.takes, classes, settings)
+    regressor, classifier = default_baselines.MODELS[given]
     if metric.takes == "values":
         return partial(default_baselines.regress, model=regressor)
     if metric.takes == "probabilities":

@@ -35,6 +35,7 @@ class TableSettings(Section):
     time: str | None = None
     shuffle: bool = False
     baseline: str = "linear"
+    baselines: dict[str, str] = Field(default_factory=dict)
     margin: Amount | None = None
     quiz: Names = ()
     questions: tuple[dict[str, Any], ...] = ()

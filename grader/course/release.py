@@ -3,7 +3,7 @@
 import io
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -15,6 +15,7 @@ from ..model.challenge import Bound, Challenge
 from ..model.handout import MANIFEST, QUIZ, Handout
 from ..model.schema import Schema
 from ..registry import Registry
+from ..scoring.pass_mark import Figures, pass_mark
 from ..scoring.scorer import Scorer
 from ..util import storage
 from ..util.problems import GraderError, did_you_mean
@@ -30,6 +31,7 @@ class Record:
     draw: int
     """Counts how often new data was drawn for this challenge."""
     margin: float
+    """From the baseline to the pass mark. It is negative where course.toml set an easier one."""
     needs_plugin: bool
     """The challenge brings diagnostics or pictures, which grading asks its plugin for."""
     bound: Bound | None
@@ -41,6 +43,7 @@ class Record:
 class Release:
     folder: Path
     record: Record
+    _figures: dict[str, Figures] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def open(cls, course: Course, name: str) -> Self:
@@ -99,6 +102,12 @@ class Release:
         return self._array("baseline")
 
     @cached_property
+    def named_predictions(self) -> dict[str, np.ndarray]:
+        """The predictions of the named baselines."""
+        names = self.handout.manifest.baselines
+        return dict(zip(names, self._array("baselines"), strict=True)) if names else {}
+
+    @cached_property
     def ideal(self) -> np.ndarray | None:
         return self._array("ideal")
 
@@ -151,6 +160,21 @@ class Release:
                 f"Restore the plugin, or run `grade release {self.name} --replace`."
             )
         return scorer
+
+    def public_scorer(self, registry: Registry) -> Scorer | None:
+        """Return the scorer of the live board's rows; None without one."""
+        return None if self.public_rows is None else replace(self.scorer(registry), rows=self.public_rows)
+
+    def public_figures(self, registry: Registry) -> Figures | None:
+        """Return the baselines' plain scores and the pass mark on the live board's rows; None without one."""
+        manifest = self.handout.manifest
+        if manifest.public_baseline is not None and manifest.public_pass_mark is not None:
+            return Figures(manifest.public_baseline, manifest.public_pass_mark, manifest.public_baselines)
+        if not self._figures and (scorer := self.public_scorer(registry)):
+            # An older release has only the predictions, and no named baselines.
+            score = scorer.score(self.baseline_predictions)
+            self._figures["public"] = Figures(score, pass_mark(score, self.record.margin, scorer.metric), {})
+        return self._figures.get("public")
 
     def _array(self, name: str) -> Any:
         return self._load(f"{name}.npy") if f"{name}.npy" in self.record.files else None

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..util.problems import GraderError
 from ..util.seeds import Seeds
 from .dataset import Dataset
 from .exhibits import Exhibit, Figure
@@ -77,6 +78,12 @@ class Challenge:
             raise TypeError("`metric` must be a Metric, such as grader.metrics.accuracy")
         if isinstance(self.reference, type):
             raise TypeError(f"`reference` is a class. Write {self.reference.__name__}()")
+        if not isinstance(self.baselines, Mapping):
+            raise TypeError('`baselines` needs a name for each, as in {"strong": estimator}')
+        for name, baseline in self.baselines.items():
+            _check_baseline_name(name)
+            if isinstance(baseline, type):
+                raise TypeError(f"The baseline '{name}' is a class. Write {baseline.__name__}()")
         if str(self.notebook).endswith(".ipynb"):
             raise TypeError("`notebook` takes Python in `# %%` cells. Save the notebook as a .py file")
         for name, text in ("task", self.task), ("notebook", self.notebook):
@@ -84,3 +91,14 @@ class Challenge:
                 raise TypeError(
                     f'`{name}` is taken as text. For a file, give Path(__file__).parent / "{text}"'
                 )
+
+
+def _check_baseline_name(name: object) -> None:
+    """Refuse a name that a scale in course.toml would take for another kind of step."""
+    if not isinstance(name, str) or re.fullmatch(r"[\W\d_]*(\de[+-]?\d+|inf|nan)?\s*", name, re.IGNORECASE):
+        raise GraderError(f"A baseline cannot be named '{name}'. Give it a word, such as \"strong\".")
+    if re.sub(r"[\W_]", "", name).casefold() in ("passmark", "best", "baseline"):
+        raise GraderError(
+            f"A baseline cannot be named '{name}': pass_mark, best and baseline have a meaning of their own. "
+            'Give it another name, such as "strong".'
+        )

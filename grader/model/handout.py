@@ -35,6 +35,10 @@ class Manifest:
     """The checksum of every other file."""
     baselines: dict[str, float] = field(default_factory=dict)
     """The scores of the named baselines, on the same rows as `baseline`."""
+    public_baseline: float | None = None
+    public_pass_mark: float | None = None
+    public_baselines: dict[str, float] = field(default_factory=dict)
+    """The same figures on a live board's rows. Older releases lack them: ask `Release.public_figures`."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,22 @@
 """The score to beat."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..model.metric import Metric
 from .scorer import round_off
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What a score is shown beside. All come from the same rows as that score."""
+
+    baseline: float
+    pass_mark: float
+    baselines: dict[str, float]
+    """The named baselines."""
 
 
 def pass_mark(baseline: float, margin: float, metric: Metric) -> float:

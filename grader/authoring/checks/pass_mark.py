@@ -18,6 +18,7 @@ FIRST_DRAWS, ALL_DRAWS = 5, 100
 COARSE = 0.2
 """A test set is too small if it cannot resolve this share of the way from the baseline to perfection."""
 RAISE = "Publish a stronger solution, or set a larger `margin` for the challenge in course.toml."
+MOVE = "Change `pass_mark` in course.toml."
 RARE = "If one class is rare, use balanced_accuracy."
 WEAKER = "The baseline makes no mistake. Publish a weaker one, or use more test rows."
 LOWER = "Publish a weaker solution, use more test rows, or set a smaller `margin` in course.toml."
@@ -32,25 +33,45 @@ def fair_pass_mark(context: CheckContext) -> Iterator[Problem]:
         message = f"Perfect predictions do not score best in {metric.name}."
         yield Problem("error", message, f"Is higher_is_better={metric.higher_is_better} the right way round?")
         return
+    harder, easier = (MOVE, MOVE) if draft.has_given_pass_mark else (RAISE, LOWER)
     if not math.isnan(perfect) and not beats(perfect, draft.pass_mark, metric):
         message = f"Nobody can pass: perfect predictions score {perfect:.4g}, which does not beat {mark}."
-        yield Problem("error", message, LOWER if beats(perfect, draft.baseline, metric) else WEAKER)
+        yield Problem(
+            "error",
+            message,
+            easier if draft.has_given_pass_mark or beats(perfect, draft.baseline, metric) else WEAKER,
+        )
     elif draft.dataset.y_ideal is not None:
         ideal = _score(draft, encode(draft.dataset.y_ideal, draft.schema, "y_ideal"))
         if not beats(ideal, draft.pass_mark, metric):
             message = f"Nobody can pass but by luck: the hidden rule scores {ideal:.4g} against {mark}."
-            yield Problem("error", message, LOWER)
+            yield Problem("error", message, easier)
     if any(beats(score, draft.pass_mark, metric) for score in constant):
-        hint = f"{RAISE} {RARE}" if metric.name == "accuracy" else RAISE
+        hint = f"{harder} {RARE}" if metric.name == "accuracy" else harder
         yield Problem("error", f"The same answer for every row beats {mark}.", hint)
     elif draft.schema.kind == "values" and any(
         beats(_score(draft, guess), draft.pass_mark, metric) for guess in _centres(draft, context.targets.T)
     ):
-        yield Problem("warning", f"One well-guessed number for every row would beat {mark}.", RAISE)
+        yield Problem("warning", f"One well-guessed number for every row would beat {mark}.", harder)
     lucky = float(np.mean([beats(score, draft.pass_mark, metric) for score in random]))
     if lucky >= 0.05:
         message = f"Random predictions beat {mark} in {lucky:.0%} of tries."
-        yield Problem("error" if lucky >= 0.25 else "warning", message, RAISE)
+        yield Problem("error" if lucky >= 0.25 else "warning", message, harder)
+    if beats(draft.baseline, draft.pass_mark, metric):
+        message = f"The baseline scores {draft.baseline:.4g}, so a copy of it beats {mark}."
+        yield Problem("warning", message, f"Is that meant? {MOVE}")
+    yield from _named_baselines(draft, perfect)
+
+
+def _named_baselines(draft: Draft, perfect: float) -> Iterator[Problem]:
+    metric = draft.challenge.metric
+    for name, score in draft.manifest.baselines.items():
+        scores = f"The baseline '{name}' scores {score:.6g}"
+        if not beats(score, draft.pass_mark, metric):
+            hint = "Make it stronger. If it is a file, check that it predicts this test.csv, row by row."
+            yield Problem("warning", f"{scores}, which does not beat the pass mark {draft.pass_mark}.", hint)
+        elif not math.isnan(perfect) and not beats(perfect, score, metric):
+            yield Problem("warning", f"{scores}, which nobody can beat.", "Has it seen the hidden labels?")
 
 
 def enough_test_rows(context: CheckContext) -> Iterator[Problem]:

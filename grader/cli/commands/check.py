@@ -24,6 +24,8 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
         found += _show(title, list(check(context)))
     score = f"{draft.challenge.metric.name} {draft.baseline:.6g}"
     say(f"The baseline has {score}; the pass mark is {draft.pass_mark}.")
+    for baseline, named_score in draft.manifest.baselines.items():
+        say(f"The baseline '{baseline}' has {named_score:.6g}.")
     if errors(found):
         raise GraderError(f"{name} cannot be released until the errors above are fixed.")
     say(f"{name} can be released{', but read the warnings' if found else ''}.", "green")

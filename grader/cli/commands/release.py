@@ -25,6 +25,8 @@ def command(course: Course, name: str, live: bool, data: Path | None, replace: b
         say(f"{name} is already released as {manifest.release}; nothing changed. --replace releases it anew.")
     side = "above" if manifest.metric.higher_is_better else "below"
     say(f"The baseline has {manifest.metric.name} {manifest.baseline:.6g}.")
+    for baseline, score in manifest.baselines.items():
+        say(f"The baseline '{baseline}' has {score:.6g}.")
     say(f"Teams pass {side} {manifest.pass_mark}.")
     if not course.rules(name).deadline:
         say(f"There is no deadline: set one under [challenges.{name}] in course.toml.")
