@@ -1,6 +1,7 @@
 """`results.json`: the one record of a grading run. What is absent is None, never 0."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -39,6 +40,8 @@ class Mark:
     max: float
     mistake: str | None = None
     """The known slip that the answer matches, which is comparable across sheets."""
+    correction: Literal["drop", "all"] | None = None
+    """The instructor has dropped the question, or given everyone its points."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,46 @@ class Receipt:
     counts_for: tuple[str, ...] = ()
     """The parts taken from it: predictions, code, team, method, quiz."""
     files: tuple[FileReceipt, ...] = ()
+    days_late: int | None = None
+    """Set for late work that is still taken."""
+    public_score: float | None = None
+    picked: bool = False
+
+
+@dataclass(frozen=True)
+class Award:
+    """Points from one rule. They are None until the staff have marked the work."""
+
+    name: str
+    points: float | None
+    max: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Share:
+    """What one student gets on top of the team's points."""
+
+    student: int
+    """The student's number in the course's records."""
+    member: Member
+    awards: tuple[Award, ...]
+    slip_days: int = 0
+
+
+@dataclass(frozen=True)
+class Step:
+    """A score on a scale, and what it earns."""
+
+    name: str
+    """"pass_mark", "best", a baseline's name, or nothing for a plain number."""
+    score: float
+    points: float
+
+
+def total(awards: Iterable[Award]) -> float | None:
+    points = [award.points for award in awards]
+    return None if None in points else round(sum(filter(None, points), 0.0), 2)
 
 
 @dataclass(frozen=True)
@@ -100,6 +143,8 @@ class Override:
     status: Status
     points: float | None
     """The status and points that the rules gave, before the instructor's word."""
+    only_accepts: bool = False
+    """It lifts the holds, and the rules decide."""
 
 
 @dataclass(frozen=True)
@@ -133,10 +178,22 @@ class TeamResult:
     override: Override | None = None
     comment: str | None = None
     prizes: tuple[str, ...] = ()
+    public_score: float | None = None
+    days_late: int = 0
+    awards: tuple[Award, ...] = ()
+    """Their points add up to the team's."""
+    shares: tuple[Share, ...] = ()
+    """Of the members whose own points differ from the team's."""
+    marker_comment: str | None = None
+
+    def share_of(self, member: Member) -> Share | None:
+        return next((share for share in self.shares if share.member == member), None)
 
     def points_of(self, member: Member) -> float | None:
-        """Return one member's own points."""
-        return self.points
+        """Return the own points of one of `members`."""
+        share = self.share_of(member)
+        own = total(share.awards) if share else 0
+        return None if self.points is None or own is None else round(self.points + own, 2)
 
 
 @dataclass(frozen=True)
@@ -155,6 +212,9 @@ class Basis:
 
     rules: str
     roster: str
+    marks: str = ""
+    slip_days: str = ""
+    """Of the slip days that earlier challenges had used."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,8 +240,15 @@ class Results:
     hardest_rows: tuple[HardRow, ...] = ()
     bound: Bound | None = None
     basis: Basis | None = None
+    out_of: float | None = None
+    scale: tuple[Step, ...] = ()
+    """Set where the course has a `scale`."""
+    interpolate: bool = False
+    baselines: dict[str, float] = field(default_factory=dict)
+    keys_shown: bool = True
+    """Whether the teams' pages mark and solve each quiz question, once hand-ins are closed."""
 
     @property
     def max_points(self) -> float:
         """The points that count as 100%. Bonus points go beyond them."""
-        return self.pass_points + self.quiz_points
+        return self.pass_points + self.quiz_points if self.out_of is None else self.out_of

@@ -1,8 +1,10 @@
 """`course.toml`."""
 
+import math
 import re
 import tomllib
-from datetime import UTC, date, datetime
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
@@ -41,6 +43,15 @@ def _in_course_zone(moment: datetime, info: ValidationInfo) -> datetime:
     return local
 
 
+def _needs_pairs(steps: Any) -> Any:
+    def is_step(step: Any) -> bool:
+        return isinstance(step, list | tuple) and len(step) == 2 and type(step[0]) in (int, float, str)
+
+    if not isinstance(steps, list | tuple) or not all(map(is_step, steps)):
+        raise ValueError('write each step as [score, points], as in [[0.7, 30], ["pass_mark", 50]]')
+    return steps
+
+
 def _zone(name: Any) -> ZoneInfo:
     try:
         return ZoneInfo(name)
@@ -51,9 +62,14 @@ def _zone(name: Any) -> ZoneInfo:
 
 Moment = Annotated[datetime, BeforeValidator(_needs_time_of_day), AfterValidator(_in_course_zone)]
 ZoneName = Annotated[str, AfterValidator(lambda name: _zone(name).key)]
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+Amount = Annotated[Number, Field(ge=0)]
+Positive = Annotated[Number, Field(gt=0)]
+Days = Annotated[int, Field(ge=0, le=366)]
 Count = Annotated[int, Field(gt=0)]
 Part = Literal["team", "code", "method", "quiz"]
+Steps = Annotated[tuple[tuple[Number | str, Amount], ...], BeforeValidator(_needs_pairs)]
+Counts = Literal["last", "best", "chosen"]
 
 
 class Section(BaseModel):
@@ -83,12 +99,60 @@ class Ruling(Section):
         return self
 
 
+class Adjustment(Section):
+    points: Number
+    reason: str = Field(min_length=1)
+
+
+class Late(Section):
+    """What late work costs. By default none is taken."""
+
+    grace_minutes: Annotated[Amount, Field(le=10_080)] = 0
+    per_day: Annotated[Amount, Field(le=1)] = 0
+    max_days: Days = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _until_nothing_is_left(cls, values: Any, info: ValidationInfo) -> Any:
+        cost = values.get("per_day") if isinstance(values, dict) else None
+        if not isinstance(cost, int | float) or not cost > 0:
+            return values
+        if cost > 1:
+            raise ValueError("per_day is a share of the points: write 0.1 for 10%")
+        slip_days = (info.context or {}).get("slip_days")
+        days = math.ceil(min(1 / cost, 366) - 1e-9) - 1 + (slip_days if isinstance(slip_days, int) else 0)
+        return {"max_days": min(days, 366)} | values
+
+    @property
+    def grace(self) -> timedelta:
+        return timedelta(minutes=self.grace_minutes)
+
+    def end(self, deadline: datetime) -> datetime:
+        """Return the last moment at which work is taken. A day has 24 hours, also when the clocks change."""
+        end = deadline.astimezone(UTC) + max(self.grace, timedelta(days=self.max_days))
+        return end.astimezone(deadline.tzinfo)
+
+
 class Rules(Section):
     """The settings of one challenge. The tables are keyed by a team's name or key, or a member's id."""
 
     deadline: Moment | None = None
+    late: Late = Late()
+    pass_mark: Number | None = None
     pass_points: Amount = 70
+    scale: Steps | None = None
+    public_scale: Steps = ()
+    interpolate: bool = False
     quiz_points: Amount = 30
+    exercise_points: Amount = 0
+    rubric: dict[str, Positive] = {}
+    plugin_rules: tuple[str, ...] = ()
+    out_of: Positive | None = None
+    """The points that count as 100%, if more can be earned."""
+    weight: Amount = 1
+    counts: Counts | None = None
+    picks: Count = 1
+    board: Literal["ladder", "plain"] = "ladder"
     margin: Amount | None = None
     max_team_size: Count | None = None
     require: tuple[Part, ...] = ()
@@ -102,28 +166,36 @@ class Rules(Section):
     log_limit: Count = 256
     extensions: dict[str, Moment] = {}
     overrides: dict[str, Ruling] = {}
+    days_late: dict[str, Days] = {}
     comments: dict[str, str] = {}
     prizes: dict[str, str | list[str]] = {}
     """From the prize's name to its winners."""
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        for team, until in self.extensions.items():
-            if self.deadline and until < self.deadline:
-                raise ValueError(f"the extension for '{team}' ends before the deadline")
-        return self
+    adjustments: dict[str, Adjustment] = {}
+    """By student."""
+    quiz: dict[str, Literal["drop", "all"]] = {}
+    """By question."""
 
     def open_until(self, now: datetime) -> datetime | None:
-        """Return when the last deadline or extension ends, if that is still to come."""
+        """Return when the last team's work is no longer taken, if that is still to come."""
         last = max(filter(None, [self.deadline, *self.extensions.values()]), default=None)
-        return last if last and not is_late(now, last) else None
+        return self.late.end(last) if last and not is_late(now, self.late.end(last)) else None
 
 
 class Settings(Section):
     format: Literal[1] = 1
     title: str = "Machine Learning"
     time_zone: ZoneName | None = None
+    slip_days: Days = 0
+    drop_lowest: Annotated[int, Field(ge=0)] = 0
+    grades: dict[str, Amount] = {}
+    """The least percentage for each letter."""
     challenges: dict[str, Rules] = {}
+
+    @model_validator(mode="after")
+    def _grades_differ(self) -> Self:
+        if len(set(self.grades.values())) < len(self.grades):
+            raise ValueError("two grades have the same percentage")
+        return self
 
 
 def is_late(arrived: datetime, deadline: datetime) -> bool:
@@ -132,8 +204,14 @@ def is_late(arrived: datetime, deadline: datetime) -> bool:
 
 
 def read_settings(path: Path) -> Settings:
+    text = decode(path.read_bytes())
+    if not text.replace("\0", "").strip():
+        raise GraderError(
+            f"{path} is empty, and may have lost its deadlines and overrides. Restore it from a backup. "
+            "If the course has no settings, write `format = 1` into it."
+        )
     try:
-        values = tomllib.loads(decode(path.read_bytes()))
+        values = tomllib.loads(text)
         return Settings.model_validate(values, context=values)
     except tomllib.TOMLDecodeError as error:
         raise GraderError(
@@ -141,7 +219,15 @@ def read_settings(path: Path) -> Settings:
         ) from error
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        reason = first["msg"].removeprefix("Value error, ")
-        ending = "" if reason.endswith((".", "?")) else "."
-        raise GraderError(f"{path}{', at ' + place if place else ''}: {reason}{ending}") from error
+        raise refusal(path, first["loc"], first["msg"].removeprefix("Value error, ")) from error
+
+
+def refusal(path: Path, keys: Sequence[str | int], reason: str) -> GraderError:
+    """Return the error about a setting, with the line to change. `keys` lead from the top to the setting."""
+    lines, found = decode(path.read_bytes()).splitlines(), None
+    for key in (key for key in keys if isinstance(key, str)):
+        named = re.compile(rf"""[^#]*(?<![\w-]){re.escape(key)}["']?\s*[=.\]]""")
+        found = next((n for n in range(found or 0, len(lines)) if named.match(lines[n])), found)
+    line = "" if found is None else f", line {found + 1}"
+    place = f", at {'.'.join(map(str, keys))}" if keys else ""
+    return GraderError(f"{path}{line}{place}: {reason}{'' if reason.endswith(('.', '?')) else '.'}")
