@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from . import metrics
-from .hooks import Delivery, Executor, Export, Exporter, Found, HandIn, Loader, Source, hookimpl
+from .hooks import AwardRule, Delivery, Executor, Export, Exporter, Found, HandIn, Loader, Source, hookimpl
 from .model.challenge import Bound, Challenge
 from .model.dataset import Dataset
 from .model.exhibits import Bars, Exhibit, Figure, Table
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from .teams.matching import Matcher
 
 __all__ = [
+    "AwardRule",
     "Bars",
     "Bound",
     "Challenge",

@@ -11,6 +11,7 @@ import pluggy
 from .model.challenge import Challenge
 from .model.metric import Metric
 from .model.people import Member, TeamDetails, Verified
+from .model.results import TeamResult
 from .util.files import File
 from .util.problems import Problem
 
@@ -45,7 +46,7 @@ class HandIn:
     problems: tuple[Problem, ...] = ()
     """An error makes the hand-in invalid."""
     late_by: timedelta | None = None
-    """By how much at least, if `late`. It tells whether an extension was overrun."""
+    """By how much, if `late`. It may be rounded down to its two largest units, such as days and hours."""
     verified: Verified = False
     """Whether the source has checked `name`, `members` and `group`, or only each member's "address".
 
@@ -117,6 +118,22 @@ class Loader:
     load: Callable[..., Challenge]
 
 
+@dataclass(frozen=True)
+class AwardRule:
+    """A way to earn or lose points.
+
+    `earn(team)` returns the points and their reason, or None where the rule has nothing to say. The team
+    has its score, quiz and attempts, and the `awards` of the rules before this one.
+    """
+
+    name: str
+    terms: str
+    """What the handout says of it."""
+    earn: Callable[[TeamResult], tuple[float | None, str] | None]
+    max: float = 0
+    """What it adds to the challenge's most points. It is 0 for a bonus or a cost."""
+
+
 @hookspec
 def grader_loaders() -> list[Loader]:
     """Kinds of file, besides Python, that describe a challenge."""
@@ -150,3 +167,8 @@ def grader_exporters() -> list[Exporter]:
 @hookspec
 def grader_executors() -> list[Executor]:
     """Places where teams' code is re-run."""
+
+
+@hookspec
+def grader_award_rules() -> list[AwardRule]:
+    """Rules that a course can name under `plugin_rules`."""

@@ -32,6 +32,7 @@ VALUE_TYPES: dict[str, type] = {
     "exporters": hooks.Exporter,
     "executors": hooks.Executor,
     "loaders": hooks.Loader,
+    "award_rules": hooks.AwardRule,
 }
 
 
@@ -75,6 +76,9 @@ class Registry:
 
     def executors(self) -> dict[str, hooks.Executor]:
         return self._named("executors")
+
+    def award_rules(self) -> dict[str, hooks.AwardRule]:
+        return self._named("award_rules")
 
     def origins(self, name: str) -> Iterator[str]:
         """Yield where challenges of this name come from. Plugins are loaded only as far as this is read."""

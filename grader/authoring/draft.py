@@ -19,8 +19,9 @@ from ..model.dataset import Dataset
 from ..model.handout import MANIFEST, QUIZ, Manifest
 from ..model.results import MetricInfo
 from ..model.schema import Schema
-from ..model.settings import Rules
-from ..quiz import FrozenQuiz, freeze_quiz
+from ..model.settings import Counts, Rules
+from ..points.scheme import scheme_of
+from ..quiz import FrozenQuiz, freeze_quiz, question_names
 from ..registry import Registry, describe
 from ..reports.readme import render_readme
 from ..scoring.pass_mark import Figures, pass_mark
@@ -100,6 +101,8 @@ def prepare(
     data: Path | None = None,
     live: bool = False,
     templates: Path | None = None,
+    slip_days: int = 0,
+    earlier: Release | None = None,
 ) -> Draft:
     rules, metric, layout = rules or Rules(), challenge.metric, challenge.layout
     if live and not metric.per_row:
@@ -154,9 +157,16 @@ def prepare(
         max_team_size=rules.max_team_size,
         score_from=rules.score_from,
         files=_checksums(files),
+        deadline=rules.deadline,
+        counts=_counts(live, earlier),
+    )
+    scheme = scheme_of(
+        rules, manifest, question_names(quiz.public) if quiz else [], public, registry, slip_days
     )
     with blame(challenge, "the task page"):
-        files["README.html"] = render_readme(challenge, dataset.public(), manifest, rules, templates).encode()
+        files["README.html"] = render_readme(
+            challenge, dataset.public(), manifest, scheme, templates
+        ).encode()
     manifest = replace(manifest, files=_checksums(files))
     files[MANIFEST] = storage.to_json(manifest)
     is_given = rules.pass_mark is not None
@@ -181,16 +191,30 @@ def next_draft(
     old = Release.open(course, name) if name in course.released() else None
     draw = (old.record.draw if old else 0) + redraw
     seeds = course.seeds.child(name).child(f"draw {draw}")
-    draft = prepare(
-        registry.challenge(name),
-        seeds,
-        registry,
-        rules=course.rules(name),
-        data=data,
-        live=live or bool(old and old.handout.manifest.live),
-        templates=course.root / "templates",
-    )
+    with course.locating(name):
+        draft = prepare(
+            registry.challenge(name),
+            seeds,
+            registry,
+            rules=course.rules(name),
+            data=data,
+            live=live or bool(old and old.handout.manifest.live),
+            templates=course.root / "templates",
+            slip_days=course.settings.slip_days,
+            earlier=old,
+        )
     return draft, seeds, draw
+
+
+def _counts(live: bool, earlier: Release | None) -> Counts:
+    """Return which attempt counts by default. Teams that have uploaded under one rule keep it."""
+    return (
+        earlier.handout.manifest.counts
+        if earlier and earlier.handout.manifest.live
+        else "chosen"
+        if live
+        else "last"
+    )
 
 
 def _figures(

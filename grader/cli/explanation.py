@@ -1,13 +1,17 @@
 """One grade, explained in the terminal."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from ..course.folder import Course
-from ..model.results import Results, TeamResult
+from ..model.results import Award, Results, TeamResult
+from ..reports.overview import decision_lines
+from ..util.problems import count
 from .common import COLOURS, say, show_problems
 from .summary import number, points
 
 MAX_FILES = 30
+CORRECTED = {None: "", "drop": " (dropped)", "all": " (given to all)"}
 
 
 def explain(course: Course, results: Results, team: TeamResult) -> None:
@@ -22,9 +26,13 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
         say(f"Deadline: {when(team.deadline)}{' (extended)' * (team.deadline != results.deadline)}")
     for attempt in team.attempts:
         timing = {True: "late", False: "on time", None: "deadline not checked"}[attempt.late]
+        if attempt.days_late:
+            timing = f"{count(attempt.days_late, 'day')} late"
         arrived = f"arrived {when(attempt.arrived)}" if attempt.arrived else "no arrival time"
         use = f"counts for {', '.join(attempt.counts_for)}" if attempt.counts_for else "does not count"
         say(f"\nAttempt {attempt.id} ({attempt.source}: {attempt.name}), {arrived}, {timing}")
+        if attempt.public_score is not None:
+            use += f"; public score {number(attempt.public_score)}{'; picked by the team' * attempt.picked}"
         say(f"  {use if attempt.state == 'active' else attempt.state}")
         for file in sorted(attempt.files, key=lambda file: file.role in ("other", "passed over"))[:MAX_FILES]:
             say(f"  {file.checksum[:12]}  {file.role:12} {file.path}")
@@ -40,7 +48,8 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
     if team.quiz:
         say(f"Quiz: {team.quiz.points:g} of {team.quiz.max:g} on sheet {team.quiz.sheet}.")
         for mark in team.quiz.marks:
-            say(f"  {mark.question}: {mark.given or '-'} is {mark.state}, {mark.points:g} of {mark.max:g}")
+            marks = f"{mark.points:g} of {mark.max:g}{CORRECTED[mark.correction]}"
+            say(f"  {mark.question}: {mark.given or '-'} is {mark.state}, {marks}")
     if team.run:
         say(f"Re-run: {team.run.outcome}, score {number(team.run.score)}.")
         show_problems(team.run.problems, "  ")
@@ -49,22 +58,32 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
     if team.override:
         before = f" with {team.override.points:g} points" if team.override.points is not None else ""
         say(f"Override: the rules gave {team.override.status}{before}. Reason: {team.override.reason}")
-    for label, text in ("Comment", team.comment), ("Prizes", ", ".join(team.prizes)):
+    for label, text in (
+        ("Comment", team.comment),
+        ("Marker's comment", team.marker_comment),
+        ("Prizes", ", ".join(team.prizes)),
+    ):
         if text:
             say(f"{label}: {text}")
     _explain_points(results, team)
 
 
 def _explain_points(results: Results, team: TeamResult) -> None:
+    def show(awards: Sequence[Award]) -> None:
+        for award in awards:
+            earned = (
+                "?" if award.points is None else f"{award.points:g}" if award.max else f"{award.points:+g}"
+            )
+            say(f"  {award.name}: {earned}{f' of {award.max:g}' * bool(award.max)}. {award.reason}")
+
     if team.status == "held":
-        say("Points: none until you decide. To grade the team as it stands, add this line to course.toml,")
-        say(f"under the one heading [challenges.{results.challenge}.overrides]:")
-        say(f'  "{team.key}" = {{ accept = true, reason = "..." }}')
-    elif team.points is None or team.override or team.status in ("late", "missing"):
-        say(f"Points: {points(team)}")
-    else:
-        passing = results.pass_points * (team.status == "passed")
-        quiz = f", and {team.points - passing:.4g} of {results.quiz_points:g} for the quiz" * bool(
-            results.quiz_points
-        )
-        say(f"Points: {points(team)} ({passing:g} of {results.pass_points:g} for passing{quiz})")
+        say("Points: none until you decide. Paste this into course.toml, where each heading may stand once:")
+        for line in decision_lines(results, team):
+            say(f"  {line}")
+        return
+    say(f"Points: {points(team)} of {results.max_points:g}")
+    show(team.awards)
+    for share in team.shares:
+        own = team.points_of(share.member)
+        say(f"Points of {share.member.label}: {'-' if own is None else f'{own:g}'}")
+        show(share.awards)

@@ -25,6 +25,9 @@ from .summary import show_grading
     type=click.Choice(["old", "new"]),
     help="After a change of teams: keep this challenge's old ones, or apply the new ones.",
 )
+@click.option(
+    "--force", is_flag=True, help="Store the hand-ins, though they seem to be for another challenge."
+)
 @course_option
 @click.pass_context
 def command(
@@ -36,6 +39,7 @@ def command(
     executor: str | None,
     scheduler: str | None,
     roster: RosterChoice | None,
+    force: bool,
     course: Path | None,
 ) -> None:
     """Add the hand-ins under SUBMISSIONS to the challenge's attempts, and grade them all.
@@ -56,7 +60,7 @@ def command(
     options = (
         RunOptions(fresh, executor or ("dask" if scheduler else "local"), scheduler, workers) if run else None
     )
-    grading = grade(found, name, submissions, run=options, roster=roster, progress=progress)
+    grading = grade(found, name, submissions, run=options, roster=roster, force=force, progress=progress)
     show_grading(found, grading)
     if any(team.status == "error" for team in grading.results.teams):
         context.exit(1)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ..course.folder import Course
 from ..grading.run import Grading
 from ..model.results import Results, TeamResult
+from ..reports.grades import UNDECIDED
 from ..teams.matching import may_be_same
 from ..util.problems import count, errors
 from .common import say, show_problems, show_table, shown
@@ -55,6 +56,10 @@ def show_grading(course: Course, grading: Grading) -> None:
     show_problems(results.attention)
     if any(team.status == "held" for team in results.teams):
         say(f"Held teams wait for your decision: see `grade show {results.challenge} TEAM`.")
+    if waiting := sum(team.points is None and team.status not in UNDECIDED for team in results.teams):
+        say(f"No total yet for {count(waiting, 'team')}: `grade show {results.challenge} TEAM` tells why.")
+    if not results.keys_shown and any(team.quiz for team in results.teams):
+        say(f"Team pages get the quiz's solutions with `grade publish {results.challenge}`.")
     if results.open_until:
         until = f"{results.open_until.astimezone(course.zone):%Y-%m-%d %H:%M %Z}"
         say(f"Open until {until}: team pages show only receipts. Grade again after that.")
@@ -85,7 +90,9 @@ def _note(team: TeamResult) -> str:
     if urgent := errors([*team.attention, *team.problems]) or list(team.attention):
         return _cut(urgent[0].message, 70)
     warnings = sum(problem.severity == "warning" for problem in team.problems)
-    notes = ["overridden"] * bool(team.override) + [count(len(team.flags), "flag")] * bool(team.flags)
+    notes = ["accepted" if team.override.only_accepts else "overridden"] if team.override else []
+    notes += [f"{count(team.days_late, 'day')} late"] * bool(team.days_late)
+    notes += [count(len(team.flags), "flag")] * bool(team.flags)
     return ", ".join(notes + [count(warnings, "warning")] * bool(warnings))
 
 
@@ -117,6 +124,10 @@ def _differences(before: Results, after: Results) -> Iterator[str]:
         elif (old.status, old.score, old.points) != (team.status, team.score, team.points):
             yield f"{called(team)}: {standing(old)} -> {standing(team)}"
         if old:
+            for member in team.members if old.shares or team.shares else ():
+                was, now = old.points_of(member), team.points_of(member)
+                if was != now and (was, now) != (old.points, team.points):
+                    yield f"{called(team)}: {member.label} has {'no' if now is None else f'{now:g}'} points"
             yield from (f"{called(team)}: now with {name}" for name in _only_in(team, old))
             yield from (f"{called(team)}: now without {name}" for name in _only_in(old, team))
     for team in earlier.values():

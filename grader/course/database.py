@@ -87,6 +87,11 @@ class Database:
         query = "DELETE FROM records WHERE scope = ? AND kind = ? AND key = ?"
         return self.execute(query, [scope, _name(kind), key]).rowcount > 0
 
+    @property
+    def serial(self) -> int:
+        """A number that rises with every record that is put, and never falls."""
+        return self.execute("SELECT max(seq) FROM sqlite_sequence").fetchone()[0] or 0
+
     def version(self, scope: str) -> int:
         """Return a number that rises with every record that is put into the scope."""
         return self.execute("SELECT max(serial) FROM records WHERE scope = ?", [scope]).fetchone()[0] or 0

@@ -17,7 +17,7 @@ from tzlocal import get_localzone_name
 
 from ..model.people import Student
 from ..model.results import Results
-from ..model.settings import Rules, Settings, read_settings
+from ..model.settings import BadSetting, Rules, Settings, read_settings, refusal
 from ..util import storage
 from ..util.problems import GraderError
 from ..util.seeds import Seeds
@@ -156,6 +156,14 @@ class Course:
 
     def rules(self, name: str) -> Rules:
         return self.settings.challenges.get(name) or Rules()
+
+    @contextmanager
+    def locating(self, name: str) -> Iterator[None]:
+        """Add the line of course.toml to an error about a setting of this challenge."""
+        try:
+            yield
+        except BadSetting as error:
+            raise refusal(self.root / SETTINGS, ("challenges", name, *error.keys), error.reason) from error
 
     def roster(self) -> tuple[Student, ...]:
         paths = [path for path in self.root.iterdir() if path.name.lower() in ("roster.csv", "roster.xlsx")]

@@ -3,7 +3,9 @@
 import io
 import json
 import math
+import re
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -74,7 +76,28 @@ class Release:
         for name in f"handout/{MANIFEST}", f"handout/{QUIZ}":
             if name in self.record.files:
                 self.read(name)
-        return Handout.open(self.folder / "handout")
+        earlier = tuple(folder / "handout" for folder in self._other_folders)
+        return replace(
+            Handout.open(self.folder / "handout"), baseline=self.baseline_predictions, earlier=earlier
+        )
+
+    @property
+    def others(self) -> list[Self]:
+        """The challenge's other releases."""
+        return [type(self)(each, storage.from_json(Record, each / RECORD)) for each in self._other_folders]
+
+    @property
+    def _other_folders(self) -> list[Path]:
+        return sorted({path.parent for path in self.folder.parent.glob(f"[!.]*/{RECORD}")} - {self.folder})
+
+    @cached_property
+    def deadline(self) -> datetime | None:
+        """The deadline that the handout gives. An older release has it only in its README."""
+        if self.handout.manifest.deadline:
+            return self.handout.manifest.deadline
+        stated = rb"<li>The deadline is <strong>([-\d: ]+) UTC([-+:\d]*)</strong>"
+        found = re.search(stated, self.read("handout/README.html"))
+        return found and datetime.fromisoformat((found[1] + (found[2] or b"Z")).decode())
 
     @property
     def id(self) -> str:

@@ -2,11 +2,14 @@
 
 import re
 import shutil
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from ..handins.attempt import Attempt
 from ..handins.store import Store
 from ..model.results import Results, TeamResult
-from ..teams.names import Names, unique_key
+from ..teams.names import Names, names_of, unique_key
+from ..teams.team import Team
 from ..util import storage
 
 
@@ -16,7 +19,13 @@ def find_team(results: Results, reference: str) -> TeamResult:
     for key, team in teams.items():
         names.add(
             key,
-            [key, unique_key(key), team.team, team.public_name, *(a.name for a in team.attempts)],
+            [
+                key,
+                unique_key(key),
+                team.team,
+                team.public_name,
+                *(word for a in team.attempts for word in (a.name, a.id)),
+            ],
             team.members,
         )
     return (
@@ -25,11 +34,18 @@ def find_team(results: Results, reference: str) -> TeamResult:
     )
 
 
-def copy_files(store: Store, team: TeamResult, folder: Path) -> int:
-    """Copy the team's attempts into the folder, overwriting nothing. Return how many files were copied."""
-    wanted, copied = {receipt.id for receipt in team.attempts}, 0
+def set_aside(teams: Sequence[Team], reference: str) -> list[Attempt]:
+    """Return the attempts by this name or id, of the teams of which nothing is left to grade."""
+    gone = [team for team in teams if not team.is_graded]
+    keys = names_of(gone).keys(reference)
+    return [a for team in gone for a in team.attempts if team.key in keys or a.id[:8] == reference]
+
+
+def copy_files(store: Store, ids: Collection[str], folder: Path) -> int:
+    """Copy these attempts into the folder, overwriting nothing. Return how many files were copied."""
+    copied = 0
     for attempt in store.attempts():
-        for file in store.files(attempt.content) if attempt.id[:8] in wanted else ():
+        for file in store.files(attempt.content) if attempt.id[:8] in ids else ():
             target = folder.joinpath(attempt.id[:8], *map(_safe, file.path.split("/")))
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..course.folder import SETTINGS
+from ..course.folder import SETTINGS, Course
 from ..course.release import Release
+from ..model.marking import Marking
 from ..model.people import Member, Student, fold
 from ..model.results import Basis, Results, TeamResult
-from ..model.settings import Rules
 from ..reports.grades import UNDECIDED
 from ..teams.forming import form_teams
 from ..teams.matching import joined, may_be_same
@@ -15,12 +15,37 @@ from ..teams.register import Register
 from ..teams.students import Students
 from ..teams.team import Team
 from ..util import storage
-from ..util.problems import GraderError, Problem
+from ..util.problems import GraderError, Problem, errors
+from .review import policy_of
 
 
-def basis_of(rules: Rules, roster: Sequence[Student]) -> Basis:
-    written = rules.model_dump_json(exclude_defaults=True).encode(), storage.to_json(roster)
-    return Basis(*(storage.checksum(each)[:16] for each in written))
+def basis_of(register: Register, name: str, roster: Sequence[Student] = ()) -> Basis:
+    course, rules = register.course, register.course.rules(name)
+    # The weight changes nothing within the challenge.
+    written = rules.model_dump_json(exclude_defaults=True, exclude={"weight"}).encode()
+    markings, earlier = register.database.all(Marking, name), earlier_challenges(course, name)
+    results = (course.results(other) for other in earlier if other in course.graded())
+    used = sorted((s.student, s.slip_days) for r in results for t in r.teams for s in t.shares if s.slip_days)
+    return Basis(
+        _checksum(written),
+        _checksum(storage.to_json(roster)),
+        _checksum(storage.to_json(markings)) if markings else "",
+        _checksum(storage.to_json([course.settings.slip_days, earlier, used])) if rules.late.max_days else "",
+    )
+
+
+def earlier_challenges(course: Course, name: str) -> list[str]:
+    """Return the challenges on which slip days are spent before this one."""
+    deadlines = {
+        other: (rules.deadline, other)
+        for other in course.released()
+        if (rules := course.rules(other)).deadline and rules.late.per_day and course.settings.slip_days
+    }
+    return [other for other in deadlines if name in deadlines and deadlines[other] < deadlines[name]]
+
+
+def _checksum(content: bytes) -> str:
+    return storage.checksum(content)[:16]
 
 
 @dataclass(frozen=True)
@@ -30,27 +55,39 @@ class Graded:
     register: Register
     results: Results
     teams: list[Team]
+    notices: list[Problem]
+    """About the names in course.toml."""
 
     @classmethod
     def of(cls, register: Register, name: str) -> "Graded":
         course = register.course
         results, handout = course.results(name), Release.open(course, name).handout
-        return cls(register, results, form_teams(register.records(name), course.rules(name), handout)[0])
+        return cls(register, results, *form_teams(register.records(name), course.rules(name), handout))
 
     def change(self) -> str | None:
         """Return what another grading would take in."""
         course, results = self.register.course, self.results
-        if results.release != Release.open(course, results.challenge).id:
+        release, rules = Release.open(course, results.challenge), course.rules(results.challenge)
+        if results.release != release.id:
             return "they are of an earlier release"
         now = {a.id[:8]: team for team in self.teams for a in team.attempts if a.state == "active"}
         then = {r.id: team for team in results.teams for r in team.attempts if r.state == "active"}
         if now.keys() != then.keys():
             return "attempts have arrived or been withdrawn since"
-        if results.basis and results.basis.rules != basis_of(course.rules(results.challenge), ()).rules:
-            return f"{SETTINGS} has changed since"
+        picks = {a.id[:8] for t in self.teams for a in policy_of(release, rules).picked(t.attempts)}
+        if picks != {receipt.id for team in results.teams for receipt in team.attempts if receipt.picked}:
+            return "a team has picked another attempt since"
+        if then_basis := results.basis:
+            basis = basis_of(self.register, results.challenge)
+            if then_basis.rules != basis.rules:
+                return f"{SETTINGS} has changed since"
+            if then_basis.marks != basis.marks:
+                return "marks have been given since"
+            if then_basis.slip_days != basis.slip_days:
+                return "the slip days that were left have changed since"
         by_key = {team.key: team for team in self.teams}
         pairs: list[tuple[Team | None, TeamResult]] = [(team, then[key]) for key, team in now.items()]
-        pairs += [(by_key.get(result.key), result) for result in results.teams if result.override]
+        pairs += [(by_key.get(each.key), each) for each in results.teams if each.override or each.shares]
         return (
             None
             if all(team and _is_same(team, result) for team, result in pairs)
@@ -62,6 +99,8 @@ class Graded:
         name = self.results.challenge
         if change := self.change():
             raise GraderError(f"The results of {name} are out of date: {change}. Run `grade {name}` first.")
+        if slips := errors(self.notices):
+            raise GraderError(f"{slips[0]} Correct or remove that line, and run `grade {name}`.")
         question = None if self.register.has_refused(name) else self.register.question(name)
         return [question] if question else []
 
@@ -73,12 +112,16 @@ class Graded:
                 students.records[n].member.email if students.is_enrolled(n) else None for n in team.students
             ]
             accounts = [Member(accounts=(f"mail:{fold(address)}",) if address else ()) for address in listed]
-            members[team.key] = tuple(map(joined, team.members, accounts))
+            members[team.key] = dict(zip(team.students, map(joined, team.members, accounts), strict=True))
         # A missing student who has since gone into another team must not be exported twice.
         teams = [
-            replace(t, members=members.get(t.key, ()))
-            for t in self.results.teams
-            if members.get(t.key) or t.attempts
+            replace(
+                team,
+                members=tuple(own.values()),
+                shares=tuple(replace(share, member=own[share.student]) for share in team.shares),
+            )
+            for team in self.results.teams
+            if (own := members.get(team.key, {})) or team.attempts
         ]
         return replace(self.results, teams=tuple(teams))
 
@@ -89,5 +132,6 @@ def _is_same(team: Team, result: TeamResult) -> bool:
     return (
         (team.key, len(team.members)) == (result.key, len(result.members))
         and all(any(may_be_same(member, other) for other in result.members) for member in team.members)
+        and {share.student for share in result.shares} <= set(team.students)
         and not (team.holds and is_decided)
     )

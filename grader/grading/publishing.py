@@ -1,15 +1,19 @@
 """Freezing the pages that teams see on the server, so that a later grading does not change them."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from ..course.folder import Course
 from ..course.release import Release
-from ..model.publication import Publication, PublishedPage
+from ..model.publication import Publication, PublishedPage, personal_key
 from ..model.results import Results
 from ..render import moment
+from ..reports import write_reports
+from ..reports.grades import personal_page
 from ..teams.register import current_register, open_register
 from ..util.problems import GraderError, Problem
 from .freshness import Graded
+from .shown_keys import record_shown_keys
 
 
 def publish(course: Course, name: str, now: datetime | None = None) -> tuple[Results, list[Problem]]:
@@ -23,11 +27,22 @@ def publish(course: Course, name: str, now: datetime | None = None) -> tuple[Res
         graded = Graded.of(register, name)
         if graded.results.open_until:
             raise GraderError(f"{name} was graded while hand-ins were still open. Run `grade {name}` first.")
-        problems = graded.require_current()
+        problems, release = graded.require_current(), Release.open(course, name)
+        if not graded.results.keys_shown:
+            graded = replace(graded, results=replace(graded.results, keys_shown=True))
+            write_reports(course, graded.results, release)
+        record_shown_keys(register.database, graded.results, now)
         pages = {
             team.key: course.reports(name) / "teams" / f"{team.key}.html" for team in graded.results.teams
         }
-        for key, path in (pages | {"": course.public(name) / "index.html"}).items():
+        own = {
+            personal_key(team.key, share.student): course.reports(name) / personal_page(team, share)
+            for team in graded.results.teams
+            for share in team.shares
+        }
+        for key in register.database.all(PublishedPage, name):
+            register.database.delete(PublishedPage, name, key)
+        for key, path in (pages | own | {"": course.public(name) / "index.html"}).items():
             if not path.is_file():
                 raise GraderError(f"{path} is missing. Run `grade {name}`, then publish.")
             register.database.put(PublishedPage(path.read_text(encoding="utf-8")), name, key)

@@ -1,35 +1,84 @@
-"""What counts of one team's attempts, and what is wrong with it. Nothing is scored here."""
+"""What counts of one team's attempts, and what is wrong with it. No hidden score is worked out here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from ..course.release import Release
 from ..handins.attempt import Attempt
 from ..handins.completeness import check_completeness
 from ..handins.reading import CODE, Reading
+from ..handins.timing import in_force
 from ..handins.work import Work
+from ..model.results import FileReceipt, Receipt
 from ..model.settings import Rules
+from ..points.scheme import counts_of
 from ..registry import describe
+from ..scoring.scorer import Scorer
 from ..teams.team import Team
 from ..util.problems import Problem, errors
-from .counting import Counted, count_attempts
+from . import doubts
+from .counting import Counted, Policy, Readings, count_attempts, part_of
 
 
 @dataclass
 class Review:
+    """A team's hand-in, as it stood on time or a number of days late."""
+
     team: Team
     counted: Counted
+    receipts: tuple[Receipt, ...]
     holds: list[Problem]
     attention: list[Problem]
     """Both begin with the team's own."""
     problems: list[Problem] = field(default_factory=list)
     work: Work | None = None
-    """None unless something arrived on time."""
+    """None unless something arrived in time."""
     failure: str | None = None
 
+    @property
+    def days_late(self) -> int:
+        return max(map(self.team.deadline.days_late, self.counted.attempts), default=0)
 
-def review_team(team: Team, read: Callable[[Attempt], Reading], release: Release, rules: Rules) -> Review:
-    """Read the team's attempts. The terminal and the server both tell what this finds."""
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether nothing tells if what counts has kept the deadline."""
+        main, deadline = self.counted.main, self.team.deadline
+        return bool(main and deadline.time and not deadline.lateness(main))
+
+
+def policy_of(release: Release, rules: Rules) -> Policy:
+    manifest = release.handout.manifest
+    sign = 1 if manifest.metric.higher_is_better else -1
+    return Policy(counts_of(rules, manifest), rules.picks, rules.score_from == "code", sign)
+
+
+def score_of(reading: Reading, scorer: Scorer, release: Release) -> float | None:
+    """Return None where there is nothing to score, or the metric fails. The verdict tells of that."""
+    if reading.predictions.value is None or reading.release:
+        return None
+    try:
+        score = scorer.score(
+            release.baseline_predictions if reading.is_baseline else reading.predictions.value
+        )
+    except (Exception, SystemExit):
+        return None
+    return score if math.isfinite(score) else None
+
+
+def with_public_score(attempt: Attempt, reading: Reading, scorer: Scorer | None, release: Release) -> Reading:
+    if not scorer or attempt.test_checksum != release.test_checksum:
+        return reading
+    return replace(reading, public_score=score_of(reading, scorer, release))
+
+
+def review_team(
+    team: Team, read: Callable[[Attempt], Reading], release: Release, rules: Rules, policy: Policy
+) -> list[Review]:
+    """Review the team's work as it stood on time, and after each late day that changed it.
+
+    The terminal and the server both tell what this finds.
+    """
     readings, failure = {}, None
     for attempt in (attempt for attempt in team.attempts if attempt.state == "active"):
         try:
@@ -37,28 +86,56 @@ def review_team(team: Team, read: Callable[[Attempt], Reading], release: Release
         except Exception as error:
             readings[attempt.id] = Reading()
             failure = f"Reading attempt {attempt.id[:8]} failed: {describe(error)}"
-    counted = count_attempts(team.attempts, readings, team.deadline, by_code=rules.score_from == "code")
-    review = Review(team, counted, list(team.holds), list(team.attention), failure=failure)
-    if not counted.main:
-        if team.has_handed_in:
-            review.problems.append(Problem("error", "Nothing arrived before the deadline."))
-            if team.ruling and team.ruling.points is None and team.ruling.status != "late":
-                message = "An override does not get late work scored, nor its quiz marked."
-                review.attention.append(Problem("warning", message, "An extension does."))
-        return review
+    deadline, eligible = team.deadline, team.deadline.eligible(team.attempts)
+    reviews: list[Review] = []
+    for days in sorted(set(map(deadline.days_late, eligible))) or [0]:
+        attempts = [attempt for attempt in eligible if deadline.days_late(attempt) <= days]
+        counted = count_attempts(attempts, readings, policy)
+        receipts = tuple(_receipt(attempt, team, counted, readings, policy) for attempt in team.attempts)
+        review = Review(team, counted, receipts, list(team.holds), list(team.attention), failure=failure)
+        review.holds += doubts.about_timing(team, counted, release.deadline)
+        if counted.main:
+            review.holds += doubts.about_attempts(
+                team, counted, attempts, readings, by_order=policy.counts == "last"
+            )
+            _check(review, readings, release, rules)
+        elif team.has_handed_in:
+            _tell_too_late(review)
+        if not reviews or review.days_late == days:
+            reviews.append(review)
+    return reviews
+
+
+def _tell_too_late(review: Review) -> None:
+    ruling = review.team.ruling
+    review.problems.append(Problem("error", "Nothing arrived before the deadline."))
+    if ruling and ruling.points is None and ruling.status != "late":
+        message = "An override does not get late work scored, nor its quiz marked."
+        review.attention.append(Problem("warning", message, "An extension does."))
+
+
+def _check(review: Review, readings: Readings, release: Release, rules: Rules) -> None:
+    team, counted, main = review.team, review.counted, review.counted.main
+    assert main
+    predictions = counted.reading.predictions
     problems, holds = check_completeness(
         counted.reading, team.claimed, release.handout, rules.require, rules.max_team_size, team.aliases
     )
-    if errors(counted.main.content.problems):
+    if errors(main.content.problems):
         # Nothing could be unpacked, so nobody knows what else is absent.
-        problems, holds = list(counted.reading.predictions.problems), []
-    review.problems += [*problems, *counted.problems]
-    review.holds += [*holds, *counted.holds]
-    if counted.main.test_checksum != release.test_checksum:
+        problems, holds = list(predictions.problems), []
+    review.problems += [*problems, *_passed_over(review, main, readings)]
+    review.holds += holds
+    if main.test_checksum != release.test_checksum:
         review.holds.append(
             Problem("error", "This hand-in was made for an earlier release, with other test data.")
         )
-    reading = readings[counted.code.id] if counted.code else Reading()
+    if predictions.value is not None and predictions.rivals:
+        message = (
+            f"{predictions.files[0].path} counts, and {predictions.rivals[0].path} has other predictions."
+        )
+        review.attention.append(Problem("warning", message, "The team may have meant that file."))
+    reading = readings[counted.sources["code"][0].id] if "code" in counted.sources else Reading()
     unwanted = "quiz", "predictions" if reading.predictions.value is not None else None
     # Copies of the handout's data stay, since the code may look for them where they lay.
     files = [
@@ -67,7 +144,52 @@ def review_team(team: Team, read: Callable[[Attempt], Reading], release: Release
         if role not in unwanted and not (role == "passed over" and file.suffix in CODE)
     ]
     code = tuple(file for file in counted.reading.code.files if file.suffix in CODE)
-    predictions = counted.reading.predictions
     source = predictions.files[0].path if predictions.files else None
-    review.work = Work(team.key, team.name, predictions.value, tuple(files), code, source)
-    return review
+    key = f"{team.key}+{review.days_late}" if review.days_late else team.key
+    review.work = Work(key, team.name, predictions.value, tuple(files), code, source)
+
+
+def _passed_over(review: Review, main: Attempt, readings: Readings) -> Iterator[Problem]:
+    deadline, active = review.team.deadline, in_force(review.team.attempts)
+    later: Sequence[Attempt] = active[active.index(main) + 1 :]
+    for attempt in later:
+        reading, lead = readings[attempt.id], f"The later attempt {attempt.id[:8]} does not count"
+        if deadline.is_too_late(attempt):
+            yield Problem("warning", f"{lead}: it came after the deadline.")
+        elif deadline.days_late(attempt) > review.days_late:
+            yield Problem("note", f"{lead}: it is late, and brings no more points.")
+        elif attempt.content.draft:
+            yield Problem("warning", f"{lead}: it is a draft that was never submitted.")
+        elif reading.is_baseline and not readings[main.id].is_baseline:
+            yield Problem(
+                "note", f"The predictions of the later attempt {attempt.id[:8]} are the baseline's."
+            )
+        elif reading.predictions.value is None and (reading.predictions.files or attempt.content.problems):
+            for fault in reading.predictions.problems[-1:]:
+                yield Problem("warning", f"{lead}. {fault.message}", fault.hint, fault.location)
+
+
+def _receipt(attempt: Attempt, team: Team, counted: Counted, readings: Readings, policy: Policy) -> Receipt:
+    content, deadline, reading = attempt.content, team.deadline, readings.get(attempt.id)
+    if reading:
+        files = [FileReceipt(f.path, f.size, f.checksum or "", role) for f, role in reading.roles().items()]
+    else:
+        files = [FileReceipt(f.path, f.size, f.checksum, "other") for f in content.files]
+    counts_for = tuple(
+        part
+        for part, sources in counted.sources.items()
+        if attempt in sources and part_of(attempt, readings, part).value is not None
+    )
+    return Receipt(
+        attempt.id[:8],
+        content.source,
+        content.name,
+        content.arrived,
+        deadline.is_late(attempt),
+        attempt.state,
+        counts_for,
+        tuple(files),
+        None if deadline.is_too_late(attempt) else deadline.days_late(attempt) or None,
+        reading.public_score if reading else None,
+        attempt in policy.picked(team.attempts),
+    )

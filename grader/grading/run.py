@@ -8,20 +8,32 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..course.continuity import lost, note_version
 from ..course.folder import Course
 from ..course.release import Release
-from ..handins.gathering import Changes, Intake, Progress
+from ..handins.attempt import Attempt
+from ..handins.gathering import Progress
+from ..handins.reading import Reading
 from ..handins.store import Store
+from ..model.marking import Marking
+from ..model.publication import Publication
 from ..model.results import Results
+from ..model.settings import Rules
+from ..points.scheme import Scheme, scheme_of
+from ..quiz import question_names
 from ..registry import Registry
+from ..render import moment
 from ..reports import write_reports
 from ..teams.forming import form_teams
-from ..teams.placing import Placer
-from ..teams.register import open_register
+from ..teams.register import Register, open_register
 from ..teams.roster_changes import RosterChoice
+from ..teams.team import Team
 from ..util.problems import GraderError, Problem, count, did_you_mean
 from .freshness import basis_of
-from .review import Review, review_team
+from .intake import Changes, take_in
+from .review import Review, policy_of, review_team, score_of, with_public_score
+from .shown_keys import hold_later_answers, record_shown_keys
+from .slip_days import SlipDays
 from .whole_class import judge_class
 
 if TYPE_CHECKING:
@@ -56,56 +68,96 @@ def grade(
     *,
     run: RunOptions | None = None,
     roster: RosterChoice | None = None,
+    force: bool = False,
     now: datetime | None = None,
     progress: Progress = _quietly,
 ) -> Grading:
     """Add the hand-ins under the paths to the challenge's attempts, grade them all, and write the reports.
 
     Raises `GraderError` if the roster's teams have changed and it is unclear for which challenge. Then
-    `roster` is the answer: "new" applies the change, and "old" keeps the challenge's teams.
+    `roster` is the answer: "new" applies the change, and "old" keeps the challenge's teams. It also
+    raises if the hand-ins seem to be for another challenge, unless `force` is set.
     """
     registry = Registry(course.root)
     _check_challenge_names(course, registry)
     rules, now = course.rules(name), now or datetime.now(UTC)
     with course.lock(), open_register(course) as register:
         release, rows, changes = Release.open(course, name), course.roster(), Changes()
+        scheme, previous = scheme_for(course, release, registry), _previous(course, name)
         with register.database.transaction():
             register.follow(rows, now)
+            _require_attempts(register, previous)
             if roster:
                 register.answer(name, roster, now)
             else:
                 register.require_answer(name)
         if question := register.question(name):
             raise GraderError(f"Your answer is recorded, and one question remains. {question}")
+        if previous:
+            written = (course.reports(name) / "results.json").stat().st_mtime
+            record_shown_keys(register.database, previous, datetime.fromtimestamp(written, UTC))
         store = Store(register.database, release.handout)
         if paths:
-            intake = Intake(course, store, registry.sources().values(), progress)
-            changes = intake.take(paths, lambda: Placer(register.records(name)).place_new())
+            changes = take_in(register, store, release, paths, registry, progress, force=force)
         if register.has_refused(name):
             hint = f"`grade {name} --roster new` applies today's."
             changes.notices.append(Problem("note", f"{name} keeps the teams of an earlier roster.", hint))
         teams, notices = form_teams(register.records(name), rules, release.handout)
-        reviews = [
-            review_team(team, lambda attempt: store.read(attempt.content), release, rules)
-            for team in progress(teams, len(teams), "Reading hand-ins")
-            if team.is_graded
-        ]
-        reruns = _rerun(course, release, reviews, registry, run, progress, paths)
-        results = judge_class(course, release, reviews, reruns, registry, progress)
+        teams = [team for team in teams if team.is_graded]
+        until = rules.open_until(now)
+        reviews = _review(
+            progress(teams, len(teams), "Reading hand-ins"), store, release, rules, registry, until
+        )
+        versions = [review for own in reviews for review in own]
+        hold_later_answers(register.database, name, versions)
+        reruns = _rerun(course, release, versions, registry, run, progress, paths)
+        scheme = replace(scheme, markings=register.database.all(Marking, name))
+        slip_days = SlipDays.before(register, name)
+        results = judge_class(course, release, reviews, reruns, scheme, slip_days, registry, progress)
+        about_settings = _about_settings(course, release, [own[-1] for own in reviews])
         results = replace(
             results,
-            basis=basis_of(rules, rows),
-            open_until=rules.open_until(now),
-            attention=(
-                *notices,
-                *results.attention,
-                *_about_settings(course, release, reviews),
-                *registry.problems,
-            ),
+            basis=basis_of(register, name, rows),
+            open_until=until and until.astimezone(course.zone),
+            keys_shown=bool(rules.deadline or register.database.get(Publication, name)),
+            attention=(*notices, *results.attention, *about_settings, *registry.problems),
         )
-        previous = _previous(course, name)
+        record_shown_keys(register.database, results, now)
         write_reports(course, results, release)
+        note_version(course, register.database)
     return Grading(results, previous, changes)
+
+
+def scheme_for(course: Course, release: Release, registry: Registry) -> Scheme:
+    """Return the release's scheme under today's course.toml, or raise with the line to change."""
+    handout, public = release.handout, release.public_figures(registry)
+    questions = question_names(handout.quiz) if handout.quiz else []
+    with course.locating(release.name):
+        rules, slip_days = course.rules(release.name), course.settings.slip_days
+        return scheme_of(rules, handout.manifest, questions, public, registry, slip_days)
+
+
+def _review(
+    teams: Iterable[Team],
+    store: Store,
+    release: Release,
+    rules: Rules,
+    registry: Registry,
+    until: datetime | None,
+) -> list[list[Review]]:
+    """Return each team's versions. While hand-ins are open `until` a time, no hidden score chooses."""
+    scorer, public, policy = (
+        release.scorer(registry),
+        release.public_scorer(registry),
+        policy_of(release, rules),
+    )
+    if not until:
+        policy = replace(policy, hidden_score=lambda reading: score_of(reading, scorer, release))
+
+    def read(attempt: Attempt) -> Reading:
+        return with_public_score(attempt, store.read(attempt.content), public, release)
+
+    return [review_team(team, read, release, rules, policy)[-1 if until else 0 :] for team in teams]
 
 
 def _check_challenge_names(course: Course, registry: Registry) -> None:
@@ -116,6 +168,13 @@ def _check_challenge_names(course: Course, registry: Registry) -> None:
             raise GraderError(
                 f"course.toml has settings for '{name}', which is no challenge. {did_you_mean(name, known)}"
             )
+
+
+def _require_attempts(register: Register, previous: Results | None) -> None:
+    """Raise if the store lacks attempts that the last results have."""
+    stored = {key[:8] for key in register.database.all(Attempt, previous.challenge)} if previous else set()
+    if previous and any(each.id not in stored for team in previous.teams for each in team.attempts):
+        raise lost(register.course, "is older than the reports, and lacks some of their attempts")
 
 
 def _previous(course: Course, name: str) -> Results | None:
@@ -146,13 +205,17 @@ def _rerun(
 
 def _about_settings(course: Course, release: Release, reviews: list[Review]) -> list[Problem]:
     rules, notices = course.rules(release.name), []
-    if unchecked := [review for review in reviews if review.counted.unchecked]:
-        message = f"The deadline was not checked for {count(len(unchecked), 'team')}"
+    if unchecked := sum(review.is_unchecked for review in reviews):
+        message = f"The deadline was not checked for {count(unchecked, 'team')}"
         notices.append(Problem("note", f"{message}: no arrival time is known."))
-    if extended := [review.team.name for review in unchecked if review.team.deadline.extension]:
-        message = f"Taken to be within their extension: {', '.join(extended)}."
-        notices.append(Problem("warning", message, "Check when their work arrived."))
-    if rules.margin is not None and rules.margin != release.record.margin:
+    manifest, renew = release.handout.manifest, f"`grade release {release.name} --replace` updates it."
+    if rules.deadline and release.deadline and rules.deadline < release.deadline:
+        message = f"The deadline in course.toml is earlier than the handout's, {moment(release.deadline)}."
+        notices.append(Problem("warning", message, renew))
+    if rules.pass_mark not in (None, manifest.pass_mark):
+        message = f"The pass mark in course.toml counts. The handout gives {manifest.pass_mark}."
+        notices.append(Problem("warning", message, renew))
+    if rules.pass_mark is None and rules.margin is not None and rules.margin != release.record.margin:
         message = f"The margin in course.toml is not used: the release froze {release.record.margin:.4g}."
         notices.append(Problem("warning", message, f"`grade release {release.name} --replace` applies it."))
     return notices

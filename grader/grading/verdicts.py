@@ -1,17 +1,19 @@
-"""From reviews to results: score, status, points and rank."""
+"""From a review to what the work has earned: score, status and quiz marks. Then the ranks."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 
 import numpy as np
 
 from ..course.release import Release
 from ..model.challenge import Diagnostic
 from ..model.exhibits import Exhibit
-from ..model.results import Override, QuizResult, Status, TeamResult
+from ..model.results import QuizResult, Status, TeamResult
 from ..model.settings import Rules
-from ..quiz import mark_quiz
+from ..quiz import Answers, mark_quiz
+from ..quiz.corrections import corrected
 from ..registry import describe
 from ..scoring.diagnostics import diagnose
 from ..scoring.pass_mark import beats, is_copy
@@ -28,10 +30,12 @@ class Judge:
     rules: Rules
     scorer: Scorer
     baseline: Estimate
+    pass_mark: float
+    zone: tzinfo
     diagnostics: Sequence[Diagnostic] = ()
 
     def decide(self, review: Review, predictions: np.ndarray | None) -> tuple[TeamResult, Estimate | None]:
-        """Return the team's result and its score. A failure stays with its team."""
+        """Return the team's result before holds and points, and its score. A failure stays with its team."""
         team = review.team
         result = TeamResult(
             team.name,
@@ -41,11 +45,15 @@ class Judge:
             problems=tuple(review.problems),
             attention=tuple(review.attention),
             method=review.counted.reading.method.value,
-            attempts=review.counted.receipts,
+            attempts=tuple(
+                replace(each, arrived=each.arrived and each.arrived.astimezone(self.zone))
+                for each in review.receipts
+            ),
             identities=tuple(
                 sorted({i for a in team.attempts if a.state == "active" for i in a.content.identities})
             ),
-            deadline=team.deadline.time,
+            deadline=team.deadline.time and team.deadline.time.astimezone(self.zone),
+            days_late=review.days_late,
             comment=team.comment,
             prizes=tuple(team.prizes),
         )
@@ -56,24 +64,15 @@ class Judge:
         except (Exception, SystemExit) as error:
             failure = f"Scoring failed: {describe(error)}"
         if failure:
-            # A plugin's exception may quote hidden labels, so the team gets none of it.
-            told = Problem(
-                "error", "The grader could not finish this hand-in.", "Your instructor has been told."
-            )
-            result = replace(
-                result, problems=(told,), attention=(*result.attention, Problem("error", failure))
-            )
-        return self._with_holds_and_ruling(review, result), estimate
+            result = failed(result, failure)
+        return result, estimate
 
     def _by_the_rules(
         self, review: Review, result: TeamResult, predictions: np.ndarray | None
     ) -> tuple[TeamResult, Estimate | None]:
         if not review.counted.main:
             return replace(result, status="late" if review.team.has_handed_in else "missing"), None
-        handout = self.release.handout
-        if handout.quiz:
-            quiz = mark_quiz(review.counted.reading.quiz.value, handout.quiz, self.release.quiz_keys)
-            result = replace(result, quiz=quiz if review.counted.reading.quiz.value else None)
+        result = replace(result, quiz=self._quiz(review.counted.reading.quiz.value))
         if predictions is None:
             return replace(result, status="invalid"), None
         if is_copy(self.scorer.select(predictions), self.scorer.select(self.release.baseline_predictions)):
@@ -87,10 +86,9 @@ class Judge:
         exhibits, trouble = self._diagnose(predictions)
         return replace(
             result,
-            status="passed"
-            if beats(estimate.score, handout.manifest.pass_mark, self.scorer.metric)
-            else "failed",
+            status="passed" if beats(estimate.score, self.pass_mark, self.scorer.metric) else "failed",
             score=estimate.score,
+            public_score=self._public_score(review, predictions),
             interval=estimate.interval,
             versus_baseline=self.scorer.compare(estimate, self.baseline),
             diagnostics=tuple(exhibits),
@@ -110,31 +108,24 @@ class Judge:
                 trouble.append(Problem("warning", f"A diagnostic of the challenge failed: {describe(error)}"))
         return exhibits, trouble
 
-    def _with_holds_and_ruling(self, review: Review, result: TeamResult) -> TeamResult:
-        earned, ruling = result.status, review.team.ruling
-        held = bool(review.holds) and earned != "error"
-        holds = tuple(dict.fromkeys(review.holds))
-        status: Status = "held" if held else earned
-        if ruling:
-            override = Override(ruling.reason, status, self._points(status, result.quiz))
-            status = ruling.status or earned
-            holds = tuple(replace(hold, severity="warning") for hold in holds) if status != "held" else holds
-            result = replace(result, override=override)
-        points = self._points(status, result.quiz)
-        if ruling and ruling.points is not None and points is not None:
-            points = ruling.points
-        return replace(result, status=status, points=points, problems=(*holds, *result.problems))
-
-    def _points(self, status: Status, quiz: QuizResult | None) -> float | None:
-        if status in ("held", "error"):
+    def _quiz(self, answers: Answers | None) -> QuizResult | None:
+        public, corrections = self.release.handout.quiz, self.rules.quiz
+        if not public or not (answers or "all" in corrections.values()):
             return None
-        if status in ("late", "missing"):
-            return 0.0
-        if self.release.handout.quiz:
-            share = quiz.points / quiz.max if quiz and quiz.max else 0
-        else:
-            share = status == "passed"
-        return round(float(self.rules.pass_points * (status == "passed") + self.rules.quiz_points * share), 2)
+        return corrected(mark_quiz(answers or Answers(None), public, self.release.quiz_keys), corrections)
+
+    def _public_score(self, review: Review, predictions: np.ndarray) -> float | None:
+        if self.rules.score_from == "predictions" or self.release.public_rows is None:
+            return review.counted.reading.public_score
+        return replace(self.scorer, rows=self.release.public_rows).score(predictions)
+
+
+def failed(result: TeamResult, failure: str) -> TeamResult:
+    """Return the result of a team for which the grader or a plugin has failed."""
+    # A plugin's exception may quote hidden labels, so the team gets none of it.
+    told = Problem("error", "The grader could not finish this hand-in.", "Your instructor has been told.")
+    attention = *result.attention, Problem("error", failure)
+    return replace(result, status="error", problems=(told,), attention=attention)
 
 
 def _plain(exhibit: object) -> Exhibit:
@@ -151,8 +142,10 @@ def _plain(exhibit: object) -> Exhibit:
 def ranked(
     teams: Sequence[TeamResult], estimates: Mapping[str, Estimate], scorer: Scorer
 ) -> tuple[TeamResult, ...]:
+    """Sort the teams, and rank those that have one of the `estimates`."""
+
     def has_rank(team: TeamResult) -> bool:
-        return team.status in ("passed", "failed") and team.score is not None
+        return team.status in ("passed", "failed") and team.key in estimates
 
     def position(team: TeamResult) -> tuple[bool, float, str, str]:
         order = -scorer.metric.sign * (team.score or 0) if has_rank(team) else STATUS_ORDER.index(team.status)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,14 +14,15 @@ from ..flags import find_flags
 from ..handins.gathering import Progress
 from ..model.challenge import Challenge
 from ..model.exhibits import Figure
-from ..model.results import Results, TeamResult
+from ..model.results import Results
+from ..points.scheme import Scheme
 from ..registry import Registry, describe
 from ..scoring.hardest import hardest_rows
-from ..scoring.scorer import Estimate
-from ..teams.public_names import PublicNames
 from ..util.problems import GraderError, Problem, errors
+from .awarding import Version, award, with_bests
 from .review import Review
-from .verdicts import Judge, ranked
+from .slip_days import SlipDays
+from .verdicts import Judge, failed, ranked
 
 if TYPE_CHECKING:
     from ..runs import Rerun
@@ -55,30 +57,46 @@ def _predictions(review: Review, rerun: Rerun | None, by_code: bool) -> np.ndarr
 def judge_class(
     course: Course,
     release: Release,
-    reviews: list[Review],
+    reviews: Sequence[Sequence[Review]],
     reruns: dict[str, Rerun],
+    scheme: Scheme,
+    slip_days: SlipDays,
     registry: Registry,
     progress: Progress,
 ) -> Results:
-    rules, manifest, scorer = course.rules(release.name), release.handout.manifest, release.scorer(registry)
+    """Judge each version of each team's work, and let the best count."""
+    rules, manifest, scorer = scheme.settings, release.handout.manifest, release.scorer(registry)
     challenge, attention = _plugin(release, registry)
-    baseline = scorer.estimate(release.baseline_predictions)
-    judge = Judge(release, rules, scorer, baseline, challenge.diagnostics if challenge else ())
-    public = PublicNames([review.team for review in reviews], course.seeds)
-    teams: list[TeamResult] = []
-    estimates: dict[str, Estimate] = {}
-    scored, works = [], []
-    for review in progress(reviews, len(reviews), "Scoring"):
-        key, rerun = review.team.key, reruns.get(review.team.key)
+    baseline, pass_mark = scorer.estimate(release.baseline_predictions), scheme.figures.pass_mark
+    diagnostics = challenge.diagnostics if challenge else ()
+    judge = Judge(release, rules, scorer, baseline, pass_mark, course.zone, diagnostics)
+
+    def judged(review: Review) -> Version:
+        rerun = reruns.get(review.work.key) if review.work else None
         predictions = _predictions(review, rerun, rules.score_from == "code")
-        team, estimate = judge.decide(review, predictions)
-        if estimate and predictions is not None:
-            estimates[key] = estimate
-            scored.append(predictions)
-        if review.work:
-            works.append(replace(review.work, predictions=predictions))
-        team = replace(team, public_name=public.of(review.team))
-        teams.append(replace(team, run=rerun.result, flags=tuple(rerun.flags)) if rerun else team)
+        result, estimate = judge.decide(review, predictions)
+        if rerun:
+            result = replace(result, run=rerun.result, flags=tuple(rerun.flags))
+        return Version(review, result, predictions, estimate)
+
+    def awarded(versions: Sequence[Version]) -> Version:
+        try:
+            return award(versions, scheme, slip_days)
+        except (Exception, SystemExit) as error:
+            last = versions[-1]
+            return replace(last, result=failed(last.result, f"A rule for points failed: {describe(error)}"))
+
+    everyone = [list(map(judged, own)) for own in progress(reviews, len(reviews), "Scoring")]
+    scheme, seeds = with_bests(scheme, everyone), course.seeds
+    counting = {versions[0].result.key: awarded(versions) for versions in everyone}
+    teams = [replace(v.result, public_name=v.review.team.name_in_public(seeds)) for v in counting.values()]
+    estimates = {key: version.estimate for key, version in counting.items() if version.estimate}
+    scored = [v.predictions for v in counting.values() if v.estimate and v.predictions is not None]
+    works = [
+        replace(version.review.work, key=key, predictions=version.predictions)
+        for key, version in counting.items()
+        if version.review.work
+    ]
 
     def draw(row: int) -> Figure | None:
         try:
@@ -98,12 +116,19 @@ def judge_class(
         metric=manifest.metric,
         baseline=manifest.baseline,
         baseline_interval=baseline.interval,
-        pass_mark=manifest.pass_mark,
+        pass_mark=pass_mark,
         test_rows=len(scorer.select(release.truth)),
-        pass_points=rules.pass_points + (0 if release.handout.quiz else rules.quiz_points),
-        quiz_points=rules.quiz_points if release.handout.quiz else 0.0,
-        deadline=rules.deadline,
-        teams=ranked(teams, estimates, scorer),
+        pass_points=scheme.scale.max,
+        quiz_points=scheme.quiz_points,
+        out_of=scheme.out_of,
+        scale=scheme.scale.with_best(scheme.bests[0]).steps if rules.scale else (),
+        interpolate=rules.interpolate,
+        slip_days=scheme.slip_days,
+        baselines=manifest.baselines,
+        deadline=rules.deadline and rules.deadline.astimezone(course.zone),
+        teams=ranked(
+            teams, {key: e for key, e in estimates.items() if counting[key].review.team.is_ranked}, scorer
+        ),
         attention=(*attention, *failures),
         hardest_rows=hardest,
         bound=release.record.bound,

@@ -9,6 +9,7 @@ from ..util import storage
 from ..util.problems import Problem
 
 State = Literal["active", "superseded", "removed", "withdrawn"]
+"""An attempt is "removed" if the run that stored it was undone. Giving it again brings it back."""
 UploadKind = Literal["scored", "follow-up", "invalid"]
 """Only the first kind uses the quota."""
 FOLDER = "folder"
@@ -44,12 +45,16 @@ class Content:
     problems: tuple[Problem, ...] = ()
     place: str | None = None
     child: str | None = None
-    """The plain folder and the child of it that this attempt mirrors."""
+    """The plain folder and the child of it where it lay."""
     found_in: str | None = None
     """An archive among the plain hand-ins. A team may have made it, so it is not trusted as a download."""
     late_by: timedelta | None = None
     holds: tuple[Problem, ...] = ()
     perhaps_earlier: bool = False
+
+    @property
+    def id(self) -> str:
+        return storage.checksum(storage.adapter(Content).dump_json(self, exclude_defaults=True))[:16]
 
     @property
     def fingerprint(self) -> str:
@@ -65,6 +70,7 @@ class Declaration:
     sheet: int | None = None
     """The quiz sheet that it names."""
     has_answers: bool = False
+    answered: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -91,7 +97,7 @@ class Attempt:
     content: Content = field(repr=False)
     order: float
     recorded: datetime
-    """When the run that stored it began. It orders attempts, and never decides lateness."""
+    """When the run that stored it began. The attempt surely came before that."""
     test_checksum: str
     """Of the test file that was out at that time."""
     verified: Verified
@@ -99,6 +105,16 @@ class Attempt:
     upload: Upload | None = None
     events: tuple[Event, ...] = ()
     """Each time that it was set aside or brought back."""
+    given_again: datetime | None = None
+    """When its folder was given after another one of the same team."""
+    picked: datetime | None = None
+    """When the team picked it to count."""
+    meant_for: str | None = None
+    """The other challenge, or earlier release, that its predictions fit."""
+
+    @property
+    def last_given(self) -> datetime:
+        return self.given_again or self.recorded
 
     @property
     def state(self) -> State:

@@ -1,18 +1,20 @@
-"""Finding the hand-ins under the given paths, and adding them to the store."""
+"""Finding the hand-ins under the given paths."""
 
 import glob
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..course.folder import Course
 from ..hooks import Delivery, HandIn, Source
+from ..model.people import Verified
 from ..registry import describe
 from ..util.files import File
-from ..util.problems import GraderError, Problem, Refusal, Severity
+from ..util.problems import GraderError, Problem, Refusal
 from .archives import list_archive
-from .attempt import FOLDER, Attempt, Content, State
+from .attempt import FOLDER, Content
 from .folders import child_name, children, is_one_hand_in
 from .listing import enclosing_folder, is_archive, is_junk, list_folder, stem, tidy
 from .store import Store
@@ -21,16 +23,6 @@ from .unpacking import MAX_BYTES, MAX_ENTRIES, reading
 Progress = Callable[[Iterable, int, str], Iterable]
 CLASS_FACTOR = 25
 """An archive of a whole class may be this many times as large as one hand-in."""
-BATCH = 100
-
-
-@dataclass
-class Changes:
-    """What a run did to the store."""
-
-    added: int = 0
-    unchanged: int = 0
-    notices: list[Problem] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -40,21 +32,35 @@ class Arrival:
     place: str | None = None
     child: str | None = None
     found_in: str | None = None
+    modified: float | None = None
 
 
-class Intake:
+@dataclass(frozen=True)
+class Given:
+    """A hand-in whose files the store has taken in. It is no attempt yet."""
+
+    content: Content
+    order: float
+    verified: Verified
+    beside: Collection[str] = ()
+    """The children that its plain folder has now."""
+    modified: float | None = None
+    """When a file of it last changed, if it lies on disk."""
+
+
+class Gatherer:
     def __init__(self, course: Course, store: Store, sources: Iterable[Source], progress: Progress) -> None:
         self.course, self.store, self.sources, self.progress = course, store, list(sources), progress
-        self.changes = Changes()
+        self.notices: list[Problem] = []
         self._beside: list[File] = []
-        self._mirrored: dict[str, dict[str, list[Attempt]]] = {}
+        self._known: dict[str, set[str]] = defaultdict(set)
+        self._present: dict[str, Collection[str]] = {}
+        """The children of each place: those that were ever stored, and those that it has now."""
         for attempt in store.attempts():
-            if attempt.content.place and attempt.content.child:
-                in_place = self._mirrored.setdefault(attempt.content.place, {})
-                in_place.setdefault(attempt.content.child, []).append(attempt)
+            if attempt.content.place and attempt.content.child and attempt.state != "removed":
+                self._known[attempt.content.place].add(attempt.content.child)
 
-    def take(self, paths: Iterable[Path], settle: Callable[[], None]) -> Changes:
-        """Store the hand-ins under the paths. `settle` gives them their teams, in the same transaction."""
+    def gather(self, paths: Iterable[Path]) -> list[Given]:
         # The last part is not resolved for a file: a link among `submissions/*` is a team's.
         paths = sorted(
             {path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths}
@@ -69,22 +75,15 @@ class Intake:
                 )
         self._beside = [File.on_disk(path) for path in paths if path.is_file()]
         seen: set[tuple[str | None, str | None]] = set()
-        kept: list[tuple[Arrival, Content]] = []
+        given: list[Given] = []
         for path in paths:
             with ExitStack() as stack:
                 arrivals = [
                     a for a in self._arrivals(path, stack) if not a.child or (a.place, a.child) not in seen
                 ]
                 seen.update((arrival.place, arrival.child) for arrival in arrivals)
-                kept += self._keep(arrivals)
-        # All or none: the rest of an interrupted run would otherwise count as having arrived later.
-        with self.store.database.transaction():
-            for arrival, content in kept:
-                self._add(arrival, content)
-            for path in filter(Path.is_dir, paths):
-                self._withdraw_removed(self._place(path), seen)
-            settle()
-        return self.changes
+                given += map(self._keep, self.progress(arrivals, len(arrivals), "Storing hand-ins"))
+        return given
 
     def _arrivals(self, path: Path, stack: ExitStack) -> list[Arrival]:
         name, packed = tidy(path.name), path.is_file() and is_archive(path.name)
@@ -102,10 +101,8 @@ class Intake:
         if packed:
             start = len(enclosing_folder([file.path for file in rest]))
             rest = [replace(file, path=file.path[start:]) for file in rest]
-        was_class = self._place(path) in self._mirrored
-        was_child = (name + "/" if path.is_dir() else name) in self._mirrored.get(
-            self._place(path.parent), ()
-        )
+        was_class = bool(self._known[self._place(path)])
+        was_child = (name + "/" if path.is_dir() else name) in self._known[self._place(path.parent)]
         if not (arrivals or was_class) and (
             was_child or is_one_hand_in(rest, self.store.handout, packed=packed)
         ):
@@ -115,15 +112,19 @@ class Intake:
             folders = [p for p in path.iterdir() if p.is_dir() and not p.is_symlink() and not is_junk(p.name)]
             empty = {tidy(folder.name) + "/" for folder in folders} - set(children(files))
             groups |= {child: [] for child in empty}
+        self._present[self._place(path)] = groups.keys()
         for child, group in sorted(groups.items()):
             arrivals += self._download_in(child, group, rest, stack) or [self._plain(path, child, group)]
         if not files and not groups:
-            self.changes.notices.append(Problem("warning", f"{name} is empty."))
+            self.notices.append(Problem("warning", f"{name} is empty."))
         return arrivals
 
     def _as_child(self, path: Path) -> list[Arrival]:
         """Take a hand-in given by itself as it would be in its folder, with the files of its stem."""
         name = tidy(path.name)
+        if (place := self._place(path.parent)) not in self._present:
+            entries = (tidy(entry.name) + "/" * entry.is_dir() for entry in path.parent.iterdir())
+            self._present[place] = children(File.of(entry, b"") for entry in entries).keys()
         if path.is_dir():
             files = [replace(file, path=f"{name}/{file.path}") for file in list_folder(path)]
             return [self._plain(path.parent, name + "/", files)]
@@ -138,7 +139,10 @@ class Intake:
         place = self._place(folder)
         # The staff have filed it under that name.
         hand_in = HandIn(child_name(child), files, (f"folder:{place}/{child}",), verified=True)
-        return Arrival(FOLDER, hand_in, place, child)
+        modified = None
+        with suppress(OSError):
+            modified = max(((folder / file.path).stat().st_mtime for file in files), default=None)
+        return Arrival(FOLDER, hand_in, place, child, modified=modified)
 
     def _download_in(
         self, child: str, group: list[File], around: list[File], stack: ExitStack
@@ -177,45 +181,22 @@ class Intake:
                 if not beside:
                     raise GraderError(message) from error
                 # It may be a team's own archive, which must not stop the batch.
-                self.changes.notices.append(Problem("error", message, "It is taken for one team's hand-in."))
+                self.notices.append(Problem("error", message, "It is taken for one team's hand-in."))
                 return [], files
             arrivals += [Arrival(source.name, hand_in) for hand_in in found.hand_ins]
-            self.changes.notices += [p for p in found.problems if p not in self.changes.notices]
+            self.notices += [p for p in found.problems if p not in self.notices]
             used = set(found.used)
             files = [file for file in files if file not in used]
         return arrivals, files
 
-    def _keep(self, arrivals: list[Arrival]) -> list[tuple[Arrival, Content]]:
-        pending: Iterator[Arrival] = iter(self.progress(arrivals, len(arrivals), "Storing hand-ins"))
-        kept = []
-        # In batches, so that a running server is never kept waiting for long.
-        for _ in range(0, len(arrivals) + 1, BATCH):
-            with self.store.database.transaction():
-                for _, arrival in zip(range(BATCH), pending, strict=False):
-                    origin = {"place": arrival.place, "child": arrival.child, "found_in": arrival.found_in}
-                    kept.append((arrival, self.store.keep(arrival.hand_in, arrival.source, **origin)))
-        return kept
-
-    def _add(self, arrival: Arrival, content: Content) -> None:
-        attempt_id, new = self.store.add(content, arrival.hand_in.order, arrival.hand_in.verified)
-        self.changes.added += new
-        self.changes.unchanged += not new
-        for earlier in self._mirrored.get(arrival.place or "", {}).get(arrival.child or "", ()):
-            if earlier.id != attempt_id and earlier.state == "active":
-                self._move(earlier, "superseded", "has changed, and supersedes its earlier self")
-            elif earlier.id == attempt_id and earlier.state in ("superseded", "removed"):
-                self._move(earlier, "active", "is back as it was before, and counts again")
-
-    def _withdraw_removed(self, place: str, seen: set[tuple[str | None, str | None]]) -> None:
-        for child, attempts in self._mirrored.get(place, {}).items():
-            for attempt in attempts:
-                if attempt.state == "active" and (place, child) not in seen:
-                    self._move(attempt, "removed", "is no longer in the folder, and is withdrawn")
-
-    def _move(self, attempt: Attempt, state: State, why: str) -> None:
-        self.store.set_state(attempt.id, state)
-        severity: Severity = "warning" if state == "removed" else "note"
-        self.changes.notices.append(Problem(severity, f"The hand-in '{attempt.content.name}' {why}."))
+    def _keep(self, arrival: Arrival) -> Given:
+        hand_in, place = arrival.hand_in, arrival.place
+        content = self.store.keep(
+            hand_in, arrival.source, place=place, child=arrival.child, found_in=arrival.found_in
+        )
+        return Given(
+            content, hand_in.order, hand_in.verified, self._present.get(place or "", ()), arrival.modified
+        )
 
     def _place(self, folder: Path) -> str:
         """Name the folder, relative to the course if inside it, so that the course can be moved."""

@@ -18,6 +18,8 @@ class Part(Generic[T]):
     value: T | None = None
     files: tuple[File, ...] = ()
     problems: tuple[Problem, ...] = ()
+    rivals: tuple[File, ...] = ()
+    """Other files that the team may have meant."""
 
 
 def without(files: Iterable[File], others: Iterable[File]) -> list[File]:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..model.handout import Handout
 from ..predictions.reader import SUFFIXES, read_predictions
+from ..scoring.pass_mark import is_copy
 from ..util.files import File
 from ..util.problems import Problem, Refusal
 from .listing import lies_in_archive
@@ -14,6 +16,30 @@ from .parts import Part, listed, outermost, without
 
 NEVER_PREDICTIONS = re.compile(r"(answers|method|requirements|readme|license|team\.toml).*\.txt|team\.txt")
 SOUNDS_LIKE_PREDICTIONS = re.compile(r"pred|submi|result|solution|vorhersage|abgabe")
+UNREAD_TABLES = frozenset(
+    [
+        ".parquet",
+        ".pq",
+        ".feather",
+        ".arrow",
+        ".json",
+        ".jsonl",
+        ".pkl",
+        ".pickle",
+        ".joblib",
+        ".npz",
+        ".pt",
+        ".h5",
+        ".hdf5",
+        ".mat",
+        ".rds",
+        ".rdata",
+        ".numbers",
+        ".xlsb",
+        ".sav",
+        ".dta",
+    ]
+)
 MAX_RIVALS = 5
 SAMPLE = "sample_predictions.csv"
 
@@ -32,12 +58,35 @@ def outdated_copies(files: Sequence[File], handout: Handout) -> list[File]:
     names = {file.name for file in loose}
     twice = {file for file in packed if file.name in names}
     tables = {f for f in packed if may_be_predictions(f, handout) and (f in twice or _sounds_right(f))}
-    if not (twice and tables) or choose_predictions(loose, handout).value is None:
+    if not (twice and tables):
+        return []
+    if (newer := choose_predictions(loose, handout).value) is None or is_baseline(newer, handout):
         return []
     return [file for file in packed if file in twice or file in tables]
 
 
+def is_baseline(predictions: np.ndarray | None, handout: Handout) -> bool:
+    return predictions is not None and handout.baseline is not None and is_copy(predictions, handout.baseline)
+
+
 def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
+    """Return the team's own predictions. The baseline's serve only if there are no others."""
+    part = _choose(files, handout)
+    if len(files) == 1 or not (is_baseline(part.value, handout) or len(part.files) > 1):
+        return part
+    tables = [file for file in files if may_be_predictions(file, handout)]
+    copies = [file for file in tables if is_baseline(_choose([file], handout).value, handout)]
+    if not copies:
+        return part
+    own = _choose(without(files, copies), handout)
+    varies = own.value is not None and (own.value != own.value[0]).any()
+    if not (varies or own.rivals or any(_sounds_right(file) and file.name != SAMPLE for file in own.files)):
+        return _choose(copies[:1], handout) if part.value is None else part
+    note = Problem("note", f"The baseline's predictions were passed over: {listed(copies)}.")
+    return replace(own, problems=(note, *own.problems))
+
+
+def _choose(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
     tables = [file for file in files if may_be_predictions(file, handout)]
     usual = outermost([file for file in tables if file.name.lower().split(".")[:-1] == ["predictions"]])
     usual = [file for file in usual if file.name.lower() == "predictions.csv"] or usual
@@ -55,23 +104,23 @@ def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarr
     fits = [part.files[0] for part in fitting.values()]
     if len(fits) > 1:
         message = f"Several files could each be the predictions: {listed(fits)}."
-        return Part(
-            None, tuple(fits), (Problem("error", message, "Name the one that counts predictions.csv."),)
-        )
+        fault = Problem("error", message, "Name the one that counts predictions.csv.")
+        return Part(None, tuple(fits), (fault,), tuple(fits))
+    for file in (file for file in files if file.suffix in UNREAD_TABLES and _sounds_right(file)):
+        hint = "Save the predictions as predictions.csv."
+        refused[file] = Problem("error", f"A {file.suffix} file cannot be read.", hint, file.path)
     meant = [file for file in refused if _sounds_right(file)]
     # A stray table that happens to fit must not stand in for the broken file that was meant.
     if fits and (_sounds_right(fits[0]) or not meant):
         (part,) = fitting.values()
-        if len(tables) == 1:
+        if not (others := without(dict.fromkeys([*tables, *refused]), part.files)):
             return part
-        others = without(tables, part.files)
         message = f"This file was taken for the predictions, and not {listed(others)}."
         note = Problem("note", message, None, fits[0].path)
-        # The baseline writes predictions.csv, and a team's own model may write another file.
-        if usual and (rivals := _rivals(without(for_testing, usual), part, handout)):
+        if rivals := _rivals(without(for_testing, usual), part, handout) if usual else ():
             hint = f"If you mean {listed(rivals)}, save that as predictions.csv."
             note = Problem("warning", message, hint, fits[0].path)
-        return Part(part.value, part.files, (note, *part.problems))
+        return Part(part.value, part.files, (note, *part.problems), tuple(rivals))
     likely = meant or [file for file in refused if file.suffix != ".txt"] or list(refused)
     if likely:
         return Part(None, tuple(likely[:3]), tuple(refused[file] for file in likely[:3]))
@@ -79,11 +128,14 @@ def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarr
 
 
 def _rivals(tables: Sequence[File], taken: Part[np.ndarray], handout: Handout) -> list[File]:
-    """Return those of the first few tables that lie as high up and hold other predictions."""
-    depth = taken.files[0].path.count("/")
-    beside = [file for file in tables if file.path.count("/") <= depth and file.name != SAMPLE]
-    read = {file: choose_predictions([file], handout).value for file in beside[:MAX_RIVALS]}
-    return [file for file, values in read.items() if values is not None and (values != taken.value).any()]
+    """Return those of the first few tables that hold other predictions, and not the baseline's."""
+    beside = sorted((file for file in tables if file.name != SAMPLE), key=lambda file: file.path.count("/"))
+    read = {file: _choose([file], handout).value for file in beside[:MAX_RIVALS]}
+    return [
+        file
+        for file, values in read.items()
+        if values is not None and (values != taken.value).any() and not is_baseline(values, handout)
+    ]
 
 
 def _sounds_right(file: File) -> bool:

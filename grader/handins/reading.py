@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,12 +12,13 @@ import numpy as np
 from ..model.handout import MANIFEST, Handout
 from ..model.people import TeamDetails
 from ..quiz import Answers, read_answers
+from ..util import storage
 from ..util.files import File
 from ..util.problems import Problem, Refusal, errors
 from ..util.text import clean, decode
 from .attempt import Content, Declaration
 from .parts import Part, listed, outermost, without
-from .prediction_file import choose_predictions, outdated_copies
+from .prediction_file import choose_predictions, is_baseline, outdated_copies
 from .team_file import read_team
 
 CODE = (".py", ".ipynb")
@@ -24,6 +26,7 @@ OTHER_CODE = (".r", ".rmd", ".qmd", ".jl", ".m", ".mlx", ".java", ".c", ".cpp", 
 PROSE = (".md", ".txt", ".pdf", ".docx", ".odt", ".rtf", ".tex")
 TEAM_FILE = re.compile(r"team(\.txt|([^a-z].*)?\.toml(\.txt)?)", re.IGNORECASE)
 MAX_METHOD = 20_000
+STARTER = "baseline.ipynb"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Reading:
     predictions: Part[np.ndarray] = field(default_factory=Part)
     team: Part[TeamDetails] = field(default_factory=Part)
     code: Part[bool] = field(default_factory=Part)
+    """Its value tells whether it is the team's own, and not only the starter notebook."""
     method: Part[str] = field(default_factory=Part)
     quiz: Part[Answers] = field(default_factory=Part)
     files: tuple[File, ...] = ()
@@ -38,6 +42,10 @@ class Reading:
     """Unchanged copies of the handout's files, and an archive's earlier versions of the work."""
     release: str | None = None
     """Of a manifest that came along."""
+    is_baseline: bool = False
+    """The predictions are the baseline's."""
+    public_score: float | None = None
+    """On the rows of a live board. Only the course can tell it."""
 
     def roles(self) -> dict[File, str]:
         parts = {name: getattr(self, name) for name in ("code", "method", "quiz", "team", "predictions")}
@@ -53,17 +61,18 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
     quiz = _quiz(own, handout)
     team = _team(own)
     predictions = choose_predictions(without(own, quiz.files), handout)
-    code = [file for file in own if file.suffix in CODE + OTHER_CODE]
-    code = code or [file for file in copies if file.suffix in CODE]
+    own_code = [file for file in own if file.suffix in CODE + OTHER_CODE]
+    code = own_code or [file for file in copies if file.suffix in CODE]
     return Reading(
         replace(predictions, problems=(*problems, *_told_outdated(outdated), *predictions.problems)),
         team,
-        Part(True, tuple(code)) if code else Part(),
+        Part(bool(own_code), tuple(code)) if code else Part(),
         _method(without(own, [*quiz.files, *team.files, *predictions.files])),
         quiz,
         tuple(files),
         (*copies, *outdated),
         _release_of(copies, handout),
+        is_baseline(predictions.value, handout),
     )
 
 
@@ -71,15 +80,45 @@ def read_declaration(files: Sequence[File], handout: Handout, content: Content) 
     """Read only the team's details and the quiz sheet. An accompanying text stands in for a team.toml."""
     own = [] if errors(content.problems) else _sort_out(files, handout)[0]
     team, answers = _team(own).value or content.claims, _quiz(own, handout).value
-    return Declaration(team, answers.sheet, any(answers.given.values())) if answers else Declaration(team)
+    return (
+        Declaration(team, answers.sheet, bool(answers.given), (*answers.given,))
+        if answers
+        else Declaration(team)
+    )
 
 
 def _sort_out(files: Sequence[File], handout: Handout) -> tuple[list[File], list[File], list[File]]:
     """Return the team's own files, its copies of the handout's, and its earlier versions in an archive."""
     released = handout.manifest.files
-    copies = [f for f in files if f.checksum == released.get(f.name, "") or f.name in (MANIFEST, "quiz.html")]
+    copies = [
+        file
+        for file in files
+        if file.checksum == released.get(file.name, "")
+        or file.name in (MANIFEST, "quiz.html")
+        or _is_starter(file, handout)
+    ]
     outdated = outdated_copies(without(files, copies), handout)
     return without(files, [*copies, *outdated]), copies, outdated
+
+
+def _is_starter(file: File, handout: Handout) -> bool:
+    """Tell whether it is the starter notebook, which Jupyter saves anew when it is merely run."""
+    if file.name != STARTER or not (cells := _cells(file)):
+        return False
+    with suppress(OSError):
+        starter = File.of(STARTER, (handout.folder / STARTER).read_bytes())
+        # A team's own handout may be where it has gone on to work.
+        is_intact = storage.checksum(starter.read()) == handout.manifest.files.get(STARTER)
+        return is_intact and cells == _cells(starter)
+    return False
+
+
+def _cells(notebook: File) -> list[str]:
+    try:
+        sources = ("".join(cell["source"]).strip() for cell in json.loads(notebook.read())["cells"])
+        return list(filter(None, sources))
+    except (Refusal, ValueError, KeyError, TypeError, RecursionError):
+        return []
 
 
 def _told_outdated(files: Sequence[File]) -> list[Problem]:
@@ -102,7 +141,7 @@ def _the_one(files: Sequence[File], usual: str, read: Callable[[File], Part[Any]
 def _team(files: Sequence[File]) -> Part[TeamDetails]:
     def read(file: File) -> Part[TeamDetails]:
         details, problems = read_team(file)
-        return Part(details if details.name or details.members else None, (file,), tuple(problems))
+        return Part(details if details != TeamDetails() else None, (file,), tuple(problems))
 
     def lists_people(file: File) -> bool:
         """Whether a member has an id, an address or a full name. Those of tools and models have none."""

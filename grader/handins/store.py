@@ -8,42 +8,49 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
-from typing import IO
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO, Any
 
 from ..course.database import Database
 from ..hooks import HandIn
 from ..model.handout import Handout
 from ..model.people import Verified
-from ..util import storage
 from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import Refusal
-from .attempt import Attempt, Content, Declaration, Event, State, StoredFile, Upload
+from .attempt import Attempt, Content, Declaration, Event, State, StoredFile
 from .listing import enclosing_folder
 from .reading import Reading, read_declaration, read_hand_in
-from .unpacking import reading, unpack
+from .unpacking import NoAccess, reading, unpack
 
 CHUNK = 1 << 23
+INCOMING = "CREATE TEMP TABLE IF NOT EXISTS incoming (checksum, part, deflated, PRIMARY KEY (checksum, part))"
+"""Files wait here, outside the course, until their attempt is added."""
 
 
 class Store:
     def __init__(self, database: Database, handout: Handout) -> None:
         self.database, self.handout = database, handout
         manifest = handout.manifest
-        self._challenge, self._test_checksum = manifest.challenge, manifest.files[manifest.layout.test]
+        self.challenge, self._test_checksum = manifest.challenge, manifest.files[manifest.layout.test]
         # The release has these already, and they are most of what teams send.
-        self._released = {
-            manifest.files[name]: name for name in manifest.layout.files if name in manifest.files
-        }
-        self._opened = datetime.now(UTC)
+        self._released = {manifest.files[name] for name in manifest.layout.files if name in manifest.files}
+        self.opened = datetime.now(UTC)
+        self._readings: dict[Content, Reading] = {}
+        database.execute(INCOMING)
 
     def keep(self, hand_in: HandIn, source: str, **origin: str | None) -> Content:
-        """Store the files. If they cannot be unpacked, they are kept as they came, with the cause."""
-        problems = hand_in.problems
+        """Take the files in, for `add`. What cannot be unpacked is kept as it came, with the cause."""
+        problems, holds = hand_in.problems, tuple(hand_in.holds)
         try:
             files = self._put_all(hand_in.files)
         except Refusal as refusal:
             problems, files = (*problems, refusal.problem), self._salvage(hand_in.files)
+            if isinstance(refusal, NoAccess):
+                hint = "The instructor makes the file readable, and gives it again."
+                holds += (
+                    replace(refusal.problem, message="The grader could not open this file.", hint=hint),
+                )
         return Content(
             source,
             hand_in.name,
@@ -58,35 +65,51 @@ class Store:
             hand_in.draft,
             tuple(problems),
             late_by=hand_in.late_by,
-            holds=tuple(hand_in.holds),
+            holds=holds,
             perhaps_earlier=hand_in.perhaps_earlier,
             **origin,
         )
 
-    def add(
-        self, content: Content, order: float, verified: Verified, upload: Upload | None = None
-    ) -> tuple[str, bool]:
-        """Record an attempt. Return its id, and whether it is new."""
-        key = storage.checksum(storage.adapter(Content).dump_json(content, exclude_defaults=True))[:16]
-        if new := not self.database.get(Attempt, self._challenge, key):
+    def add(self, content: Content, order: float, verified: Verified, **facts: Any) -> tuple[str, bool]:
+        """Record an attempt, with further `facts` of `Attempt`. Return its id, and whether it is new."""
+        self.save_files(content)
+        if new := not self.get(key := content.id):
             declared = self.declaration(content)
-            attempt = Attempt(
-                key, content, order, self._opened, self._test_checksum, verified, declared, upload
+            self.put(
+                Attempt(key, content, order, self.opened, self._test_checksum, verified, declared, **facts)
             )
-            self.database.put(attempt, self._challenge, key)
         return key, new
 
-    def set_state(self, attempt_id: str, state: State, reason: str | None = None) -> None:
-        attempt = self.database.get(Attempt, self._challenge, attempt_id)
+    def save_files(self, content: Content) -> None:
+        for checksum in {file.checksum for file in content.files}:
+            self.database.execute(
+                "INSERT OR IGNORE INTO chunks SELECT * FROM incoming WHERE checksum = ?", [checksum]
+            )
+            self.database.execute("DELETE FROM incoming WHERE checksum = ?", [checksum])
+
+    def get(self, attempt_id: str) -> Attempt | None:
+        return self.database.get(Attempt, self.challenge, attempt_id)
+
+    def put(self, attempt: Attempt) -> None:
+        self.database.put(attempt, self.challenge, attempt.id)
+
+    def change(self, attempt_id: str, **facts: Any) -> None:
+        attempt = self.get(attempt_id)
         assert attempt
-        events = *attempt.events, Event(state, reason, datetime.now(UTC))
-        self.database.put(replace(attempt, events=events), self._challenge, attempt_id)
+        self.put(replace(attempt, **facts))
+
+    def set_state(self, attempt_id: str, state: State, reason: str | None = None) -> None:
+        attempt = self.get(attempt_id)
+        assert attempt
+        self.put(replace(attempt, events=(*attempt.events, Event(state, reason, datetime.now(UTC)))))
 
     def attempts(self) -> list[Attempt]:
-        return list(self.database.all(Attempt, self._challenge).values())
+        return list(self.database.all(Attempt, self.challenge).values())
 
     def read(self, content: Content) -> Reading:
-        return read_hand_in(self.files(content), self.handout, content.problems)
+        if content not in self._readings:
+            self._readings[content] = read_hand_in(self.files(content), self.handout, content.problems)
+        return self._readings[content]
 
     def declaration(self, content: Content) -> Declaration:
         try:
@@ -106,7 +129,7 @@ class Store:
         ]
 
     def _put_all(self, files: Sequence[File]) -> list[StoredFile]:
-        with self.database.transaction(), closing(unpack(files)) as unpacked:  # type: ignore[type-var]
+        with self.database.transaction(write=False), closing(unpack(files)) as unpacked:  # type: ignore[type-var]
             return [self._put(file) for file in unpacked]
 
     def _salvage(self, files: Sequence[File]) -> list[StoredFile]:
@@ -135,16 +158,29 @@ class Store:
                 copy.seek(0)
                 for part, chunk in enumerate(iter(partial(copy.read, CHUNK), b"")):
                     row = stored.checksum, part, zlib.compress(chunk, 1)
-                    self.database.execute("INSERT INTO chunks VALUES (?, ?, ?)", row)
+                    self.database.execute("INSERT OR IGNORE INTO incoming VALUES (?, ?, ?)", row)
         return stored
 
+    @cached_property
+    def _handed_out(self) -> dict[str, Path]:
+        """The data files of this release and of the earlier ones, by checksum."""
+        return {
+            handout.manifest.files[name]: handout.folder / name
+            for handout in (*map(Handout.open, self.handout.earlier), self.handout)
+            for name in handout.manifest.layout.files
+            if name in handout.manifest.files
+        }
+
     def _get(self, file: StoredFile) -> IO[bytes]:
-        if name := self._released.get(file.checksum):
-            return (self.handout.folder / name).open("rb")
         content = io.BytesIO() if file.size <= MAX_PARSED_BYTES else tempfile.TemporaryFile()  # noqa: SIM115
-        query = "SELECT deflated FROM chunks WHERE checksum = ? ORDER BY part"
-        for (deflated,) in self.database.execute(query, [file.checksum]).fetchall():
-            content.write(zlib.decompress(deflated))  # zlib checks each chunk against its own checksum.
+        for table in "chunks", "incoming":
+            query = f"SELECT deflated FROM {table} WHERE checksum = ? ORDER BY part"
+            for (deflated,) in (
+                () if content.tell() else self.database.execute(query, [file.checksum]).fetchall()
+            ):
+                content.write(zlib.decompress(deflated))  # zlib checks each chunk against its own checksum.
+        if not content.tell() and (path := self._handed_out.get(file.checksum)):
+            return path.open("rb")
         if content.tell() != file.size:
             raise FileNotFoundError(f"The store lacks {file.path}.")
         content.seek(0)

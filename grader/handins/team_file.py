@@ -14,8 +14,10 @@ from .loose_toml import Pairs, Value, parse
 
 TEMPLATE = """\
 # Fill in the quotation marks, with one line for each member.
-# The team's name may appear on a public leaderboard; the members' names and ids do not.
 name = ""
+
+# Public leaderboards show this name. If it is empty, they show a pseudonym.
+public_name = ""
 
 members = [
     { name = "", id = "" },
@@ -31,6 +33,7 @@ MAX_ID = 64
 _FORM = 'Write members = [{ name = "Full Name", id = "01234567" }, …], with one { } for each member.'
 _TEAM_KEYS = {
     "name": ["name", "teamname", "team", "group", "groupname", "gruppe"],
+    "public_name": ["publicname"],
     "members": ["members", "member", "teammembers", "students", "student", "mitglieder"],
 }
 _MEMBER_KEYS = {
@@ -73,6 +76,7 @@ class _Reader:
     problems: list[Problem]
     names: list[str] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)
+    public_name: str = ""
 
     def details(self, pairs: Pairs) -> TeamDetails:
         self._team(pairs)
@@ -84,13 +88,15 @@ class _Reader:
             self._tell("warning", "The team has no name.", 'Write name = "Our Team" at the top.', "name")
         if not (members := self._distinct_members()):
             self._tell("warning", "No member is named.", _FORM, "members")
-        return TeamDetails(names[0] if names else None, members)
+        return TeamDetails(names[0] if names else None, members, self.public_name or None)
 
     def _team(self, pairs: Pairs) -> None:
         for key, value in pairs:
             # member1, [team.members] and [members.ada] all list members.
             meanings = [_meaning(part.rstrip("0123456789"), _TEAM_KEYS) for part in key.split(".")]
-            if "members" in meanings:
+            if meanings[-1] == "public_name":
+                self.public_name = self._text(key, value, MAX_NAME)
+            elif "members" in meanings:
                 self._members(value)
             elif meanings[-1] == "name" and isinstance(value, tuple):
                 self._team(value)

@@ -18,6 +18,10 @@ MAX_DEPTH = 3
 OUR_FAULTS = errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM
 
 
+class NoAccess(Refusal):
+    """A file that this machine does not let us read, which is no fault of the team."""
+
+
 @contextmanager
 def reading(file: File) -> Iterator[None]:
     """Turn a fault in reading the file into a Refusal. One of this machine, such as a full disk, stays."""
@@ -28,7 +32,7 @@ def reading(file: File) -> Iterator[None]:
         if getattr(error, "errno", None) in OUR_FAULTS:
             raise
         if isinstance(error, OSError) and error.strerror and error.errno != errno.EINVAL:
-            raise Refusal(f"The file cannot be read: {error.strerror}.", None, file.path) from error
+            raise NoAccess(f"The file cannot be read: {error.strerror}.", None, file.path) from error
         cause = "packed in a way that cannot be read" if isinstance(error, NotImplementedError) else "damaged"
         raise Refusal(
             f"The archive is {cause}.", "Pack it again with `grade validate --pack`.", file.path

@@ -22,6 +22,7 @@ COMMANDS = {
     "submit": "For teams: upload your work to the course's server.",
     "teams": "Show who is in which team, and answer questions about it.",
     "tokens": "Issue, renew and revoke the server's tokens.",
+    "undo": "Take back the last run that stored or withdrew attempts.",
     "validate": "For teams: check a hand-in as the grader will.",
     "withdraw": "Set attempts aside and grade again.",
 }

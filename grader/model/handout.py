@@ -2,14 +2,18 @@
 
 import json
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
+
+import numpy as np
 
 from ..util import storage
 from ..util.problems import GraderError
 from .results import MetricInfo
 from .schema import Layout, Schema
+from .settings import Counts
 
 MANIFEST = "manifest.json"
 QUIZ = "quiz.json"
@@ -33,6 +37,10 @@ class Manifest:
     score_from: str = "predictions"
     files: dict[str, str]
     """The checksum of every other file."""
+    deadline: datetime | None = None
+    """As the handout's README gives it."""
+    counts: Counts = "last"
+    """Which attempt counts, unless course.toml says so."""
     baselines: dict[str, float] = field(default_factory=dict)
     """The scores of the named baselines, on the same rows as `baseline`."""
     public_baseline: float | None = None
@@ -45,6 +53,10 @@ class Manifest:
 class Handout:
     folder: Path
     manifest: Manifest
+    baseline: np.ndarray | None = field(default=None, compare=False, repr=False)
+    """The baseline's predictions. Only the course's own copy has them."""
+    earlier: tuple[Path, ...] = ()
+    """The folders of the course's other handouts of this challenge."""
 
     @classmethod
     def open(cls, folder: Path) -> Self:

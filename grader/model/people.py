@@ -33,6 +33,7 @@ class TeamDetails:
 
     name: str | None = None
     members: tuple[Member, ...] = ()
+    public_name: str | None = None
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,12 @@ class Publication:
 
 @dataclass(frozen=True)
 class PublishedPage:
-    """A team's page under the team's key, or the final board under no key."""
+    """A team's page under its key, a student's own under `personal_key`, the final board under none."""
 
     KIND: ClassVar = "page"
 
     html: str
+
+
+def personal_key(team: str, student: int) -> str:
+    return f"{team}/{student}"

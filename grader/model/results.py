@@ -128,7 +128,8 @@ class Step:
 
     name: str
     """"pass_mark", "best", a baseline's name, or nothing for a plain number."""
-    score: float
+    score: float | None
+    """None for "best" while no team has a score."""
     points: float
 
 
@@ -244,6 +245,8 @@ class Results:
     scale: tuple[Step, ...] = ()
     """Set where the course has a `scale`."""
     interpolate: bool = False
+    slip_days: int = 0
+    """Those of each student for the term."""
     baselines: dict[str, float] = field(default_factory=dict)
     keys_shown: bool = True
     """Whether the teams' pages mark and solve each quiz question, once hand-ins are closed."""

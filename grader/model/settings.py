@@ -72,6 +72,14 @@ Steps = Annotated[tuple[tuple[Number | str, Amount], ...], BeforeValidator(_need
 Counts = Literal["last", "best", "chosen"]
 
 
+class BadSetting(GraderError):
+    """A setting of one challenge that cannot work. `keys` lead from the challenge's table to it."""
+
+    def __init__(self, reason: str, *keys: str) -> None:
+        super().__init__(f"course.toml, at {'.'.join(keys)}: {reason}")
+        self.reason, self.keys = reason, keys
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True)
 

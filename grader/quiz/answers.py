@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _ENTRY = re.compile(
     r"|(\d{1,3})(?: ?[:)]|\. ))(.*)",
     re.IGNORECASE,
 )
+_FILL_IN = "Write each answer after its colon."
 _BLANK = re.compile(r"[?_.…\s]*|-")
 
 
@@ -30,6 +31,26 @@ class Answers:
     """As typed, by question. Blank answers are left out."""
     problems: tuple[Problem, ...] = ()
     unreadable: frozenset[str] = frozenset()
+    blank: tuple[str, ...] = ()
+
+    @property
+    def faults(self) -> tuple[Problem, ...]:
+        """The problems, apart from blanks, which other answers of the team may fill."""
+        return tuple(problem for problem in self.problems if problem.hint != _FILL_IN)
+
+    def on_top_of(self, earlier: "Answers") -> "Answers":
+        """Return these answers, with the earlier ones where these are blank."""
+        blank = tuple(name for name in self.blank if name not in earlier.given)
+        unreadable = self.unreadable | (earlier.unreadable - self.given.keys())
+        kept = (
+            p for p in earlier.faults for name in unreadable - self.unreadable if f" {name} " in p.message
+        )
+        problems = (*kept, *self.faults, *_about_blanks(blank, None))
+        return Answers(self.sheet, {**earlier.given, **self.given}, problems, unreadable, blank)
+
+
+def _about_blanks(names: Sequence[str], path: str | None) -> list[Problem]:
+    return [Problem("warning", f"No answer is given to {', '.join(names)}.", _FILL_IN, path)] if names else []
 
 
 class _Entry(NamedTuple):
@@ -104,15 +125,14 @@ class _Reader:
                     f"Expected: {hint[0].lower()}{hint[1:]}",
                     max(texts.values()),
                 )
-        if blank:
-            self.warn(f"No answer is given to {', '.join(blank)}.", "Write each answer after its colon.")
+        self.problems += _about_blanks(blank, self.path)
         for line in sorted(self.stray)[:MAX_STRAY_LINES]:
             self.warn(
                 "This line answers no question of the quiz and was passed over.",
                 "Write `q1: ANSWER`, and start remarks with #.",
                 line,
             )
-        return Answers(sheet, given, tuple(self.problems), frozenset(unreadable))
+        return Answers(sheet, given, tuple(self.problems), frozenset(unreadable), tuple(blank))
 
     def entries(self, text: str) -> dict[str, list[_Entry]]:
         entries: dict[str, list[_Entry]] = {name: [] for name in ("sheet", *question_names(self.public))}

@@ -4,29 +4,32 @@ from dataclasses import fields, replace
 from types import SimpleNamespace
 
 from ..model.people import Member
-from ..model.results import Results, TeamResult
+from ..model.results import Results, Share, TeamResult
 from .grades import UNDECIDED
 
 RECEIPT = frozenset({"team", "key", "members", "problems", "attempts", "deadline"})
 WAITING = RECEIPT | {"status", "comment"}
 VERDICT = WAITING | {
     *("score", "interval", "versus_baseline", "diagnostics", "points", "quiz", "run"),
-    *("method", "public_name", "override", "prizes"),
+    *("method", "public_name", "override", "prizes", "public_score", "days_late", "awards", "marker_comment"),
 }
 PUBLIC = frozenset({"public_name", "rank", "score", "interval", "prizes"})
 _FIELDS = [field.name for field in fields(TeamResult)]
 
 
-def for_team(results: Results, team: TeamResult) -> SimpleNamespace:
+def for_team(results: Results, team: TeamResult, share: Share | None = None) -> SimpleNamespace:
+    """Return what all members may see. With a `share`, the points are that student's own."""
     # The roster completes whomever a team names, so an id or an address could be a stranger's.
-    team = replace(team, members=tuple(Member(member.label) for member in team.members))
-    if results.open_until:
-        return _only(RECEIPT, team)
-    if team.status in UNDECIDED:
-        return _only(WAITING, team)
+    shown = replace(team, members=tuple(Member(member.label) for member in team.members))
+    if results.open_until or team.status in UNDECIDED:
+        attempts = tuple(replace(attempt, public_score=None) for attempt in team.attempts)
+        return _only(RECEIPT if results.open_until else WAITING, shown, attempts=attempts)
+    if share:
+        shown = replace(shown, points=team.points_of(share.member), awards=(*team.awards, *share.awards))
     # The run on fresh data looks for pasted predictions: like a flag, it is the instructor's.
     run = team.run and replace(team.run, fresh_outcome=None, fresh_score=None)
-    return _only(VERDICT, team, run=run)
+    quiz = team.quiz if results.keys_shown or not team.quiz else replace(team.quiz, marks=())
+    return _only(VERDICT, shown, run=run, quiz=quiz)
 
 
 def for_public(team: TeamResult) -> SimpleNamespace:

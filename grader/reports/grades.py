@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from ..model.people import Member
-from ..model.results import Results, TeamResult
+from ..model.results import Results, Share, TeamResult
 
 UNDECIDED = ("held", "error")
 COLUMNS = (
@@ -38,20 +38,24 @@ def grades_csv(results: Results) -> bytes:
     )
     rows = [[_cell(name) for name in (*COLUMNS, *(f"quiz:{question}" for question in questions))]]
     for team in results.teams:
-        shared = [_cell(value) for value in _grades(team, questions)]
         for member in team.members or [Member()]:
-            rows.append([_cell(member.id), _cell(member.name), _cell(member.email), *shared])
+            rows.append(
+                [
+                    _cell(each)
+                    for each in (member.id, member.name, member.email, *_grades(team, member, questions))
+                ]
+            )
     return spreadsheet_csv(rows)
 
 
-def _grades(team: TeamResult, questions: list[str]) -> list[str | float | None]:
+def _grades(team: TeamResult, member: Member, questions: list[str]) -> list[str | float | None]:
     decided = team.status not in UNDECIDED
     quiz = team.quiz if decided else None
     marks = {mark.question: mark.points for mark in quiz.marks} if quiz else {}
     return [
         team.team,
         team.status,
-        team.points if decided else None,
+        team.points_of(member) if decided else None,
         team.score,
         team.rank,
         quiz.points if quiz else None,
@@ -66,3 +70,8 @@ def _grades(team: TeamResult, questions: list[str]) -> list[str | float | None]:
 
 def _cell(value: str | float | None) -> str | float | None:
     return spreadsheet_text(" ".join(value.split())) if isinstance(value, str) else value
+
+
+def personal_page(team: TeamResult, share: Share) -> str:
+    """Return where the team's page lies as one student sees it, whose own points differ."""
+    return f"students/{team.key}-{share.student}.html"

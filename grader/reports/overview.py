@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ..model.people import fold
 from ..model.results import Mark, Results, TeamResult
+from ..teams.names import unique_key
 from ..util.problems import Problem
 
 URGENCY = {"error": 0, "held": 1, "flag": 2, "invalid": 3, "late": 4}
@@ -35,7 +37,7 @@ def concerns(teams: Sequence[TeamResult]) -> list[Concern]:
     """List teams to look at, most urgent first. An override settles a status; missing teams go elsewhere."""
     found = []
     for team in teams:
-        unsettled = team.status in URGENCY and not team.override
+        unsettled = team.status in URGENCY and (not team.override or team.status == "held")
         errors = [problem for problem in team.problems if problem.severity == "error" and unsettled]
         # A team's hint says what the team should do, which is not the instructor's business.
         told = [replace(problem, hint=None) for problem in errors if problem not in team.attention]
@@ -47,6 +49,23 @@ def concerns(teams: Sequence[TeamResult]) -> list[Concern]:
 
 def _urgency(team: TeamResult) -> int:
     return min(URGENCY.get(team.status, len(URGENCY)), URGENCY["flag"] if team.flags else len(URGENCY))
+
+
+def decision_lines(results: Results, team: TeamResult) -> list[str]:
+    """Return the lines of course.toml that decide a held team, each under its heading."""
+    is_taken = any(fold(other.team) == team.key != other.key for other in results.teams)
+    table, key = f"[challenges.{results.challenge}", f'"{unique_key(team.key) if is_taken else team.key}"'
+    lines = [
+        f"{table}.overrides]",
+        f'{key} = {{ accept = true, reason = "..." }}  # Grade it as it stands.',
+        f'# {key} = {{ status = "failed", points = 0, reason = "..." }}  # Or set its result.',
+    ]
+    if (
+        any(attempt.counts_for and attempt.late is not False for attempt in team.attempts)
+        and results.deadline
+    ):
+        lines += ["# Or, if the question is when it came:", f"# {table}.days_late]", f"# {key} = 1"]
+    return lines
 
 
 def deadline_unchecked(teams: Sequence[TeamResult]) -> list[TeamResult]:

@@ -1,6 +1,8 @@
 """The handout's `README.html`."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -8,31 +10,71 @@ from ..model.challenge import Challenge
 from ..model.dataset import Dataset, Rows
 from ..model.handout import QUIZ, Manifest
 from ..model.settings import Rules
+from ..points.scheme import Scheme, counts_of
 from ..render import markdown, render
 from .scores import Scores
+
+FIXED = re.compile(r'(?s)class="card verdict open">.*?</section>(.*)<h2>How you are scored</h2>')
+"""The part of a README that no setting changes: the task, its pictures and its files."""
 
 
 def render_readme(
     challenge: Challenge,
     public_dataset: Dataset,
     manifest: Manifest,
-    rules: Rules,
+    scheme: Scheme,
     overrides: Path | None = None,
 ) -> str:
     task = (
         challenge.task.read_text(encoding="utf-8-sig") if isinstance(challenge.task, Path) else challenge.task
     )
-    return render(
+    return _render(
         "readme.html",
+        manifest,
+        scheme.settings,
+        scheme,
+        overrides,
+        task=markdown(task),
+        pictures=challenge.pictures(public_dataset) if challenge.pictures else (),
+        data_files=_data_files(public_dataset, manifest),
+    )
+
+
+def renew_readme(
+    released: str, manifest: Manifest, rules: Rules, scheme: Scheme | None, overrides: Path | None
+) -> str:
+    """Return a release's README under today's settings. Without a scheme, it says nothing of points."""
+    fixed = FIXED.search(released)
+    elsewhere = "<p>The task is in the handout's <code>README.html</code>.</p>"
+    for template in "readme.html", "builtin/readme.html":
+        page = _render(template, manifest, rules, scheme, overrides, task="", pictures=(), data_files={})
+        if gap := FIXED.search(page):
+            break
+    assert gap
+    return page[: gap.start(1)] + (fixed[1] if fixed else elsewhere) + page[gap.end(1) :]
+
+
+def _render(
+    template: str,
+    manifest: Manifest,
+    rules: Rules,
+    scheme: Scheme | None,
+    overrides: Path | None,
+    **task: Any,
+) -> str:
+    pass_mark = manifest.pass_mark if rules.pass_mark is None else rules.pass_mark
+    scores = Scores.around(manifest.baseline, pass_mark, manifest.metric.higher_is_better)
+    return render(
+        template,
         overrides,
         manifest=manifest,
         schema=manifest.schema,
         rules=rules,
-        task=markdown(task),
-        pictures=challenge.pictures(public_dataset) if challenge.pictures else (),
-        data_files=_data_files(public_dataset, manifest),
+        scheme=scheme,
+        counts=counts_of(rules, manifest),
         has_quiz=QUIZ in manifest.files,
-        scores=Scores.around(manifest.baseline, manifest.pass_mark, manifest.metric.higher_is_better),
+        scores=scores,
+        **task,
     )
 
 

@@ -4,13 +4,16 @@ from collections import Counter
 from pathlib import Path
 
 from ..course.release import Release
-from ..model.results import Results, TeamResult
+from ..model.results import Results, Share, TeamResult
 from ..quiz import Solved, solutions
 from ..render import Pages, markdown, maths
 from ..util.problems import GraderError
 from . import audience, overview
 from .axis import Axis
 from .caching import kept
+from .grades import personal_page
+from .overview import decision_lines
+from .scale_picture import draw_scale
 from .scores import Scores
 
 OUTCOMES = {
@@ -53,15 +56,17 @@ class Report:
         self.shared = audience.without_class(results)
         self.helpers = {"markdown": kept(markdown, cache), "maths": kept(maths, cache), "outcomes": OUTCOMES}
 
-    def team(self, team: TeamResult) -> str:
-        shown = audience.for_team(self.results, team)
+    def team(self, team: TeamResult, share: Share | None = None) -> str:
+        shown = audience.for_team(self.results, team, share)
         return self.pages.render(
             "team.html",
             results=self.shared,
             team=shown,
             scores=self.scores,
             axis=Axis.showing(self.results, [] if shown.score is None else [team]),
-            solutions=self.solutions(shown.quiz.sheet) if shown.quiz else {},
+            solutions=self.solutions(shown.quiz.sheet) if shown.quiz and shown.quiz.marks else {},
+            student=share.member.label if share else None,
+            scale=draw_scale(self.results, shown.score, self.scores),
             **self.helpers,
         )
 
@@ -77,6 +82,8 @@ class Report:
             unchecked=overview.deadline_unchecked(teams),
             questions=overview.quiz_summary(teams),
             solutions=self.solutions(sheets[0] if sheets else None),
+            personal_page=personal_page,
+            decision=lambda team: decision_lines(self.results, team),
             states=("right", "partial", "wrong", "unreadable", "blank"),
             scores=self.board_scores,
             axis=Axis.showing(self.results, self.ranked),

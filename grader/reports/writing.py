@@ -10,7 +10,7 @@ from ..util import storage
 from ..util.problems import GraderError
 from ..util.staging import NOTICE, Staging
 from .caching import clear_leftovers, folders
-from .grades import grades_csv
+from .grades import grades_csv, personal_page
 from .report import Report
 
 RECORD = "results.json"
@@ -25,11 +25,15 @@ def write_reports(course: Course, results: Results, release: Release | None) -> 
         with Staging(reports) as private_files, Staging(public) as public_files:
             private_files.add("grades.csv", grades_csv(results))
             private_files.add("index.html", report.instructor())
-            pages = {f"teams/{team.key}.html": team for team in results.teams}
-            for name, team in pages.items():
-                private_files.add(name, report.team(team))
-            for page in reports.glob("teams/*.html"):
-                if (name := f"teams/{page.name}") not in pages:
+            pages = {f"teams/{team.key}.html": (team, None) for team in results.teams} | {
+                personal_page(team, share): (team, share)
+                for team in (() if results.open_until else results.teams)
+                for share in team.shares
+            }
+            for name, (team, share) in pages.items():
+                private_files.add(name, report.team(team, share))
+            for page in *reports.glob("teams/*.html"), *reports.glob("students/*.html"):
+                if (name := page.relative_to(reports).as_posix()) not in pages:
                     private_files.remove(name)
             if results.open_until:
                 public_files.remove("index.html")

@@ -1,20 +1,28 @@
 """The instructor's word in course.toml, given to the teams that it names."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
+from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
+from typing import TypeVar
 
+from ..handins.timing import Deadline
 from ..model.settings import Rules
 from ..util.problems import Problem
-from .names import names_of, unique_key
+from .names import Names, names_of, unique_key
 from .team import Team
 
+T = TypeVar("T")
 
-def extensions_of(rules: Rules, teams: Sequence[Team]) -> dict[str, datetime]:
-    """Return the longest extension of each team that has one, by key."""
-    names = names_of(teams)
-    granted = [(until, names.keys(word)) for word, until in rules.extensions.items()]
-    return {keys.pop(): until for until, keys in sorted(granted, key=lambda pair: pair[0]) if len(keys) == 1}
+
+def deadlines(rules: Rules, teams: Sequence[Team]) -> Callable[[str], Deadline]:
+    """Return a function from a team's key to its deadline. Of two extensions, the longer holds."""
+    names = names_of(teams if rules.extensions or rules.days_late else ())
+
+    def by_key(table: Mapping[str, T]) -> dict[str, T]:
+        entries = sorted(table.items(), key=itemgetter(1))
+        return {keys.pop(): value for word, value in entries if len(keys := set(names.keys(word))) == 1}
+
+    extensions, days = by_key(rules.extensions), by_key(rules.days_late)
+    return lambda key: Deadline(rules.deadline, extensions.get(key), rules.late, days.get(key))
 
 
 def apply_decisions(rules: Rules, teams: Sequence[Team]) -> list[Problem]:
@@ -22,7 +30,8 @@ def apply_decisions(rules: Rules, teams: Sequence[Team]) -> list[Problem]:
     winners = [
         (prize, w) for prize, to in rules.prizes.items() for w in ([to] if isinstance(to, str) else to)
     ]
-    words = dict.fromkeys([*rules.extensions, *rules.overrides, *rules.comments, *(w for _, w in winners)])
+    grading = [*rules.extensions, *rules.days_late, *rules.overrides]
+    words = dict.fromkeys([*grading, *rules.comments, *(winner for _, winner in winners)])
     if not words:
         return []
     by_key = {team.key: team for team in teams}
@@ -33,21 +42,25 @@ def apply_decisions(rules: Rules, teams: Sequence[Team]) -> list[Problem]:
             meant[word] = by_key[keys[0]]
         elif not keys:
             message = f"course.toml names '{word}', which is no team or student so far."
-            notices.append(Problem("warning", message, names.guess(word)))
+            notices.append(_fits_nobody(message, names.guess(word), word in grading))
         for key in keys if len(keys) > 1 else ():
             options = f"Use one of: {', '.join(map(unique_key, keys))}."
             by_key[key].attention.append(
                 Problem("error", f"'{word}' in course.toml fits several teams.", options)
             )
-            if word in rules.extensions or word in rules.overrides:
+            if word in grading:
                 by_key[key].hold("A decision of the instructor fits more than one team.")
-    extensions = extensions_of(rules, teams) if rules.extensions else {}
+    deadline_of = deadlines(rules, teams)
     for key, team in by_key.items():
         if not team.has_handed_in:
-            team.deadline = replace(team.deadline, extension=extensions.get(key))
-        elif team.deadline.extension != extensions.get(key):
+            team.deadline = deadline_of(key)
+        elif team.deadline != deadline_of(key):
             reason = "It is unclear whether an extension is meant for this team."
             team.hold(reason, "Its extension is in doubt.", f"Its key is '{unique_key(key)}'.")
+        _check_extension(team)
+        if len({days for word, days in rules.days_late.items() if meant.get(word) is team}) > 1:
+            question = "course.toml has several days_late for this team."
+            team.hold("The instructor's decisions about this team conflict.", question, "Keep one.")
         rulings = {word: ruling for word, ruling in rules.overrides.items() if meant.get(word) is team}
         if len(rulings) > 1:
             question = f"course.toml has several overrides for this team: {', '.join(rulings)}."
@@ -61,3 +74,40 @@ def apply_decisions(rules: Rules, teams: Sequence[Team]) -> list[Problem]:
         if word in meant:
             meant[word].prizes.append(prize)
     return notices
+
+
+def _check_extension(team: Team) -> None:
+    """An extension before the deadline is left from an earlier deadline, or is a slip in its date."""
+    deadline = team.deadline
+    if deadline.extension and deadline.extension != deadline.time:
+        question, hint = "Its extension ends before the deadline.", "Correct it in course.toml, or remove it."
+        if any(deadline.is_late(attempt) for attempt in team.attempts if attempt.state == "active"):
+            team.hold("It is unclear until when this team's extension runs.", question, hint)
+        else:
+            team.attention.append(Problem("note", question, hint))
+
+
+def apply_adjustments(rules: Rules, teams: Sequence[Team]) -> list[Problem]:
+    """Give each adjustment to its student's team. Return a notice of each that fits no one student."""
+    students: Names[tuple[int, int]] = Names()
+    for place, team in enumerate(teams if rules.adjustments else ()):
+        for each in team.memberships:
+            students.add((place, each.student), [], [each.member], each.verified)
+    notices = []
+    for word, adjustment in rules.adjustments.items():
+        if len(found := students.keys(word)) == 1:
+            place, student = found.pop()
+            teams[place].adjustments.append((student, adjustment))
+        elif found:
+            notices.append(
+                Problem("error", f"'{word}' in course.toml fits several students.", "Give the id.")
+            )
+        else:
+            message = f"course.toml adjusts the points of '{word}', who is no student so far."
+            notices.append(Problem("error", message, students.guess(word)))
+    return notices
+
+
+def _fits_nobody(message: str, guess: str | None, changes_grade: bool) -> Problem:
+    """An error keeps the grades from leaving. A name like no other may be of a team that never handed in."""
+    return Problem("error" if guess and changes_grade else "warning", message, guess)

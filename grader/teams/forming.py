@@ -10,7 +10,7 @@ from ..model.handout import Handout
 from ..model.settings import Rules
 from ..util.problems import Problem
 from . import questions
-from .decisions import apply_decisions, extensions_of
+from .decisions import apply_adjustments, apply_decisions, deadlines
 from .matching import marks
 from .members import NO_DEADLINE, STAFF, on_record, with_members
 from .records import Records, new_key
@@ -21,24 +21,22 @@ def form_teams(records: Records, rules: Rules, handout: Handout) -> tuple[list[T
     """Return the teams, and what the staff should know about the names in course.toml. No file is read."""
     # An extension names a team by its members, yet it decides which team.toml counts. So it is first given
     # out as if nothing were late, and `apply_decisions` checks that it still fits.
-    unhurried = _teams(records, handout, lambda _: NO_DEADLINE) if rules.extensions else []
-    extensions = extensions_of(rules, [team for team in unhurried if team.is_graded or team.attempts])
-    teams = _teams(records, handout, lambda key: Deadline(rules.deadline, extensions.get(key)))
+    is_personal = rules.extensions or rules.days_late
+    unhurried = _teams(records, handout, lambda _: NO_DEADLINE) if is_personal else []
+    teams = _teams(records, handout, deadlines(rules, [t for t in unhurried if t.is_graded or t.attempts]))
     notices = apply_decisions(rules, [team for team in teams if team.is_graded or team.attempts])
     for student, rivals in _claims(teams).items():
         if len(rivals) > 1:
             # The student waits in a team that is held. If the staff have decided them all, alone.
             waiting = next((team for team in rivals if not team.ruling), None)
             if not waiting:
-                alone = _alone(
-                    records, student, {team.key for team in teams}, lambda _: Deadline(rules.deadline)
-                )
+                alone = _alone(records, student, {team.key for team in teams}, deadlines(rules, []))
                 teams.append(waiting := alone)
             _keep_in(waiting, student, rivals)
             for team in {team.key: team for team in (*rivals, waiting)}.values():
                 questions.which_team(records, team, student, rivals)
     questions.ask_all(records, teams, handout)
-    return teams, notices
+    return teams, notices + apply_adjustments(rules, teams)
 
 
 def _teams(records: Records, handout: Handout, deadline_of: Callable[[str], Deadline]) -> list[Team]:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ..handins.attempt import SERVER, Attempt
-from ..handins.timing import Deadline, in_force, in_order
-from ..model.people import Member
-from .matching import Matcher, abbreviates, id_form, ids_differ, joined, marks
+from ..handins.attempt import FOLDER, SERVER, Attempt
+from ..handins.timing import Deadline, counting_sheet, in_force, in_order
+from ..model.people import Member, TeamDetails, fold
+from .matching import Matcher, abbreviates, id_form, ids_differ, joined, marks, may_be_same
 from .records import Records, TeamRecord
 from .students import ROSTER, Students
 from .team import Membership, Team
@@ -31,6 +31,9 @@ def with_members(
     """
     students, attempts = records.students, in_order(attempts)
     team = Team(record.key, record.name, record.named, deadline, attempts=attempts)
+    filed = [a.content.name for a in attempts if a.state == "active" and a.content.source == FOLDER]
+    if filed and not record.named and record.name not in (a.content.name for a in in_force(attempts)):
+        team.name = filed[-1]  # The hand-in was renamed.
     placements = [records.placements[attempt.id] for attempt in attempts]
 
     def people(source: str, numbers: Iterable[int | None], codes: Iterable[str] = ()) -> list[Membership]:
@@ -50,8 +53,7 @@ def with_members(
 
     declared = [replace(person, verified=False) for person in people(QUIZ_SHEET, [author])]
     eligible = deadline.eligible(attempts)
-    if sheets := [attempt.declared for attempt in eligible if attempt.declared.sheet is not None]:
-        team.sheet = ([each for each in sheets if each.has_answers] or sheets)[-1].sheet
+    team.sheet = counting_sheet(eligible)
     # A team whose every attempt is late is still somebody.
     saying = [a for a in eligible or NO_DEADLINE.eligible(attempts) if a.declared.team]
     if saying := [attempt for attempt in saying if records.placements[attempt.id].declared] or saying:
@@ -61,6 +63,8 @@ def with_members(
         ]
         if details and details.name and not record.students:
             team.name, team.named = details.name, True
+    said = [attempt.declared.team for attempt in eligible if attempt.declared.team]
+    team.public_name = said[-1].public_name if said else None
 
     team.memberships = _one_per_person(students, known, declared)
     meant = {records.team_of.get(student, team.key) for student in team.students} - {team.key}
@@ -85,6 +89,17 @@ def with_members(
         *(key for placed in placements for key in (placed.first_team, placed.old_key)),
     )
     return team
+
+
+def are_two_teams(ours: TeamDetails | None, theirs: TeamDetails | None) -> bool:
+    """Tell whether two hand-ins name wholly different teams."""
+    if not (ours and theirs and ours.members and theirs.members):
+        return False
+    if any(may_be_same(a, b) for a in ours.members for b in theirs.members):
+        return False
+    if ours.name and theirs.name:
+        return fold(ours.name) != fold(theirs.name)
+    return min(len(ours.members), len(theirs.members)) > 1
 
 
 def on_record(students: Students, student: int, source: str) -> Membership:

@@ -110,11 +110,21 @@ class Placer:
         """Make a team for the attempt, and return its key."""
         content, teams, key = attempt.content, self.records.teams, placed.old_key
         name, origin = content.group or content.name, min(content.identities or [attempt.id])
-        if not key or key in teams:
+        if (plain := new_key(name, origin, ())) in self._undone and attempt.verified is True:
+            self._undone.remove(key := plain)
+        elif not key or key in teams:
             # Anyone can sign a mail with any name, so such a team must not take a plain key.
             key = new_key(name, origin, teams, plain=attempt.verified is True)
         self.records.put(TeamRecord(key, name, bool(content.group)))
         return key
+
+    @cached_property
+    def _undone(self) -> set[str]:
+        """The keys of the teams that only an undone run has brought. They are free again."""
+        records, keys = self.records, {False: set[str](), True: set[str]()}
+        for key, placed in records.placements.items():
+            keys[records.attempts[key].state == "removed"].add(placed.team)
+        return {key for key in keys[True] - keys[False] if not records.teams[key].students}
 
     @cached_property
     def _related(self) -> Index:
@@ -152,9 +162,13 @@ def _origins(attempt: Attempt) -> list[str]:
     """Return what ties attempts together. One that is not verified cannot join one that is."""
     content = attempt.content
     origins = [f"{identity}/{bool(attempt.verified)}" for identity in content.identities]
-    # The same files under the same name are one hand-in, though the folder was moved or unzipped.
-    is_folder = content.source == FOLDER and content.files
-    return [*origins, f"copy:{content.name}:{content.fingerprint}"] if is_folder else origins
+    if content.source != FOLDER or not content.files:
+        return origins
+    # What is filed under one name in two folders is one team's, if it has the same files or members.
+    origins.append(f"copy:{content.name}:{content.fingerprint}")
+    if members := attempt.declared.team and attempt.declared.team.members:
+        origins.append(f"filed:{fold(content.name)}:{sorted(fold(member.full_label) for member in members)}")
+    return origins
 
 
 def _letters(text: str) -> str:

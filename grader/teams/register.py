@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from ..course.continuity import require_database, require_version
 from ..course.database import Database
 from ..course.folder import Course
 from ..model.people import Student
@@ -26,6 +27,7 @@ from .upgrade import upgrade
 def open_register(course: Course) -> Iterator[Register]:
     """Open the course's database. A course of format 1 is upgraded first."""
     upgrade(course)
+    require_database(course)
     with Database.open(course.database) as database:
         yield Register(course, database)
 
@@ -52,6 +54,7 @@ class Register:
 
     def follow(self, rows: Sequence[Student], now: datetime) -> None:
         """Record the roster, and apply it to each challenge for which it can mean only one thing."""
+        require_version(self.course, self.database)
         students = Students(self.database)
         corrected, today = students.update(rows), students.roster
         known = {name: self.database.get(ChallengeRecord, name) for name in self.course.released()}

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from ..handins.attempt import Attempt
 from ..handins.timing import Deadline
 from ..model.people import Member
-from ..model.settings import Ruling
+from ..model.settings import Adjustment, Ruling
 from ..util.problems import Problem
+from ..util.seeds import Seeds
 from .students import Mention
 
 
@@ -48,6 +49,10 @@ class Team:
     ruling: Ruling | None = None
     comment: str | None = None
     prizes: list[str] = field(default_factory=list)
+    adjustments: list[tuple[int, Adjustment]] = field(default_factory=list)
+    """Each with its student."""
+    public_name: str | None = None
+    """What the team has asked to be called on public boards."""
 
     @property
     def members(self) -> tuple[Member, ...]:
@@ -65,6 +70,16 @@ class Team:
     def is_graded(self) -> bool:
         """False for a team of which nothing and nobody is left."""
         return self.has_handed_in or bool(self.memberships)
+
+    @property
+    def is_ranked(self) -> bool:
+        """False where the staff have ruled that it did not pass, whatever its score."""
+        return not self.ruling or self.ruling.status in (None, "passed")
+
+    def name_in_public(self, seeds: Seeds) -> str:
+        return (
+            self.public_name or f"Team {seeds.child('pseudonyms').child(self.key).secret.hex()[:6].upper()}"
+        )
 
     def hold(self, reason: str, question: str | None = None, answers: str | None = None) -> None:
         """Hold the team. It is told the reason, and the staff are told the question and its answers."""

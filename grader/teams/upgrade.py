@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ..course.continuity import version_note
 from ..course.database import FORMAT, Database
 from ..course.folder import Course
 from ..course.release import Release
@@ -55,6 +56,7 @@ def upgrade(course: Course) -> None:
         draft.mkdir()
         with Database.open(draft / "new") as database, database.transaction():
             _fill(database, course, today)
+        version_note(course).unlink(missing_ok=True)
         (draft / "new").replace(course.database)
         for store in stores:
             with closing(sqlite3.connect(draft / "empty")) as connection:

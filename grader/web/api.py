@@ -1,5 +1,6 @@
 """The two calls of `grade submit`."""
 
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, request
@@ -7,6 +8,7 @@ from flask import Blueprint, request
 from ..handins.listing import tidy
 from ..render import moment
 from ..util.files import File
+from ..util.problems import Problem
 from .client import FORMAT
 from .context import Visit, service
 from .receipts import acknowledge
@@ -23,11 +25,19 @@ def terms(name: str) -> dict[str, Any]:
 
 @routes.post("/<name>/uploads")
 def upload(name: str) -> tuple[dict[str, Any], int]:
-    """Take an upload. The body is one file, and `?file=` its name."""
+    """Take an upload. The body is one file, and `?file=` its name. `&pick=1` picks it to count."""
     if not (file_name := tidy(request.args.get("file", "")).rpartition("/")[2]):
         raise Declined.because(400, "The upload has no name.", "Add ?file=predictions.csv to the address.")
     attempt_id = Visit(name).receive([File.of(file_name, request.get_data())])
     visit = Visit(name)
+    refusals: tuple[Problem, ...] = ()
+    if request.args.get("pick"):
+        picks = [attempt.id[:8] for attempt in visit.view.policy.picked(visit.team.attempts)]
+        try:
+            visit.pick([*picks, attempt_id][-visit.rules.picks :])
+            visit = Visit(name)
+        except Declined as declined:
+            refusals = tuple(replace(p, message=f"It is not picked. {p.message}") for p in declined.problems)
     told = acknowledge(visit, visit.view, attempt_id)
     assert told and told.upload and told.receipt.arrived
     return {
@@ -39,7 +49,8 @@ def upload(name: str) -> tuple[dict[str, Any], int]:
         "kind": told.upload.kind,
         "late": bool(told.receipt.late),
         "counts_for": told.receipt.counts_for,
-        "problems": [*told.problems, *told.remaining],
+        "problems": [*refusals, *told.problems, *told.remaining],
+        "what_counts": visit.view.what_counts,
         "board": told.board,
         "quota_left": visit.quota_left,
     }, 201

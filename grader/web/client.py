@@ -31,7 +31,9 @@ class Server:
     address: str
     token: str = field(repr=False)
 
-    def submit(self, challenge: str, path: Path, handout: Handout | None) -> dict[str, Any]:
+    def submit(
+        self, challenge: str, path: Path, handout: Handout | None, pick: bool = False
+    ) -> dict[str, Any]:
         """Upload the path and return the receipt. A folder is packed first, which needs the `handout`."""
         place = f"/api/challenges/{quote(challenge, safe='')}"
         terms = self._call(place)
@@ -48,7 +50,7 @@ class Server:
                 " Leave out data, models and environments."
             )
         body = content.read_bytes() if isinstance(content, Path) else content
-        receipt = self._call(f"{place}/uploads?{urlencode({'file': name})}", body)
+        receipt = self._call(f"{place}/uploads?{urlencode({'file': name})}{'&pick=1' * pick}", body)
         if receipt["checksum"] != storage.checksum(body):
             raise GraderError("What the server stored differs from what was sent. Submit again.")
         return receipt

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,17 +13,18 @@ from typing import TYPE_CHECKING, Any
 from flask import abort, current_app, g, request, url_for
 from flask_wtf.csrf import generate_csrf
 
+from ..handins.store import Store
 from ..handins.timing import Deadline
 from ..model.publication import Publication
 from ..render import moment, render
 from ..reports import Scores
-from ..teams.decisions import extensions_of
+from ..teams.decisions import deadlines
 from ..teams.members import on_record
 from ..teams.register import Register, open_register
 from ..teams.team import Team
 from ..teams.tokens import INSTRUCTOR, Account
 from ..util.files import File
-from ..util.problems import Problem
+from ..util.problems import Problem, count
 from .receiving import Declined, quota_left, receive
 from .served import Snapshot
 from .site import Site
@@ -97,7 +98,8 @@ class Visit:
         self.account: Account = g.account
         self.rules, self.handout = self.course.rules(name), self.served.release.handout
         self.manifest = manifest = self.handout.manifest
-        self.scores = Scores.around(manifest.baseline, manifest.pass_mark, manifest.metric.higher_is_better)
+        pass_mark = manifest.pass_mark if self.rules.pass_mark is None else self.rules.pass_mark
+        self.scores = Scores.around(manifest.baseline, pass_mark, manifest.metric.higher_is_better)
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -125,7 +127,7 @@ class Visit:
         students = self.snapshot.records.students
         own = [on_record(students, number, "sign-in") for number in filter(None, [self.account.student])]
         team = Team("", self.account.name, False, Deadline(), own, claimed=tuple(each.member for each in own))
-        team.deadline = Deadline(self.rules.deadline, extensions_of(self.rules, [team]).get(""))
+        team.deadline = deadlines(self.rules, [team])("")
         return replace(team, deadline=other.deadline) if other else team
 
     @cached_property
@@ -141,7 +143,7 @@ class Visit:
     def closed(self) -> bool:
         """Once the solutions are out, only a deadline that is still to come lets a team go on."""
         return bool(self.publication) and (
-            not self.team.deadline.time or self.team.deadline.has_passed(now())
+            not self.team.deadline.time or self.team.deadline.has_closed(now())
         )
 
     @property
@@ -163,6 +165,39 @@ class Visit:
             return receive(self.served, register(), self.account, files, now(), limit, writing)[:8]
         finally:
             turns.release()
+
+    def pick(self, ids: Collection[str]) -> None:
+        """Make these attempts the team's picks. This visit is out of date afterwards."""
+        view, picked = (
+            self.view,
+            [a for a in self.team.attempts if a.id[:8] in ids and self.may_pick(a.id[:8])],
+        )
+        if not self.picks_are_open:
+            reason = (
+                "It is too late to pick." if view.policy.counts == "chosen" else "Teams do not pick here."
+            )
+            raise Declined.because(403, reason, view.what_counts)
+        if len(picked) < len(set(ids)):
+            raise Declined.because(400, "Pick among your team's attempts that are in time and can be scored.")
+        if len(picked) > view.policy.picks:
+            raise Declined.because(400, f"A team has {count(view.policy.picks, 'pick')}.")
+        with service().writing, register().database.transaction():
+            store = Store(register().database, self.handout)
+            for attempt in self.team.attempts:
+                if attempt.picked or attempt in picked:
+                    store.change(attempt.id, picked=now() if attempt in picked else None)
+
+    @property
+    def picks_are_open(self) -> bool:
+        return self.view.policy.counts == "chosen" and not (
+            self.closed or self.team.deadline.has_closed(now())
+        )
+
+    def may_pick(self, attempt_id: str) -> bool:
+        return any(
+            attempt.id[:8] == attempt_id and self.served.cached_reading(attempt).public_score is not None
+            for attempt in self.team.deadline.eligible(self.team.attempts)
+        )
 
     def page(self, template: str, **values: Any) -> str:
         shared = {"manifest": self.manifest, "scores": self.scores, "has_quiz": bool(self.handout.quiz)}

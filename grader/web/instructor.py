@@ -2,7 +2,10 @@
 
 from flask import Blueprint, abort, g
 
+from ..grading.run import scheme_for
+from ..registry import Registry
 from ..teams.tokens import INSTRUCTOR, Tokens
+from ..util.problems import GraderError, Problem
 from .context import Visit, register, service
 from .receipts import acknowledge
 from .team_view import view_of
@@ -34,14 +37,19 @@ def teams(name: str) -> str:
     absent += [
         (a.name, (), True) for a in accounts if not a.owner and snapshot.placer.team_for(a) not in present
     ]
+    notices = list(snapshot.notices)
+    try:
+        scheme_for(visit.course, visit.served.release, Registry(visit.course.root))
+    except GraderError as error:
+        notices.append(Problem("error", str(error)))
     return visit.page(
         "teams",
         deadline=visit.rules.deadline,
         present=[(team, view_of(team, visit.served, visit.rules)) for team in present.values()],
         absent=absent,
-        public_name=snapshot.public_names.of,
+        public_name=lambda team: team.name_in_public(visit.course.seeds),
         set_aside=[attempt for team in snapshot.teams if not team.has_handed_in for attempt in team.attempts],
-        notices=[*service().site.faults(), *filter(None, [register().question(name)]), *snapshot.notices],
+        notices=[*service().site.faults(), *filter(None, [register().question(name)]), *notices],
     )
 
 

@@ -49,7 +49,7 @@ def rows(board: Board, snapshot: Snapshot, own: Team | None, now: datetime) -> l
         first, score = steps[0], steps[-1].score
         path = f"M{x(first)} {y(first.score)}{''.join(f'H{x(s)}V{y(s.score)}' for s in steps[1:])}H100"
         level = None if board.baseline is None else y(board.baseline)
-        name = snapshot.public_names.of(team)
+        name = team.name_in_public(snapshot.course.seeds)
         table.append(Row(name, score, ranks.setdefault(score, place), steps, team is own, path, level))
     if board.baseline is not None:
         # A tie does not beat it.

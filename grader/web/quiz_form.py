@@ -1,4 +1,4 @@
-"""The quiz as a form. Saving it hands in an `answers.txt`, like any other upload."""
+"""The quiz as a form. Saving it hands in an `answers.txt` with the edited answers, like any other upload."""
 
 from collections.abc import Mapping, Sequence
 
@@ -25,25 +25,29 @@ def quiz(name: str) -> ResponseReturnValue:
         sheet, saved = answers.sheet, dict(answers.given)
     if request.method != "POST":
         return _form(visit, sheet, saved, saved)
-    if sheet is None or request.form.get("sheet") != f"{visit.manifest.release}:{sheet}":
+    # The answers are for the sheet that the form showed, also if the quiz has been corrected since.
+    shown = next((each for each in sheets if str(each) == request.form.get("sheet")), None)
+    if shown is None:
         message = "Your team's sheet has changed since this form was opened."
         return _form(
             visit, sheet, saved, saved, [Problem("error", message, "Answer the questions below.")]
         ), 409
-    given = saved | _changes(question_names(public))
+    saved = saved if shown == sheet else {}
+    changes = _changes(question_names(public))
     try:
-        if not any(given.values()):
-            raise Declined.because(400, "No answer is filled in.")
-        attempt = visit.receive([File.of("answers.txt", answers_text(sheet, public, given).encode())])
+        if not changes:
+            hint = "An empty field leaves its saved answer as it is." if saved else None
+            raise Declined.because(400, f"No answer is {'changed' if saved else 'filled in'}.", hint)
+        attempt = visit.receive([File.of("answers.txt", answers_text(shown, public, changes).encode())])
     except Declined as declined:
-        return _form(visit, sheet, saved, given, declined.problems), declined.status
+        return _form(visit, shown, saved, saved | changes, declined.problems), declined.status
     return redirect(url_for("pages.receipt", name=name, attempt=attempt), 303)
 
 
 def _changes(names: Sequence[str]) -> dict[str, str]:
     """Return only the edited answers, so that team-mates do not undo each other's."""
     typed = {name: " ".join(request.form.get(name, "").split())[: MAX_LENGTH + 1] for name in names}
-    return {name: text for name, text in typed.items() if text != request.form.get(f"was-{name}", "")}
+    return {name: text for name, text in typed.items() if text not in ("", request.form.get(f"was-{name}"))}
 
 
 def _form(

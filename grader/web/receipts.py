@@ -34,13 +34,14 @@ def acknowledge(visit: Visit, view: TeamView, attempt_id: str) -> Acknowledgemen
         return None
     attempt = next(a for key, a in visit.snapshot.records.attempts.items() if key.startswith(attempt_id))
     upload = attempt.upload
-    problems = [LATE] if receipt.late else []
+    is_too_late = view.deadline.is_too_late(attempt)
+    problems = [LATE] if is_too_late else []
     with suppress(Exception):  # The view tells of an attempt that the grader fails to read.
         problems += own_problems(
             visit.served.cached_reading(attempt), upload.kind if upload else "scored", visit.rules
         )
     remaining = [p for p in view.problems if p not in problems and attempt_id not in p.message]
-    scored = upload and upload.kind == "scored" and not receipt.late and receipt.state == "active"
+    scored = upload and upload.kind == "scored" and not is_too_late and receipt.state == "active"
     board = _board_news(visit, view, attempt.id) if scored and visit.served.board else None
     return Acknowledgement(receipt, upload, tuple(problems), tuple(remaining), board)
 

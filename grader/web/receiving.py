@@ -76,12 +76,12 @@ def receive(
             raise Declined(429, reason, *own_problems(reading or Reading(), upload.kind, rules))
         content = store.keep(hand_in, SERVER)
         # Where the clock is coarse, the same file sent twice must still be two attempts.
-        while not (added := store.add(content, len(records.attempts) + 1, True, upload))[1]:
+        while not (added := store.add(content, len(records.attempts) + 1, True, upload=upload))[1]:
             content = replace(content, arrived=(arrived := arrived + timedelta(microseconds=1)))
         is_moving = account.owner in moved(records.roster, records.students.roster)
         placer.place_new(**{added[0]: Placement(owner=account.owner, during_question=is_moving)})
         if reading:
-            served.remember(added[0], reading)
+            served.remember(records.attempts[added[0]], reading)
     return added[0]
 
 
@@ -102,7 +102,7 @@ def _used(attempts: Sequence[Attempt], kind: UploadKind, now: datetime, course: 
 def kind_of(reading: Reading | None, rules: Rules) -> UploadKind:
     if reading is None:
         return "invalid"
-    if reading.predictions.value is not None or (rules.score_from == "code" and reading.code.value):
+    if reading.predictions.value is not None or (rules.score_from == "code" and reading.code.files):
         return "scored"
     others = reading.team, reading.code, reading.method, reading.quiz
     tried = reading.predictions.files or any(problem.location for problem in reading.predictions.problems)
@@ -111,10 +111,11 @@ def kind_of(reading: Reading | None, rules: Rules) -> UploadKind:
 
 def own_problems(reading: Reading, kind: UploadKind, rules: Rules) -> list[Problem]:
     """Return what is wrong with these files. A part that they lack may be in another attempt."""
-    parts = reading.team, reading.code, reading.method, reading.quiz
+    parts = reading.team, reading.code, reading.method
+    quiz = reading.quiz.value.faults if reading.quiz.value else reading.quiz.problems
     excused = kind == "follow-up" or (kind == "scored" and rules.score_from == "code")
     first = [] if excused and errors(reading.predictions.problems) else reading.predictions.problems
-    return [*first, *(problem for part in parts for problem in part.problems)]
+    return [*first, *(problem for part in parts for problem in part.problems), *quiz]
 
 
 def _refuse_excess(files: Sequence[File], room: int) -> None:

@@ -10,12 +10,13 @@ import numpy as np
 
 from ..course.folder import Course
 from ..course.release import Release
+from ..grading.review import with_public_score
 from ..handins.attempt import Attempt
 from ..handins.reading import Reading
 from ..handins.store import Store
+from ..registry import Registry
 from ..teams.forming import form_teams
 from ..teams.placing import Placer
-from ..teams.public_names import PublicNames
 from ..teams.records import Records
 from ..teams.register import Register, open_register
 from ..teams.team import Team
@@ -38,15 +39,12 @@ class Snapshot:
     def placer(self) -> Placer:
         return Placer(self.records)
 
-    @cached_property
-    def public_names(self) -> PublicNames:
-        return PublicNames([team for team in self.teams if team.is_graded], self.course.seeds)
-
 
 class ServedRelease:
     def __init__(self, course: Course, release: Release) -> None:
         self.course, self.release = course, release
         self.board = Board(course, release, self.read) if release.handout.manifest.live else None
+        self._public = release.public_scorer(Registry(course.root))
         self._forming = threading.Lock()
         self._readings: dict[str, Reading] = {}
         self._last: Snapshot | None = None
@@ -77,14 +75,15 @@ class ServedRelease:
     def cached_reading(self, attempt: Attempt) -> Reading:
         """Return a reading that is kept, so that no attempt is parsed twice. Its files cannot be opened."""
         if attempt.id not in self._readings:
-            self.remember(attempt.id, self.read(attempt))
+            self.remember(attempt, self.read(attempt))
         return self._readings[attempt.id]
 
-    def remember(self, attempt_id: str, reading: Reading) -> None:
+    def remember(self, attempt: Attempt, reading: Reading) -> None:
         """Keep a reading with a hash for its predictions, since a review only asks whether they differ."""
+        reading = with_public_score(attempt, reading, self._public, self.release)
         if (values := reading.predictions.value) is not None:
             digest = np.frombuffer(
                 hashlib.sha256((values + 0).tobytes()).digest(), np.uint8
             )  # -0.0 + 0 is 0.0.
             reading = replace(reading, predictions=replace(reading.predictions, value=digest))
-        self._readings[attempt_id] = reading
+        self._readings[attempt.id] = reading

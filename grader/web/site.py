@@ -52,8 +52,9 @@ class Site:
         self._current("roster", (course.settings, course.released(), _contents(*files)), load, keep=True)
 
     def served(self, name: str) -> ServedRelease:
-        course = Course(self.root)
-        stamp = _contents(course.private / "releases" / name / "current")
+        course = self.course
+        rules = course.rules(name)
+        stamp = _contents(course.private / "releases" / name / "current"), rules.board, rules.pass_mark
         return self._current(
             f"release {name}", stamp, lambda: ServedRelease(course, Release.open(course, name))
         )

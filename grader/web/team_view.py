@@ -1,15 +1,17 @@
 """What the server shows of one team in one challenge. It holds nothing that the team may not see."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from ..grading.review import review_team
+from ..grading.counting import Policy
+from ..grading.review import Review, policy_of, review_team
 from ..handins.timing import Deadline
 from ..model.people import Member
 from ..model.results import Receipt
 from ..model.settings import Rules
 from ..quiz import Answers, sheet_of
 from ..teams.team import Team
-from ..util.problems import Problem
+from ..util.problems import Problem, count
 from .board import Step
 from .served import ServedRelease
 
@@ -28,13 +30,16 @@ class TeamView:
     answers: Answers | None
     sheets: tuple[int, ...]
     steps: tuple[Step, ...]
+    policy: Policy
+    what_counts: str
 
     def counting(self, part: str) -> Receipt | None:
         return next((receipt for receipt in self.receipts if part in receipt.counts_for), None)
 
 
 def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
-    review = review_team(team, served.cached_reading, served.release, rules)
+    policy = policy_of(served.release, rules)
+    *earlier, review = review_team(team, served.cached_reading, served.release, rules, policy)
     quiz, reading = served.release.handout.quiz, review.counted.reading
     problems = [
         *([FAULT] if review.failure else []),
@@ -52,9 +57,32 @@ def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
         team.name,
         tuple(member if member in verified else Member(member.label) for member in team.claimed),
         team.deadline,
-        review.counted.receipts,
+        # The board alone tells what a team may know of its public scores.
+        tuple(replace(receipt, public_score=None) for receipt in review.receipts),
         tuple(dict.fromkeys(problems)),
         reading.quiz.value,
         tuple(sheet_of(student_id, quiz) for student_id in ids) if quiz else (),
         served.board.steps(team) if served.board else (),
+        policy,
+        _what_counts(review, earlier, policy),
     )
+
+
+def _what_counts(review: Review, earlier: Sequence[Review], policy: Policy) -> str:
+    """Say whose predictions count now, without telling anything of the hidden rows."""
+    main, reading = review.counted.main, review.counted.reading
+    if not main or (reading.code if policy.by_code else reading.predictions).value is None:
+        return "No attempt can be scored yet."
+    picks = [receipt.id for receipt in review.receipts if receipt.picked and receipt.public_score is not None]
+    if len(picks) > 1:
+        said = f"Of your picks {' and '.join(picks)}, the best on the hidden rows will count."
+    elif main.id[:8] in picks:
+        said = f"Attempt {main.id[:8]} counts now: your team has picked it."
+    elif policy.counts == "last":
+        said = f"Attempt {main.id[:8]} counts now: it is your last that can be scored."
+    else:
+        said = f"Attempt {main.id[:8]} counts now: it is your best on the public rows."
+    if review.days_late:
+        said += f" Your hand-in is {count(review.days_late, 'day')} late."
+        said += " If what you had sent before brings more points, that counts instead." * bool(earlier)
+    return said

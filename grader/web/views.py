@@ -1,16 +1,18 @@
 """The pages about a challenge. No address names a team or a file: the token alone says whose they are."""
 
-import zipfile
 from collections.abc import Sequence
 
 from flask import Blueprint, abort, g, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from ..grading.run import scheme_for
 from ..handins.listing import tidy
-from ..model.publication import PublishedPage
+from ..model.publication import PublishedPage, personal_key
+from ..registry import Registry
+from ..reports.readme import renew_readme
 from ..teams.tokens import INSTRUCTOR
 from ..util.files import File
-from ..util.problems import Problem
+from ..util.problems import GraderError, Problem
 from .context import Visit, now, page, register, service
 from .leaderboard import rows
 from .receipts import acknowledge
@@ -53,6 +55,16 @@ def upload(name: str) -> ResponseReturnValue:
     return redirect(url_for(".receipt", name=name, attempt=attempt), 303)
 
 
+@routes.post("/c/<name>/picks")
+def pick(name: str) -> ResponseReturnValue:
+    visit = Visit(name)
+    try:
+        visit.pick(list(filter(None, request.form.getlist("attempt"))))
+    except Declined as declined:
+        return _overview(visit, declined.problems), declined.status
+    return redirect(url_for(".overview", name=name), 303)
+
+
 def _chosen_files() -> list[File]:
     files = [
         File.of(tidy(part.filename).rpartition("/")[2], part.read())
@@ -76,6 +88,8 @@ def _overview(visit: Visit, declined: Sequence[Problem] = ()) -> str:
         quota_left=visit.quota_left,
         next_day=next_day(now(), visit.course),
         max_upload=service().max_upload,
+        board=visit.served.board,
+        may_pick=visit.may_pick if visit.picks_are_open else None,
     )
 
 
@@ -87,9 +101,21 @@ def receipt(name: str, attempt: str) -> str:
 
 
 @routes.get("/c/<name>/task")
-def task(name: str) -> bytes:
-    with zipfile.ZipFile(Visit(name).course.handout(name).with_name(f"{name}.zip")) as archive:
-        return archive.read(f"{name}/README.html")
+def task(name: str) -> str:
+    """Show the handout's README with today's terms, and with the team's own deadline."""
+    visit = Visit(name)
+    course, release = visit.course, visit.served.release
+    registry, deadline = (
+        Registry(course.root),
+        visit.team.deadline.time if visit.has_team else visit.rules.deadline,
+    )
+    try:
+        scheme = scheme_for(course, release, registry)
+    except GraderError:  # The instructor's page tells of it.
+        scheme = None
+    rules = visit.rules.model_copy(update={"deadline": deadline and deadline.astimezone(course.zone)})
+    released = release.read("handout/README.html").decode()
+    return renew_readme(released, visit.manifest, rules, scheme, course.root / "templates")
 
 
 @routes.get("/c/<name>/handout.zip")
@@ -115,9 +141,11 @@ def report(name: str) -> str:
     account = visit.account
     for key, students in visit.publication.teams.items():
         if {account.owner, *account.shared_by} <= set(students) if account.owner else key == visit.team.key:
-            return _published(name, key)
+            own = register().database.get(PublishedPage, name, personal_key(key, account.student or 0))
+            return own.html if own else _published(name, key)
     abort(404, "There is no report for your team.")
 
 
 def _published(name: str, key: str) -> str:
-    return (register().database.get(PublishedPage, name, key) or abort(404)).html
+    published = register().database.get(PublishedPage, name, key)
+    return (published or abort(404, "The results are being corrected. They will be published again.")).html

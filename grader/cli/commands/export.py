@@ -29,6 +29,7 @@ def command(course: Course, name: str, target: str, file: Path | None, column: s
       moodle FILE              fill in the grading worksheet
       moodle-feedback [FILE]   zip the teams' pages as feedback files
       canvas FILE              fill in the exported gradebook
+      canvas-individual FILE   the same, where group-mates are graded individually
       mail                     write an .eml for each team; nothing is sent
 
     The result goes to reports/CHALLENGE/exports/. FILE is never changed.

@@ -4,11 +4,11 @@ import click
 
 from ...course.folder import Course
 from ...course.release import Release
-from ...grading.disputes import copy_files, find_team
+from ...grading.disputes import copy_files, find_team, set_aside
 from ...grading.freshness import Graded
 from ...handins.store import Store
 from ...teams.register import current_register, open_register
-from ...util.problems import Problem
+from ...util.problems import GraderError, Problem
 from ..common import pass_course, say, show_problems
 from ..explanation import explain
 
@@ -23,17 +23,27 @@ from ..explanation import explain
 def command(course: Course, name: str, team: str, files: Path | None) -> None:
     """Explain one grade, from the files to the points.
 
-    TEAM is the team's name or key, or a member's name, id or address.
+    TEAM is the team's name or key, a member's name, id or address, or the id of an attempt.
     """
     with current_register(course) as register:
         graded = Graded.of(register, name)
-    found = find_team(graded.results, team)
-    explain(course, graded.results, found)
+    aside = set_aside(graded.teams, team)
+    ids = [attempt.id[:8] for attempt in aside]
+    try:
+        found = find_team(graded.results, team)
+        explain(course, graded.results, found)
+        ids += [receipt.id for receipt in found.attempts]
+    except GraderError:
+        if not aside:
+            raise
+    for attempt in aside:
+        back = f"`grade withdraw {name} {attempt.id[:8]} --undo` brings it back."
+        say(f"Attempt {attempt.id[:8]} of {attempt.content.name} is {attempt.state}. {back}")
     if change := graded.change():
         show_problems(
             [Problem("warning", f"These results are out of date: {change}.", f"`grade {name}` renews them.")]
         )
     if files:
         with open_register(course) as register:
-            copied = copy_files(Store(register.database, Release.open(course, name).handout), found, files)
+            copied = copy_files(Store(register.database, Release.open(course, name).handout), ids, files)
         say(f"\nCopied {copied} files to {files}, in a folder per attempt.")

@@ -15,8 +15,11 @@ from ..common import handout_option, printable, say, show_problems
 )
 @click.option("--token", envvar="GRADE_TOKEN", show_envvar=True, help="Your token. Else it is asked for.")
 @click.option("--challenge", metavar="NAME", help="For a single file, if you have no handout at hand.")
+@click.option("--pick", is_flag=True, help="Pick this upload to count, where teams choose.")
 @handout_option
-def command(path: Path, server: str, token: str | None, challenge: str | None, handout: Path | None) -> None:
+def command(
+    path: Path, server: str, token: str | None, challenge: str | None, pick: bool, handout: Path | None
+) -> None:
     """For teams: upload a folder, an archive or a file to the course's server."""
     address = server_address(server)
     found = None if challenge and path.is_file() and not handout else Handout.find(path, handout)
@@ -25,7 +28,7 @@ def command(path: Path, server: str, token: str | None, challenge: str | None, h
     token = token or click.prompt(f"Token for {printable(address)}", hide_input=True)
     name = challenge or (found.manifest.challenge if found else "")
     try:
-        receipt = Server(address, token).submit(name, path, found)
+        receipt = Server(address, token).submit(name, path, found, pick)
     except GraderError as error:
         raise GraderError(printable(error)) from error  # It may quote the server.
     say(f"Received for {name} from {receipt['team']}: attempt {receipt['attempt']}, at {receipt['arrived']}.")
@@ -33,8 +36,10 @@ def command(path: Path, server: str, token: str | None, challenge: str | None, h
     show_problems(problems := problems_in(receipt))
     if parts := receipt["counts_for"]:
         say(f"It counts for: {', '.join(parts)}.", None if errors(problems) else "green")
-    else:
+    elif errors(problems):
         say("Nothing in it counts.", "red")
+    if what_counts := receipt.get("what_counts"):
+        say(what_counts)
     if receipt["board"]:
         say(receipt["board"])
     say(f"Your team has {count(receipt['quota_left'], 'upload')} left today.")

@@ -1,0 +1,98 @@
+"""What stands in the way of saying that the counted attempts are the team's last word."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+import numpy as np
+
+from ..handins.attempt import Attempt
+from ..handins.timing import in_order
+from ..model.settings import is_late
+from ..render import moment
+from ..teams.members import are_two_teams
+from ..teams.team import Team
+from ..util.problems import Problem
+from .counting import Counted, Readings, part_of
+
+
+def about_attempts(
+    team: Team, counted: Counted, eligible: Sequence[Attempt], readings: Readings, *, by_order: bool
+) -> Iterator[Problem]:
+    """Yield the holds. `by_order` tells whether it matters which attempt came last."""
+    main = counted.main
+    assert main
+    if main.content.draft:
+        yield Problem("error", "The hand-in is a draft that was never submitted.")
+    ours = readings[main.id].predictions.value
+    for other in eligible:
+        theirs = readings[other.id].predictions.value
+        if ours is None or theirs is None or readings[other.id].is_baseline or np.array_equal(ours, theirs):
+            continue
+        pair = f"{other.id[:8]} ({other.content.name}) and {main.id[:8]} ({main.content.name})"
+        if are_two_teams(*(part_of(each, readings, "team").value for each in (other, main))):
+            message = f"The attempts {pair} are by teams with no member in common, and count as one team's."
+            hint = "The instructor corrects the roster's teams, or moves an attempt with `grade teams`."
+            yield Problem("error", message, hint)
+        elif by_order and not _surely_before(other, main):
+            message = f"The attempts {pair} differ, and nothing tells which came last."
+            yield Problem("error", message, "The instructor sets one aside with `grade withdraw`.")
+    yield from _from_stray_archive(eligible, team.attempts)
+    for attempt in eligible:
+        content, counts = attempt.content, attempt in counted.attempts
+        # An LMS's note of work that its download lacks is no later hand-in.
+        is_sent = content.files or content.arrived or content.child
+        if counts or (is_sent and not _surely_before(attempt, main)):
+            yield from content.holds
+        if counts and attempt.meant_for:
+            message = f"Attempt {attempt.id[:8]} seems to be made for {attempt.meant_for}."
+            yield Problem(
+                "error", message, "Hand in again. The instructor can set it aside with `grade withdraw`."
+            )
+
+
+def about_timing(team: Team, counted: Counted, promised: datetime | None) -> Iterator[Problem]:
+    """Yield the holds. `promised` is the deadline that the handout gives."""
+    deadline = team.deadline
+    if unsure := [attempt for attempt in counted.attempts if deadline.is_unsure(attempt)]:
+        if all(map(deadline.days_late, unsure)):
+            yield Problem("error", "The hand-in is late, and it is not known by how many days.")
+        else:
+            yield Problem("error", "It is not known whether the hand-in came before the deadline.")
+    for attempt in team.attempts if deadline.stated_days is None else ():
+        arrived = attempt.content.arrived
+        is_affected = attempt.state == "active" and deadline.is_late(attempt)
+        if is_affected and arrived and promised and not is_late(arrived, promised):
+            yield Problem(
+                "error",
+                f"Work came after the deadline in course.toml, but before the handout's, {moment(promised)}.",
+                "The instructor corrects the deadline, or hands it out with `grade release --replace`.",
+            )
+
+
+def _from_stray_archive(eligible: Sequence[Attempt], attempts: Sequence[Attempt]) -> list[Problem]:
+    """Hold work from an archive among the plain hand-ins, until the instructor gives it as its own path."""
+    given = {_files_of(a) for a in attempts if a.state == "active" and not a.content.found_in}
+    archives = {None if _files_of(attempt) in given else attempt.content.found_in for attempt in eligible}
+    if len(archives) < 2 or len({attempt.content.fingerprint for attempt in eligible}) < 2:
+        return []
+    archive = min(filter(None, archives))
+    message = f"One attempt lay in {archive} among the plain hand-ins, where anyone could have put it."
+    return [Problem("error", message, "If that archive is a download of yours, give it as its own path.")]
+
+
+def _files_of(attempt: Attempt) -> tuple[str, str]:
+    return attempt.content.source, attempt.content.fingerprint
+
+
+def _surely_before(one: Attempt, other: Attempt) -> bool:
+    """Tell whether the first attempt is known to have come earlier."""
+    if one.content.arrived and other.content.arrived:
+        return (one.content.arrived, one.order) < (other.content.arrived, other.order)
+    if other.content.arrived or one.content.source != other.content.source:
+        # Without a time, an attempt is only known to have arrived before it was stored.
+        return bool(other.content.arrived) and in_order([other, one])[0] is one
+    if one.content.arrived:
+        return False
+    if one.order and other.order and one.order != other.order:
+        return one.order < other.order
+    return (one.last_given, one.order) < (other.last_given, other.order)

@@ -1,0 +1,97 @@
+"""Recognising hand-ins that were made for another challenge, before they are stored."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..course.folder import Course
+from ..course.release import Release
+from ..handins.attempt import Attempt, Content
+from ..handins.reading import read_hand_in
+from ..handins.store import Store
+from ..registry import Registry
+from ..scoring.scorer import Scorer
+from ..util.problems import GraderError
+from ..util.text import first_few
+
+ROWS = 500
+SHUFFLES = 12
+DEVIATIONS = 5
+EARLIER = "an earlier release, with other test data"
+
+
+class Strays:
+    def __init__(self, course: Course, release: Release, store: Store, registry: Registry) -> None:
+        self.course, self.release, self.store = course, release, store
+        self._registry = registry
+        self._scorers: dict[Path, Scorer] = {}
+
+    def check(self, given: Mapping[Content, Sequence[Attempt]]) -> dict[Content, str]:
+        """Return what each stray was made for, or raise if the whole run looks like a slip.
+
+        Each hand-in comes with its earlier versions.
+        """
+        new = [c for c in given if not (stored := self.store.get(c.id)) or stored.state == "removed"]
+        meant_for, spoilt = {}, []
+        for content in new:
+            # Grading reads the same files, and reports a fault for that team alone.
+            with suppress(Exception):
+                if (self._others or given[content]) and not self._fits(content):
+                    if other := self._home_of(content):
+                        meant_for[content] = other
+                    elif any(self._fits(attempt.content) for attempt in given[content]):
+                        spoilt.append(content)
+        strays = {content: other for content, other in meant_for.items() if other != EARLIER}
+        wrong = [*strays, *spoilt]
+        if 2 * len(wrong) > len(new) and (len(wrong) > 1 or (strays and len(given) == 1)):
+            name, listed = self.release.name, first_few([content.name for content in wrong], 4)
+            cause, advice = "would replace working predictions with ones that fit nothing", ""
+            if strays:
+                other = Counter(strays.values()).most_common(1)[0][0]
+                cause, advice = f"seem to be made for {other}", f"Did you mean `grade {other}`? "
+            raise GraderError(
+                f"Nothing was stored for {name}: {len(wrong)} of the {len(new)} new hand-ins {cause} "
+                f"({listed}). {advice}If they are for {name}, add --force."
+            )
+        return meant_for
+
+    @cached_property
+    def _others(self) -> list[Release]:
+        releases = []
+        for name in self.course.released():
+            with suppress(GraderError):
+                releases += (
+                    self.release.others if name == self.release.name else [Release.open(self.course, name)]
+                )
+        return [other for other in releases if other.test_checksum != self.release.test_checksum]
+
+    def _home_of(self, content: Content) -> str | None:
+        for other in self._others:
+            reading = read_hand_in(self.store.files(content), other.handout, content.problems)
+            has_its_size = (
+                other.schema.rows != self.release.schema.rows and reading.predictions.value is not None
+            )
+            is_named = self.store.read(content).release == f"{other.name} ({other.id})"
+            if is_named or has_its_size or self._tells(reading.predictions.value, other):
+                return EARLIER if other.name == self.release.name else other.name
+        return None
+
+    def _fits(self, content: Content) -> bool:
+        return self._tells(self.store.read(content).predictions.value, self.release)
+
+    def _tells(self, predictions: np.ndarray | None, release: Release) -> bool:
+        """Tell whether the predictions score clearly better in their own order than in a shuffled one."""
+        if predictions is None:
+            return False
+        if release.folder not in self._scorers:
+            self._scorers[release.folder] = release.scorer(self._registry)
+        metric, rng = self._scorers[release.folder].metric, np.random.RandomState(0)
+        truth, predictions = self._scorers[release.folder].arguments(predictions)
+        rows = rng.permutation(len(truth))[:ROWS]
+        orders = [rows, *(rng.permutation(rows) for _ in range(SHUFFLES))]
+        own, *shuffled = (metric.sign * metric.score(truth[rows], predictions[order]) for order in orders)
+        return bool(own - np.mean(shuffled) > DEVIATIONS * np.std(shuffled) > 0)

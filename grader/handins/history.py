@@ -1,0 +1,62 @@
+"""The runs that have stored or withdrawn attempts, so that each can be taken back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import ClassVar
+
+from .attempt import Attempt, State
+from .store import Store
+
+
+@dataclass(frozen=True)
+class Standing:
+    """All that a run can change of an attempt. One that is not stored yet counts as removed."""
+
+    state: State = "removed"
+    given_again: datetime | None = None
+
+    @classmethod
+    def of(cls, attempt: Attempt | None) -> "Standing":
+        return cls(attempt.state, attempt.given_again) if attempt else cls()
+
+
+@dataclass(frozen=True)
+class Run:
+    KIND: ClassVar = "run"
+
+    command: str
+    time: datetime
+    changes: dict[str, tuple[Standing, Standing]]
+    """By attempt: before, and after."""
+    is_undone: bool = False
+
+
+@contextmanager
+def undoable(store: Store, command: str) -> Iterator[None]:
+    """Make the block one transaction, and record what it changes of the attempts."""
+    with store.database.transaction():
+        before = {attempt.id: attempt for attempt in store.attempts()}
+        yield
+        pairs = {a.id: (Standing.of(before.get(a.id)), Standing.of(a)) for a in store.attempts()}
+        if changes := {key: (old, new) for key, (old, new) in pairs.items() if old != new}:
+            runs = store.database.all(Run, store.challenge)
+            # What was undone can no longer be done again as a whole.
+            for key in (key for key, run in runs.items() if run.is_undone):
+                store.database.delete(Run, store.challenge, key)
+            number = sum(not run.is_undone for run in runs.values())
+            store.database.put(Run(command, store.opened, changes), store.challenge, f"{number:06}")
+
+
+def undo(store: Store, *, redo: bool = False) -> Run | None:
+    """Take back the last run that still stands, or do the last undone one again. Return that run."""
+    runs = store.database.all(Run, store.challenge)
+    standing = max((key for key, run in runs.items() if not run.is_undone), default="")
+    if not (key := min((key for key in runs if key > standing), default="") if redo else standing):
+        return None
+    for attempt_id, pair in runs[key].changes.items():
+        store.set_state(attempt_id, pair[redo].state, "grade undo")
+        store.change(attempt_id, given_again=pair[redo].given_again)
+    store.database.put(replace(runs[key], is_undone=not redo), store.challenge, key)
+    return runs[key]

@@ -1,0 +1,1 @@
+"""Points: a list of awards, each from one small rule."""
