@@ -4,15 +4,13 @@ import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from .. import metrics
 from ..course import data_files
-from ..course.folder import Course
-from ..course.release import Release
 from ..handins.team_file import TEMPLATE
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
@@ -102,10 +100,6 @@ def prepare(
     templates: Path | None = None,
 ) -> Draft:
     rules, metric, layout = rules or Rules(), challenge.metric, challenge.layout
-    if live and not metric.per_row:
-        raise GraderError(
-            f"A live board needs a mean of per-row losses, and {metric.name} is none. Leave out --live."
-        )
     dataset = load_data(challenge, seeds, data)
     if dataset.X_train is None:
         layout = replace(layout, train=None)
@@ -135,10 +129,24 @@ def prepare(
         files["baseline.ipynb"] = starter_notebook(challenge, dataset.public(), schema).encode()
     files["sample_predictions.csv"] = data_files.sample_predictions(schema, dataset)
     files["team.toml"] = TEMPLATE.encode()
+    # The id covers all that a result depends on, so that no result outlives a corrected label or key.
+    hidden = [
+        data_files.npy(each)
+        for each in (scorer.truth, predicted, scored_rows, public_rows)
+        if each is not None
+    ]
+    basis = [
+        _checksums(files),
+        [*map(storage.checksum, hidden)],
+        quiz and quiz.keys,
+        metric.name,
+        schema,
+        figures,
+    ]
     manifest = Manifest(
         challenge=challenge.name,
         title=challenge.title or challenge.name,
-        release=seeds.child(json.dumps([_checksums(files), asdict(figures), live])).secret.hex()[:12],
+        release=seeds.child(storage.to_json(basis).decode()).secret.hex()[:12],
         metric=MetricInfo(metric.name, metric.higher_is_better, metric.description),
         builtin_metric=metrics.BUILT_IN.get(metric.name) is metric,
         baseline=figures.baseline,
@@ -163,34 +171,6 @@ def prepare(
     return Draft(
         challenge, dataset, scorer, predicted, named, margin, public_rows, quiz, manifest, files, is_given
     )
-
-
-def next_draft(
-    course: Course,
-    name: str,
-    registry: Registry,
-    *,
-    redraw: bool = False,
-    data: Path | None = None,
-    live: bool = False,
-) -> tuple[Draft, Seeds, int]:
-    """Prepare the draft that the course would release next, the same for `grade check` and `grade release`.
-
-    Return it with its seeds and its draw of the data. A release in force hands down its draw and live board.
-    """
-    old = Release.open(course, name) if name in course.released() else None
-    draw = (old.record.draw if old else 0) + redraw
-    seeds = course.seeds.child(name).child(f"draw {draw}")
-    draft = prepare(
-        registry.challenge(name),
-        seeds,
-        registry,
-        rules=course.rules(name),
-        data=data,
-        live=live or bool(old and old.handout.manifest.live),
-        templates=course.root / "templates",
-    )
-    return draft, seeds, draw
 
 
 def _figures(

@@ -1,5 +1,7 @@
 """Checking a challenge, freezing it, and writing its handout."""
 
+from __future__ import annotations
+
 import io
 import json
 import sqlite3
@@ -8,19 +10,25 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..course import data_files
 from ..course.folder import Course
 from ..course.release import RECORD, Record, Release
 from ..model.handout import MANIFEST
+from ..model.publication import Publication, PublishedPage
 from ..registry import Registry
 from ..reports.caching import warm_up
-from ..teams.register import current_register
+from ..teams.register import current_register, open_register
 from ..util import storage
 from ..util.problems import GraderError, Problem, errors
 from ..util.staging import NOTICE, Staging
 from .baseline import encode, inputs
-from .draft import Draft, blame, next_draft
+from .changes import changes
+from .draft import Draft, blame
+
+if TYPE_CHECKING:
+    from .next_release import NextRelease
 
 
 @dataclass(frozen=True)
@@ -36,33 +44,83 @@ def release_challenge(
     *,
     replace: bool = False,
     redraw: bool = False,
+    reuse_labels: bool = False,
     data: Path | None = None,
     live: bool = False,
     registry: Registry | None = None,
 ) -> Released:
-    """Releasing again changes nothing, but restores the handout. `replace` keeps the old release."""
+    """Check the challenge, freeze it and write its handout.
+
+    Releasing again only restores the handout, and tells what has changed since. `replace` releases anew and
+    keeps the old release. `reuse_labels` accepts labels that are hidden in one handout and shown in another.
+    """
+    from .checks import check_draft  # These load pandas.
+    from .next_release import next_release
+
     registry = registry or Registry(course.root)
     with course.lock():
         old = Release.open(course, name) if name in course.released() else None
         if old and not replace:
-            if data or redraw or (live and not old.handout.manifest.live):
+            if data or redraw or reuse_labels or (live and not old.handout.manifest.live):
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
             _put_in_force(course, old)
-            return Released(old, new=False, problems=tuple(_record_teams(course, name)))
-        from .checks import check_draft  # It loads pandas.
-
-        draft, seeds, draw = next_draft(course, name, registry, redraw=redraw, data=data, live=live)
-        problems = check_draft(draft, seeds, registry, data)
+            problems = [*_record_teams(course, name), *_since_release(course, old, registry)]
+            return Released(old, new=False, problems=tuple(problems))
+        coming = next_release(
+            course, name, registry, redraw=redraw, reuse_labels=reuse_labels, data=data, live=live
+        )
+        problems = [*coming.problems, *check_draft(coming.draft, coming.seeds, registry, data)]
         if faults := errors(problems):
             raise GraderError("\n".join([f"{name} was not released:", *(f"- {fault}" for fault in faults)]))
-        release = _freeze(course, draft, next(registry.origins(name)), draw)
+        record, files = _contents(coming, registry)
+        changed = changes(old, record, coming.draft.manifest, files) if old else []
+        release = old if old and not changed else _freeze(course, name, record, files)
         warm_up(course, release.record.bound)
         _put_in_force(course, release)
         problems += _record_teams(course, name)
-    if old and old.test_checksum != release.test_checksum:
+        if old and changed:
+            problems += [Problem("note", f"Changed: {', '.join(changed)}."), *_retire(course, old, release)]
+    return Released(release, new=release is not old, problems=tuple(problems))
+
+
+def unreleased_changes(release: Release, coming: NextRelease, registry: Registry) -> list[Problem]:
+    """Warn if the challenge is no longer what was released."""
+    record, files = _contents(coming, registry)
+    if not (changed := changes(release, record, coming.draft.manifest, files)):
+        return []
+    message = f"{release.name} now differs from its release in: {', '.join(changed)}."
+    command = f"grade release {release.name} --replace" + (f" --data {coming.data}" if coming.data else "")
+    return [Problem("warning", message, f"Grading keeps to the release until you run `{command}`.")]
+
+
+def _since_release(course: Course, release: Release, registry: Registry) -> list[Problem]:
+    from .next_release import next_release
+
+    data = Path(release.record.data) if release.record.data else None
+    try:
+        return unreleased_changes(release, next_release(course, release.name, registry, data=data), registry)
+    except GraderError as error:
+        return [Problem("warning", f"{release.name} cannot be compared with its release. {error}")]
+
+
+def _retire(course: Course, old: Release, new: Release) -> Iterator[Problem]:
+    """Take the old release's results off the server, and tell what else no longer holds."""
+    name = new.name
+    if old.test_checksum != new.test_checksum:
         message = "The test data has changed. Hand-ins that are already stored will be held."
-        problems.append(Problem("warning", message, "Give the teams the new handout."))
-    return Released(release, new=True, problems=tuple(problems))
+        yield Problem("warning", message, "Give the teams the new handout.")
+    if old.id == new.id or name not in course.graded():
+        return
+    yield Problem("warning", "The results and their pages are out of date.", f"Run `grade {name}`.")
+    with open_register(course) as register, register.database.transaction():
+        # The publication itself stays: teams have seen the solutions, so uploads stay closed.
+        for key in register.database.all(PublishedPage, name):
+            register.database.delete(PublishedPage, name, key)
+        is_published = register.database.get(Publication, name)
+    if is_published:
+        yield Problem(
+            "warning", "The published pages are withdrawn.", f"After grading, run `grade publish {name}`."
+        )
 
 
 def _record_teams(course: Course, name: str) -> list[Problem]:
@@ -75,9 +133,9 @@ def _record_teams(course: Course, name: str) -> list[Problem]:
         return [Problem("warning", f"The teams of {name} are not recorded: {str(error).rstrip('.')}.", hint)]
 
 
-def _freeze(course: Course, draft: Draft, origin: str, draw: int) -> Release:
-    """The folder appears whole, and does not count until `current` names it."""
-    challenge = draft.challenge
+def _contents(coming: NextRelease, registry: Registry) -> tuple[Record, dict[str, bytes]]:
+    """Return a release's record, and its other files by their paths."""
+    draft, challenge = coming.draft, coming.draft.challenge
     files = {f"handout/{name}": content for name, content in draft.files.items()} | _private_files(draft)
     with blame(challenge, "the bound"):
         bound = (
@@ -85,18 +143,22 @@ def _freeze(course: Course, draft: Draft, origin: str, draw: int) -> Release:
             if challenge.bound
             else None
         )
-    record = storage.to_json(
-        Record(
-            origin=origin,
-            draw=draw,
-            margin=draft.margin,
-            needs_plugin=bool(challenge.diagnostics or challenge.draw_row),
-            bound=bound,
-            files={name: storage.checksum(content) for name, content in files.items()},
-        )
+    record = Record(
+        origin=next(registry.origins(challenge.name)),
+        draw=coming.draw,
+        margin=draft.margin,
+        needs_plugin=bool(challenge.diagnostics or challenge.draw_row),
+        bound=bound,
+        files={name: storage.checksum(content) for name, content in files.items()},
+        data=str(coming.data.resolve()) if coming.data else None,
     )
-    home, version = course.private / "releases" / challenge.name, storage.checksum(record)[:12]
-    files[RECORD] = record
+    return record, files
+
+
+def _freeze(course: Course, challenge: str, record: Record, files: dict[str, bytes]) -> Release:
+    """The folder appears whole, and does not count until `current` names it."""
+    files = files | {RECORD: storage.to_json(record)}
+    home, version = course.private / "releases" / challenge, storage.checksum(files[RECORD])[:12]
     with Staging(home) as staged:
         for name, content in files.items():
             staged.add(f"{version}/{name}", content, last=True, durable=True)

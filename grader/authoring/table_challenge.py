@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..metrics import BUILT_IN
 from ..model.challenge import Challenge
+from ..model.dataset import Dataset
 from ..model.metric import Metric
 from ..model.schema import Label
 from ..quiz import question_from
 from ..util.problems import GraderError, did_you_mean
+from ..util.seeds import Seeds
 from . import default_baselines
 from .prediction_file import PredictionFile
 from .table_settings import TableSettings, read_settings
@@ -37,6 +40,16 @@ class Classes(Sequence[Label]):
         return len(self._data().classes)
 
 
+@dataclass(frozen=True)
+class LoadTables:
+    """The `load` of a TOML challenge. A release knows it, and can split the table in the light of others."""
+
+    data: Callable[[], TableData]
+
+    def __call__(self, seeds: Seeds) -> Dataset:
+        return self.data().dataset(seeds)
+
+
 def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
     """Return the challenge that a TOML file describes. `metrics()` gives the known metrics by name."""
     settings = read_settings(path)
@@ -55,7 +68,7 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
     )
     return Challenge(
         path.stem,
-        lambda seeds: data().dataset(seeds),
+        LoadTables(data),
         baseline_of(settings.baseline, settings, path.parent, metric, classes),
         metric,
         [*settings.quiz, *map(question_from, settings.questions)],

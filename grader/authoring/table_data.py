@@ -28,17 +28,30 @@ class TableData:
     kind: Kind
 
     def dataset(self, seeds: Seeds) -> Dataset:
+        return self.dataset_of(*self.split(seeds))
+
+    def split(self, seeds: Seeds) -> tuple[np.ndarray, np.ndarray]:
+        """Return the numbers of the training rows and of the test rows, each in the order of its file."""
         settings, rows = self.settings, np.arange(len(self.inputs))
-        if settings.data:
-            groups = self.tables[0].filled(settings.group) if settings.group else None
-            times = read_times(self.tables[0], settings.time) if settings.time else None
-            split = Dataset.split(
-                rows, rows, seeds, test_share=settings.test_share, groups=groups, times=times
-            )
-            train, test = split.X_train, split.X_test
-        else:
+        if not settings.data:
             train, test = np.split(rows, [len(self.tables[0])])
-            test = seeds.rng("row order").permutation(test) if settings.shuffle else test
+            return train, seeds.rng("row order").permutation(test) if settings.shuffle else test
+        groups, times = (self.units if name else None for name in (settings.group, settings.time))
+        split = Dataset.split(rows, rows, seeds, test_share=settings.test_share, groups=groups, times=times)
+        return split.X_train, split.X_test
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """For each row, the number of what a split keeps whole: its group, its time or itself."""
+        settings, table = self.settings, self.tables[0]
+        if settings.time:
+            return np.unique(read_times(table, settings.time), return_inverse=True)[1]
+        if settings.group:
+            return np.unique(np.asarray(table.filled(settings.group)), return_inverse=True)[1]
+        return np.arange(len(table))
+
+    def dataset_of(self, train: np.ndarray, test: np.ndarray) -> Dataset:
+        settings = self.settings
         X_test, labels = take(self.inputs, test), self.labels
         if settings.id:
             X_test.index = pd.Index(list(X_test[settings.id]))  # For a PredictionFile.
@@ -46,7 +59,7 @@ class TableData:
             take(self.inputs, train), labels[train], X_test, labels[test], settings.target, settings.id
         )
         # Counted from the end, since the usage covers only the last table.
-        return replace(dataset, usage=np.array(self.usage)[test - len(rows)]) if self.usage else dataset
+        return replace(dataset, usage=np.array(self.usage)[test - len(labels)]) if self.usage else dataset
 
     @cached_property
     def tables(self) -> list[TableFile]:

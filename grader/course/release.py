@@ -37,6 +37,8 @@ class Record:
     bound: Bound | None
     files: dict[str, str]
     """The checksum of every other file in the folder."""
+    data: str | None = None
+    """The folder that `--data` named."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,11 @@ class Release:
         home = course.private / "releases" / name
         folder = home / (home / "current").read_text(encoding="ascii").strip()
         return cls(folder, storage.from_json(Record, folder / RECORD))
+
+    def others(self) -> list[Self]:
+        """Return the challenge's other stored releases, such as those that this one has replaced."""
+        paths = sorted(path for path in self.folder.parent.glob(f"*/{RECORD}") if path.parent != self.folder)
+        return [type(self)(path.parent, storage.from_json(Record, path)) for path in paths]
 
     def read(self, name: str) -> bytes:
         path = self.folder / name

@@ -60,7 +60,7 @@ class Scorer:
         if self.metric.per_row:
             return self._from_rows(score, np.asarray(self.metric.per_row(truth, predictions), dtype=float))
         resamples = self._kept_resamples if RESAMPLES * len(self.truth) <= MAX_KEPT_DRAWS else self._draw()
-        resampled = np.array([self._score_or_nan(truth[rows], predictions[rows]) for rows in resamples])
+        resampled = np.array([self.score_or_nan(truth[rows], predictions[rows]) for rows in resamples])
         if np.isfinite(resampled).sum() < RESAMPLES / 2:
             return Estimate(score)
         error = float(np.nanstd(resampled, ddof=1))
@@ -93,7 +93,7 @@ class Scorer:
         slope = (ends[1] - ends[0]) / (high - low) if high > low else 0.0
         return Estimate(score, slope * error, (round_off(ends[0]), round_off(ends[1])), slope * losses)
 
-    def _score_or_nan(self, truth: np.ndarray, predictions: np.ndarray) -> float:
+    def score_or_nan(self, truth: np.ndarray, predictions: np.ndarray) -> float:
         """Score a resample, or return NaN: it can lack a class, which leaves some metrics undefined."""
         try:
             score = float(self.metric.score(truth, predictions))
@@ -106,11 +106,13 @@ class Scorer:
         return list(self._draw())
 
     def _draw(self) -> Iterator[np.ndarray]:
-        """Yield each resample's rows from a hash, because NumPy's streams may differ between versions."""
         count = len(self.select(self.truth))
-        for number in range(RESAMPLES):
-            stream = hashlib.shake_128(b"resample %d" % number).digest(4 * count)
-            yield np.frombuffer(stream, "<u4") % count
+        return (random_words(number, count) % count for number in range(RESAMPLES))
+
+
+def random_words(resample: int, count: int) -> np.ndarray:
+    """Draw a resample's 32-bit numbers from a hash, because NumPy's streams may differ between versions."""
+    return np.frombuffer(hashlib.shake_128(b"resample %d" % resample).digest(4 * count), "<u4")
 
 
 def round_off(number: float) -> float:

@@ -1,10 +1,13 @@
 """The live board. It follows from the stored uploads alone, so a restart changes nothing."""
 
 import logging
+import math
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import datetime
+
+import numpy as np
 
 from ..course.folder import Course
 from ..course.release import Release
@@ -12,6 +15,7 @@ from ..handins.attempt import SERVER, Attempt
 from ..handins.reading import Reading
 from ..registry import Registry
 from ..scoring.ladder import Ladder, Rung
+from ..scoring.pass_mark import beats, is_copy
 from ..teams.team import Team
 
 log = logging.getLogger("grader.serve")
@@ -28,35 +32,70 @@ class Step:
 
 @dataclass(frozen=True)
 class Climb:
-    attempts: tuple[str, ...] = ()
+    """A team's way up the board."""
+
+    shown: dict[str, float | None] = field(default_factory=dict)
+    """What the team may be shown for each upload, in their order."""
     rung: Rung | None = None
     steps: tuple[Step, ...] = ()
 
 
 class Board:
+    """Scores on the public rows: through the Ladder, or plain. It keeps the settings that it was made with.
+
+    `baseline` and the named `baselines` are what a first upload of their predictions would show.
+    """
+
     def __init__(self, course: Course, release: Release, read: Callable[[Attempt], Reading]) -> None:
-        scorer = replace(release.scorer(Registry(course.root)), rows=release.public_rows)
-        self.ladder = Ladder.around(scorer, release.baseline_predictions)
+        registry, rules = Registry(course.root), course.rules(release.name)
+        scorer, figures = release.public_scorer(registry), release.public_figures(registry)
+        assert scorer and figures
+        self.scorer, self.is_plain = scorer, rules.board == "plain"
         self.rows = len(scorer.select(release.truth))
-        rung = self.ladder.climb(None, release.baseline_predictions)
-        self.baseline = self.ladder.score(rung) if rung else None
-        self._test_checksum, self._read = release.test_checksum, read
+        self._ladder = Ladder.around(scorer, release.baseline_predictions)
+        self._release, self._read = release, read
         self._climbs: dict[str, Climb] = {}
-        self._lock = threading.Lock()
+        self._locks: dict[str, threading.Lock] = {}
+
+        def figure(predictions: np.ndarray, plain: float) -> float:
+            score = self._score(None, predictions)[1]
+            return plain if score is None else score
+
+        self.baseline = figure(release.baseline_predictions, figures.baseline)
+        self.baselines = {
+            name: figure(release.named_predictions[name], plain) for name, plain in figures.baselines.items()
+        }
+        mark = figures.pass_mark if rules.pass_mark is None else rules.pass_mark
+        # The Ladder's rounding must not lift a copy of the baseline over the mark.
+        lifted = beats(self.baseline, mark, scorer.metric) and not beats(
+            figures.baseline, mark, scorer.metric
+        )
+        self.pass_mark = self.baseline if lifted else mark
 
     def steps(self, team: Team) -> tuple[Step, ...]:
-        uploads = self._uploads(team)
-        ids = tuple(attempt.id for attempt in uploads)
-        if not ids:
-            return ()
-        with self._lock:
-            climb = self._climbs.get(ids[0], Climb())
-            if climb.attempts != ids[: len(climb.attempts)]:
+        """Return the uploads that bettered the team's row on the board. The last is that row."""
+        return self._climb(team).steps
+
+    def shown(self, team: Team, attempt: Attempt) -> float | None:
+        """Return the score that the team may see for this upload: the Ladder's after it, or its plain one.
+
+        None if the attempt is not on the board, or has no predictions that can be scored.
+        """
+        return self._climb(team).shown.get(attempt.id)
+
+    def _climb(self, team: Team) -> Climb:
+        if not (uploads := self._uploads(team)):
+            return Climb()
+        first = uploads[0].id
+        # A lock for each team, so that one team's resamples keep no other waiting.
+        with self._locks.setdefault(first, threading.Lock()):
+            climb = self._climbs.get(first, Climb())
+            if list(climb.shown) != [attempt.id for attempt in uploads[: len(climb.shown)]]:
                 climb = Climb()
-            for attempt in uploads[len(climb.attempts) :]:
+            for attempt in uploads[len(climb.shown) :]:
                 climb = self._after(climb, attempt)
-            self._climbs[ids[0]] = climb
-        return climb.steps
+            self._climbs[first] = climb
+        return climb
 
     def _uploads(self, team: Team) -> Sequence[Attempt]:
         """Return the attempts that get a live score. Those that came another way are under no quota."""
@@ -65,23 +104,35 @@ class Board:
             for attempt in team.attempts
             if attempt.content.source == SERVER
             and attempt.state == "active"
-            and attempt.test_checksum == self._test_checksum
+            and attempt.test_checksum == self._release.test_checksum
             and not team.deadline.is_late(attempt)
         ]
         return sorted(uploads, key=lambda attempt: attempt.order)
 
     def _after(self, climb: Climb, attempt: Attempt) -> Climb:
-        rung, steps = climb.rung, climb.steps
+        rung, score, steps = climb.rung, None, climb.steps
         try:
             reading = self._read(attempt)
             if reading.predictions.value is not None and not reading.release:
-                rung = self.ladder.climb(rung, reading.predictions.value)
-            if rung and (not climb.rung or rung.mean != climb.rung.mean):
-                steps += (
-                    Step(attempt.id, attempt.content.arrived or attempt.recorded, self.ladder.score(rung)),
-                )
+                rung, score = self._score(rung, reading.predictions.value)
         except (Exception, SystemExit):
             # A metric's exception may quote labels, and one team's upload must not take the board down.
             log.exception("Attempt %s could not be scored for the live board.", attempt.id[:8])
-            rung = climb.rung
-        return Climb((*climb.attempts, attempt.id), rung, steps)
+        if score is not None and (not steps or beats(score, steps[-1].score, self.scorer.metric)):
+            steps += (Step(attempt.id, attempt.content.arrived or attempt.recorded, score),)
+        return Climb(climb.shown | {attempt.id: score}, rung, steps)
+
+    def _score(self, rung: Rung | None, predictions: np.ndarray) -> tuple[Rung | None, float | None]:
+        """Return the team's rung after these predictions, and the score to show for them."""
+        baseline = self._release.baseline_predictions
+        # A copy with fewer digits is still the baseline. The Ladder's rounding sees to that for a mean of
+        # losses, whose scores on a running board must stay as they are.
+        is_rounded_mean = self.scorer.metric.per_row and not self.is_plain
+        if not is_rounded_mean and is_copy(self.scorer.select(predictions), self.scorer.select(baseline)):
+            predictions = baseline
+        if self.is_plain:
+            with np.errstate(all="ignore"):
+                score = self.scorer.score(predictions)
+            return None, score if math.isfinite(score) else None
+        rung = self._ladder.climb(rung, predictions)
+        return rung, self._ladder.score(rung) if rung else None

@@ -14,7 +14,7 @@ class Row:
     name: str
     score: float
     rank: int | None = None
-    """None for the baseline."""
+    """None for a baseline."""
     steps: Sequence[Step] = ()
     own: bool = False
     path: str = ""
@@ -24,7 +24,7 @@ class Row:
 
 
 def rows(board: Board, snapshot: Snapshot, own: Team | None, now: datetime) -> list[Row]:
-    sign = board.ladder.scorer.metric.sign
+    sign = board.scorer.metric.sign
     climbs = [(team, steps) for team in snapshot.teams if (steps := board.steps(team))]
     climbs.sort(key=lambda climb: (-sign * climb[1][-1].score, climb[1][-1].time))
     all_steps = [step for _, steps in climbs for step in steps]
@@ -32,10 +32,9 @@ def rows(board: Board, snapshot: Snapshot, own: Team | None, now: datetime) -> l
     # The picture ends with the challenge, and a little later so that the last step shows.
     deadlines = [team.deadline.time or now for team, _ in climbs]
     end = max([min(now, max(deadlines, default=now)), *(step.time for step in all_steps)]).timestamp()
-    known = [] if board.baseline is None else [sign * board.baseline]
-    merits = sorted([*known, *(sign * step.score for step in all_steps)]) or [0]
+    merits = sorted([sign * board.baseline, *(sign * step.score for step in all_steps)])
     # A few wild first tries must not flatten everyone's progress.
-    worst, best = min([merits[len(merits) // 10], *known]), merits[-1]
+    worst, best = min(merits[len(merits) // 10], sign * board.baseline), merits[-1]
 
     def x(step: Step) -> float:
         return round(94 * (step.time.timestamp() - start) / (end - start or 1), 1)
@@ -48,11 +47,9 @@ def rows(board: Board, snapshot: Snapshot, own: Team | None, now: datetime) -> l
     for place, (team, steps) in enumerate(climbs, 1):
         first, score = steps[0], steps[-1].score
         path = f"M{x(first)} {y(first.score)}{''.join(f'H{x(s)}V{y(s.score)}' for s in steps[1:])}H100"
-        level = None if board.baseline is None else y(board.baseline)
+        level = y(board.baseline)
         name = snapshot.public_names.of(team)
         table.append(Row(name, score, ranks.setdefault(score, place), steps, team is own, path, level))
-    if board.baseline is not None:
-        # A tie does not beat it.
-        ahead = sum(sign * row.score > sign * board.baseline for row in table)
-        table.insert(ahead, Row("Baseline", board.baseline))
-    return table
+    baselines = [Row(f"Baseline “{name}”", score) for name, score in board.baselines.items()]
+    # The sort is stable, so a team that ties with a baseline stays below it: a tie does not beat it.
+    return sorted([*baselines, Row("Baseline", board.baseline), *table], key=lambda row: -sign * row.score)

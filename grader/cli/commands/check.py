@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
-from ...authoring.draft import next_draft
+from ...authoring.releasing import unreleased_changes
 from ...course.folder import Course
+from ...course.release import Release
 from ...registry import Registry
 from ...util.problems import GraderError, Problem, errors
 from ..common import FOLDER, pass_course, say, show_problems
@@ -16,16 +17,23 @@ from ..common import FOLDER, pass_course, say, show_problems
 @pass_course
 def command(course: Course, name: str, data: Path | None, notebook: bool) -> None:
     """Find what would ruin a challenge. Nothing is written."""
-    from ...authoring.checks import ALL_CHECKS, CHECKS, CheckContext  # It loads pandas.
+    from ...authoring.checks import ALL_CHECKS, CHECKS, CheckContext  # These load pandas.
+    from ...authoring.next_release import next_release
 
-    draft, seeds, _ = next_draft(course, name, Registry(course.root), data=data)
-    context, found = CheckContext(draft, seeds, data, course.root), []
+    registry = Registry(course.root)
+    coming = next_release(course, name, registry, data=data)
+    draft, found = coming.draft, []
+    context = CheckContext(draft, coming.seeds, data, course.root)
+    if course.released():
+        found += _show("no label both shown and hidden", coming.problems)
     for title, check in (ALL_CHECKS if notebook else CHECKS).items():
         found += _show(title, list(check(context)))
     score = f"{draft.challenge.metric.name} {draft.baseline:.6g}"
     say(f"The baseline has {score}; the pass mark is {draft.pass_mark}.")
     for baseline, named_score in draft.manifest.baselines.items():
         say(f"The baseline '{baseline}' has {named_score:.6g}.")
+    if name in course.released():
+        show_problems(unreleased_changes(Release.open(course, name), coming, registry))
     if errors(found):
         raise GraderError(f"{name} cannot be released until the errors above are fixed.")
     say(f"{name} can be released{', but read the warnings' if found else ''}.", "green")

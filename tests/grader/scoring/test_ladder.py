@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from grader import metrics
+from grader import Metric, metrics
 from grader.model.schema import Schema
 from grader.scoring.ladder import Ladder
 from grader.scoring.scorer import Scorer
@@ -82,3 +82,44 @@ def test_wild_predictions_neither_score_nor_block_later_ones():
     ladder = for_values(truth, truth + 1)
     assert ladder.climb(None, truth + 1e200) is None
     assert ladder.score(ladder.climb(ladder.climb(None, truth + 1e100), truth + 0.5)) == 0.5
+
+
+def resampled(metric, truth):
+    return Ladder(Scorer(metric, Schema(metric.takes, len(truth), classes=(0, 1)), truth))
+
+
+WITHOUT_LOSSES = [metrics.f1, metrics.roc_auc, metrics.adjusted_rand]
+
+
+@pytest.mark.parametrize("metric", WITHOUT_LOSSES, ids=lambda metric: metric.name)
+def test_without_per_row_losses_a_gain_must_exceed_the_resamples_noise(metric):
+    truth = np.arange(1000) % 2
+    ladder = resampled(metric, truth)
+    rung = ladder.climb(None, truth ^ wrong(200))
+    assert ladder.score(rung) == pytest.approx(metric.score(truth, truth ^ wrong(200)), abs=0.0005)
+    assert ladder.climb(rung, truth ^ wrong(190, start=500)) is rung
+    assert ladder.score(ladder.climb(rung, truth ^ wrong(190))) > ladder.score(rung)
+    assert ladder.score(ladder.climb(rung, truth ^ wrong(150, start=500))) > ladder.score(rung)
+
+
+@pytest.mark.parametrize("metric", WITHOUT_LOSSES, ids=lambda metric: metric.name)
+def test_without_per_row_losses_one_row_does_not_tell_its_label_either(metric):
+    truth = np.arange(120) % 2
+    ladder = resampled(metric, truth)
+    rung = ladder.climb(None, truth ^ wrong(30, 120))
+    for row in range(30):
+        assert ladder.climb(rung, truth ^ wrong(30, 120) ^ wrong(1, 120, row)) is rung
+
+
+def test_a_metric_that_may_not_be_resampled_never_sees_a_row_twice():
+    repeats = []
+
+    def score(truth, predictions):
+        repeats.append(len(truth) - len(set(truth)))
+        return float(np.abs(truth - predictions).max())
+
+    truth = np.arange(50.0)
+    metric = Metric("worst", score, higher_is_better=False, takes="values", resample=False)
+    ladder = Ladder.around(Scorer(metric, Schema("values", 50), truth), truth + 5)
+    assert ladder.score(ladder.climb(ladder.climb(None, truth + 5), truth + 2)) == 2
+    assert set(repeats) == {0}

@@ -1,0 +1,61 @@
+"""A release's training and test rows as one table, with the hidden labels filled in."""
+
+import io
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..course.data_files import as_table
+from ..course.release import Release
+from ..model.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    table: pd.DataFrame
+    """The training rows, then the test rows, each in the order of its file."""
+    target: str
+    """The column of labels. Of several outputs, it holds the first."""
+    hidden: np.ndarray
+    """A mask of the test rows."""
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        parts = [(dataset.X_train, dataset.y_train), (dataset.X_test, dataset.y_test)]
+        tables = [
+            as_table(X).rename(columns=str).assign(**{dataset.target: _first_output(y)})
+            for X, y in parts
+            if X is not None
+        ]
+        table = pd.concat(tables, ignore_index=True)
+        return cls(table, dataset.target, np.arange(len(table)) >= len(table) - len(dataset.X_test))
+
+    @classmethod
+    def of_release(cls, release: Release) -> Self:
+        """Read them from the stored handout, so that every release that was ever made can be asked."""
+        layout, schema = release.handout.manifest.layout, release.schema
+        X_train, y_train = _read(release, layout.train) if layout.train else None, None
+        if layout.labels and X_train is not None:
+            y_train = _read(release, layout.labels, header=None, skip_blank_lines=False)
+        elif X_train is not None:
+            outputs = (
+                [schema.target]
+                if schema.target in X_train
+                else X_train.columns.difference(schema.test_columns, sort=False)
+            )
+            X_train, y_train = X_train.drop(columns=outputs), X_train[outputs]
+        y_test = np.array(schema.classes)[release.truth] if schema.classes else release.truth
+        return cls.of(Dataset(X_train, y_train, _read(release, layout.test), y_test, schema.target))
+
+
+def _first_output(labels: Any) -> Any:
+    return None if labels is None else np.asarray(labels).reshape(len(labels), -1)[:, 0]
+
+
+def _read(release: Release, name: str, **options: Any) -> Any:
+    stream = io.BytesIO(release.read(f"handout/{name}"))
+    if name.endswith(".npy"):
+        return np.load(stream, allow_pickle=False)
+    return pd.read_csv(stream, keep_default_na=False, na_values=[""], low_memory=False, **options)

@@ -1,0 +1,84 @@
+"""The release that a course would make next, in the light of those that it has made."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..course.folder import Course
+from ..model.challenge import Challenge
+from ..registry import Registry
+from ..util.problems import GraderError, Problem
+from ..util.seeds import Seeds
+from .draft import Draft, blame, prepare
+from .examples import Examples
+from .history import History, leaks
+from .table_challenge import LoadTables
+from .table_sides import split_again
+
+
+@dataclass(frozen=True, eq=False)
+class NextRelease:
+    draft: Draft
+    seeds: Seeds
+    draw: int
+    data: Path | None
+    problems: list[Problem]
+    """Of its rows, beside what earlier handouts have shown."""
+
+
+def next_release(
+    course: Course,
+    name: str,
+    registry: Registry,
+    *,
+    redraw: bool = False,
+    reuse_labels: bool = False,
+    data: Path | None = None,
+    live: bool = False,
+) -> NextRelease:
+    """Prepare the draft, the same for `grade check` and `grade release`.
+
+    A release in force hands down its draw of the data and its live board.
+    """
+    challenge, history = registry.challenge(name), History(course, name)
+    old, problems = history.in_force, list[Problem]()
+    draw = (old.record.draw if old else 0) + redraw
+    seeds = course.seeds.child(name).child(f"draw {draw}")
+    if old and redraw and challenge.fixed_data:
+        raise _nothing_to_draw(challenge)
+    if history.releases and isinstance(challenge.load, LoadTables) and challenge.load.data().settings.data:
+        with blame(challenge, "splitting the table"):
+            split = split_again(challenge.load.data(), seeds, history, redraw=redraw, reuse=reuse_labels)
+        if split:
+            dataset, problems = split
+            challenge = replace(challenge, load=lambda seeds: dataset, fixed_data=True)
+    draft = prepare(
+        challenge,
+        seeds,
+        registry,
+        rules=course.rules(name),
+        data=data,
+        live=live or bool(old and old.handout.manifest.live),
+        templates=course.root / "templates",
+    )
+    if history.releases:
+        examples = Examples.of(draft.dataset)
+        past = history.of(examples, by_side=True)
+        if redraw and past.kept[examples.hidden].all():
+            raise _nothing_to_draw(challenge)
+        problems += leaks(past, examples, _counted_rows(draft), accepted=reuse_labels)
+    return NextRelease(draft, seeds, draw, data, problems)
+
+
+def _counted_rows(draft: Draft) -> np.ndarray:
+    """Return a mask of the test rows that decide the result or feed the live board."""
+    scored = np.ones(draft.schema.rows, bool) if draft.scorer.rows is None else draft.scorer.rows
+    return scored if draft.public_rows is None else scored | draft.public_rows
+
+
+def _nothing_to_draw(challenge: Challenge) -> GraderError:
+    return GraderError(
+        f"--redraw cannot give {challenge.name} other test rows, because they do not depend on the secret. "
+        "Nothing was released. After a leak, give it new test rows, and release with --replace alone."
+    )

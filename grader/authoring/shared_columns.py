@@ -1,0 +1,112 @@
+"""The columns that two tables share, with their cells as hashes that survive saving a table anew."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from ..model.people import fold
+from .examples import Examples
+
+MAX_DECIMALS = 6
+MAX_RENAMINGS = 2500
+"""So many pairs of differently named columns are compared by their values."""
+MAX_COLUMNS = 48
+"""More inputs than this are compared in bundles, which bounds the time and the memory."""
+
+
+@dataclass(eq=False)
+class Shared:
+    """One column in the new table and in the old one. The sum of several columns' hashes names a row."""
+
+    new: np.ndarray
+    old: np.ndarray
+    is_new_target: bool = False
+    is_old_target: bool = False
+
+    @cached_property
+    def overlap(self) -> float:
+        """The share of the smaller table's cells that the other has too, in whichever rows."""
+        return float(np.minimum(*common_counts(self.new, self.old)).sum() / min(len(self.new), len(self.old)))
+
+    @cached_property
+    def names_rows(self) -> bool:
+        """Whether nearly every row has a value of its own here, as with ids."""
+        return all(len(pd.unique(cells)) >= 0.9 * len(cells) for cells in (self.new, self.old))
+
+
+def shared_columns(new: Examples, old: Examples) -> list[Shared]:
+    """Pair the columns by name, and the others by their values. The targets come first."""
+    targets: list[Shared] = []
+    inputs: list[Shared] = []
+    for number, (theirs, ours) in enumerate(_pairs(new.table, old.table).items()):
+        salt = np.uint64(2 * number + 1)
+        hashes = (pd.util.hash_array(h + salt) for h in _hashes(new.table[ours], old.table[theirs]))
+        column = Shared(next(hashes), next(hashes), ours == new.target, theirs == old.target)
+        if column.is_new_target or column.is_old_target:
+            targets.append(column)
+        elif len(inputs) < MAX_COLUMNS:
+            inputs.append(column)
+        else:
+            inputs[number % MAX_COLUMNS].new += column.new
+            inputs[number % MAX_COLUMNS].old += column.old
+    return targets + inputs
+
+
+def common_counts(new: np.ndarray, old: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return how often each side has each of the values that both have."""
+    (ours, our_counts), (theirs, their_counts) = (np.unique(each, return_counts=True) for each in (new, old))
+    _, here, there = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
+    return our_counts[here], their_counts[there]
+
+
+def _pairs(new: pd.DataFrame, old: pd.DataFrame) -> dict[str, str]:
+    """Return the new table's name for each old column that it has too."""
+    spelt = {fold(name): name for name in new.columns}
+    pairs = {name: name if name in new else spelt[fold(name)] for name in old.columns if fold(name) in spelt}
+    taken = set(pairs.values())
+    ours = [name for name in new.columns if name not in taken]
+    theirs = [name for name in old.columns if name not in pairs]
+    if not 0 < len(ours) * len(theirs) <= MAX_RENAMINGS:
+        return pairs
+    here, there = ({n: _hashes(table[n])[0] for n in names} for table, names in ((new, ours), (old, theirs)))
+    overlaps = {(one, other): Shared(here[one], there[other]).overlap for one, other in product(ours, theirs)}
+    for one, other in sorted(overlaps, key=lambda pair: -overlaps[pair]):
+        if overlaps[one, other] >= 0.99 and one not in taken and other not in pairs:
+            pairs[other] = one
+            taken.add(one)
+    return pairs
+
+
+def _hashes(*columns: pd.Series) -> list[np.ndarray]:
+    """Hash text without its case, and numbers in no more digits than the coarsest of the columns has."""
+    numbers = list(map(_numbers, columns))
+    decimals = min(map(_decimals, numbers))
+    found = []
+    for column, values in zip(columns, numbers, strict=True):
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = values.round(decimals) if decimals <= MAX_DECIMALS else values
+            values = np.where(values == values.round(), values, values.astype(np.float32))
+        # -0.0 + 0 is 0.0, and NaN has several bit patterns.
+        hashes = np.where(np.isnan(values), np.inf, values + 0).view(np.uint64)
+        if (words := np.isnan(values) & column.notna().to_numpy()).any():
+            text = column[words].astype(str).str.strip().str.casefold()
+            hashes[words] = pd.util.hash_array(text.to_numpy(object))
+        found.append(hashes)
+    return found
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    """Return the cells as numbers, with NaN for gaps and for text."""
+    if column.dtype.kind not in "iuf":
+        column = pd.to_numeric(column.astype(str), errors="coerce")
+    return column.to_numpy(float, na_value=np.nan)
+
+
+def _decimals(values: np.ndarray) -> int:
+    """Return the number of decimals that the values have, or one more than `MAX_DECIMALS`."""
+    values = values[np.abs(values) < 2**53]
+    exact = (n for n in range(MAX_DECIMALS + 1) if np.allclose(values, values.round(n), rtol=1e-14, atol=0))
+    return next(exact, MAX_DECIMALS + 1)
