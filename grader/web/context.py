@@ -101,6 +101,11 @@ class Visit:
         pass_mark = manifest.pass_mark if self.rules.pass_mark is None else self.rules.pass_mark
         self.scores = Scores.around(manifest.baseline, pass_mark, manifest.metric.higher_is_better)
 
+    @property
+    def live_scores(self) -> Scores:
+        board = self.served.board
+        return replace(self.scores, pass_mark=board.pass_mark) if board else self.scores
+
     @cached_property
     def snapshot(self) -> Snapshot:
         return self.served.snapshot(self.course)

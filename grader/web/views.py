@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from ..grading.run import scheme_for
 from ..handins.listing import tidy
 from ..model.publication import PublishedPage, personal_key
+from ..points.scheme import counts_of
 from ..registry import Registry
 from ..reports.readme import renew_readme
 from ..teams.tokens import INSTRUCTOR
@@ -89,6 +90,7 @@ def _overview(visit: Visit, declined: Sequence[Problem] = ()) -> str:
         next_day=next_day(now(), visit.course),
         max_upload=service().max_upload,
         board=visit.served.board,
+        live=visit.live_scores,
         may_pick=visit.may_pick if visit.picks_are_open else None,
     )
 
@@ -130,7 +132,14 @@ def board(name: str) -> str:
         return _published(name, "")
     live = visit.served.board or abort(404, "This challenge has no live leaderboard.")
     own = visit.team if visit.has_team else None
-    return visit.page("board", rows=rows(live, visit.snapshot, own, now()), public_rows=live.rows)
+    return visit.page(
+        "board",
+        rows=rows(live, visit.snapshot, own, now()),
+        public_rows=live.rows,
+        is_plain=live.is_plain,
+        counts=counts_of(visit.rules, visit.manifest),
+        picks=visit.rules.picks,
+    )
 
 
 @routes.get("/c/<name>/report")
