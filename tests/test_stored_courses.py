@@ -12,6 +12,7 @@ import signal
 import sqlite3
 import zipfile
 from contextlib import closing
+from datetime import datetime
 from importlib import import_module
 from pathlib import Path
 
@@ -50,6 +51,17 @@ def grades(course, name="bowl"):
     return [results[field] for field in OF_THE_CHALLENGE], teams
 
 
+def keeps(now, then):
+    """Whether every earlier field has its value. Fields may be added, and times given in another zone."""
+    if isinstance(then, dict):
+        return all(keeps(now[key], value) for key, value in then.items())
+    if isinstance(then, list | tuple):
+        return len(now) == len(then) and all(map(keeps, now, then))
+    if isinstance(then, str) and re.match(r"\d{4}-\d\d-\d\dT", then):
+        return datetime.fromisoformat(now) == datetime.fromisoformat(then)
+    return now == then
+
+
 def signed_in(course, token):
     browser = create_app(course.root).test_client()
     csrf = re.search(r'name="csrf_token" value="([^"]+)"', browser.get("/sign-in").text)[1]
@@ -75,7 +87,7 @@ def test_a_stored_course_opens_whole(tmp_path, monkeypatch, grade):
     assert len(course.results("bowl").teams) == 7
     for command in ["show", "bowl", "Owls"], ["course"], ["release", "bowl"], ["check", "bowl"], ["bowl"]:
         assert grade(*command).exit_code == 0
-    assert grades(course) == before
+    assert keeps(grades(course), before)
     token = (tmp_path / "herons-token.txt").read_text(encoding="ascii")
     assert "A parabola." in signed_in(course, token).get("/c/bowl/report").text
     assert grade("show", "bowl", "Swifts", "--files", "out").exit_code == 0
@@ -93,7 +105,7 @@ def test_a_stored_term_keeps_each_challenges_teams(term, grade):
     assert grade("one", "submissions").exit_code == 1
     assert "Stored 0 new attempts" in grade("one", "submissions", "--roster", "old").output
     assert grade("two").exit_code == 0
-    assert [grades(term, name) for name in ("one", "two")] == before
+    assert keeps([grades(term, name) for name in ("one", "two")], before)
 
 
 @pytest.mark.parametrize(

@@ -66,8 +66,7 @@ class Release:
 
     def others(self) -> list[Self]:
         """Return the challenge's other stored releases, such as those that this one has replaced."""
-        paths = sorted(path for path in self.folder.parent.glob(f"*/{RECORD}") if path.parent != self.folder)
-        return [type(self)(path.parent, storage.from_json(Record, path)) for path in paths]
+        return [type(self)(each, storage.from_json(Record, each / RECORD)) for each in self._other_folders]
 
     def read(self, name: str) -> bytes:
         path = self.folder / name
@@ -87,11 +86,6 @@ class Release:
         return replace(
             Handout.open(self.folder / "handout"), baseline=self.baseline_predictions, earlier=earlier
         )
-
-    @property
-    def others(self) -> list[Self]:
-        """The challenge's other releases."""
-        return [type(self)(each, storage.from_json(Record, each / RECORD)) for each in self._other_folders]
 
     @property
     def _other_folders(self) -> list[Path]:

@@ -61,11 +61,11 @@ class Strays:
 
     @cached_property
     def _others(self) -> list[Release]:
-        releases = []
+        releases: list[Release] = []
         for name in self.course.released():
             with suppress(GraderError):
                 releases += (
-                    self.release.others if name == self.release.name else [Release.open(self.course, name)]
+                    self.release.others() if name == self.release.name else [Release.open(self.course, name)]
                 )
         return [other for other in releases if other.test_checksum != self.release.test_checksum]
 

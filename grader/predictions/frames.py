@@ -41,6 +41,8 @@ class Frame:
     across: bool = False
     """The predictions run along a line, so a line number does not single one out."""
     notes: list[Problem] = field(default_factory=list)
+    may_have_header: bool = False
+    """The first line is taken for data, and could be a header too."""
 
     @property
     def top(self) -> str:

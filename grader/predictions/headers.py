@@ -46,12 +46,15 @@ def frame_of(grid: Grid, words: Vocabulary) -> Frame:
         grid = replace(grid, rows=grid.rows[:end], lines=grid.lines[:end])
 
     start = _count_headings(grid, words)
-    if words.could_be_header(filled(grid.rows[start])) and (not start or _is_title(grid, start - 1, words)):
-        if end - start == words.schema.rows + 1:
-            note(f"The line {_shown(grid, start)} was read as a header.", grid.lines[start])
-            start += 1
-        elif end - start == words.schema.rows:
+    may_be_header = words.could_be_header(filled(grid.rows[start])) or _is_class_above_numbers(
+        grid, start, words
+    )
+    if may_be_header := may_be_header and (not start or _is_title(grid, start - 1, words)):
+        if end - start == words.schema.rows:
             _require_data(grid, start)
+        elif end - start == words.schema.rows + 1 or not _is_like_the_rest(grid, start):
+            note(f"The line {_shown(grid, start)} was read as a header.", grid.lines[start])
+            start, may_be_header = start + 1, False
     width = _width(grid, start)
     header = _header(grid, start - 1, width, words) if start else []
     if start > bool(header):
@@ -62,9 +65,8 @@ def frame_of(grid: Grid, words: Vocabulary) -> Frame:
     cells = zip_longest(*(row[: max(width, len(header))] for row in grid.rows[start:]), fillvalue="")
     columns = [Column(i, header[i] if header else None, column) for i, column in enumerate(cells)]
     used = [column for column in columns if column.name or any(column.cells)]
-    return Frame(
-        grid.path, used, lines, grid.delimiter, grid.lines[start - 1] if header else None, across, notes
-    )
+    header_line = grid.lines[start - 1] if header else None
+    return Frame(grid.path, used, lines, grid.delimiter, header_line, across, notes, may_be_header)
 
 
 def _shown(grid: Grid, row: int) -> str:
@@ -135,21 +137,30 @@ def _is_title(grid: Grid, index: int, words: Vocabulary) -> bool:
     return stands_apart or is_narrow or _is_comment(row) or _is_phrase(row, words)
 
 
+def _is_class_above_numbers(grid: Grid, start: int, words: Vocabulary) -> bool:
+    """Whether a class's name stands above a column of numbers, and so is its heading."""
+    cell, below = filled(grid.rows[start])[-1], grid.rows[start + 1 :]
+    is_name = words.is_value(cell) and not is_number(cell.removesuffix("%")) and words.row_of(cell) is None
+    return is_name and len(below) > 1 and all(is_number(filled(row)[-1]) for row in below)
+
+
+def _is_like_the_rest(grid: Grid, start: int) -> bool:
+    cell, below = filled(grid.rows[start])[-1], grid.rows[start + 1 :]
+    if is_number(cell):
+        return not below or any(filled(row)[-1].lstrip("-").isdecimal() for row in below)
+    return not below or any(cell in row for row in below)
+
+
 def _require_data(grid: Grid, start: int) -> None:
     """Refuse a line that is data by the row count, if anything else says that it is a header."""
-    cells, below = filled(grid.rows[start]), grid.rows[start + 1 :]
-    if is_number(cells[-1]):
-        alike = any(filled(row)[-1].lstrip("-").isdecimal() for row in below)
-    else:
-        alike = any(cells[-1] in row for row in below)
-    if below and not alike:
+    if not _is_like_the_rest(grid, start):
         raise Refusal(
             f"The line {_shown(grid, start)} looks like a header, and then one prediction is missing.",
             "Add the missing prediction or, if this line is one, a header above it.",
             grid.location(start),
         )
     empty = gaps(grid.lines[start:])
-    if len(cells) == 1 and sum(map(len, empty)) == 1:
+    if len(filled(grid.rows[start])) == 1 and sum(map(len, empty)) == 1:
         raise Refusal(
             f"This line is empty: a missing prediction, if {_shown(grid, start)} at the top is a header.",
             "Fill it in, or delete it if nothing is missing.",

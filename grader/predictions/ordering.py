@@ -176,6 +176,8 @@ def _require_count(frame: Frame, needed: int) -> None:
         raise Refusal(cause, "Fill in every prediction.", f"{frame.path}:{empty[0].start}")
     below = f" below the header in line {frame.header_line}" if frame.header_line and not frame.across else ""
     cause = f"The file has {counted(count, 'prediction')}{below} and needs {needed:,}."
+    if frame.may_have_header:
+        cause += f" If the first line is a header, it has {count - 1:,}."
     raise Refusal(cause, fix, f"{frame.path}:{frame.lines[min(count - 1, needed)]}")
 
 

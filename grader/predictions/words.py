@@ -106,7 +106,7 @@ class Vocabulary:
         """Whether these values may be a header: pandas' own, the classes, or a target named like a class."""
         if self.schema.kind == "probabilities" and sorted(cells) == sorted(map(str, self.schema.classes)):
             return True
-        return counts_columns(cells) or cells[-1] == self.schema.target
+        return counts_columns(cells) or fold(cells[-1]) == fold(self.schema.target)
 
     def class_of(self, cell: str) -> int | None:
         """The position of the class that the cell means. The closest spelling wins."""

@@ -35,7 +35,13 @@ class Names(Generic[K]):
 
     def guess(self, word: str) -> str | None:
         known = [name for names in self._names for name in names]
-        known += [member.label for people in self._people for member in people.people.values()]
+        known += [
+            word
+            for people in self._people
+            for m in people.people.values()
+            for word in (m.label, m.id)
+            if word
+        ]
         return guess_at(word.casefold(), known)
 
     def one(self, word: str, noun: str, labels: Mapping[K, str]) -> K:

@@ -26,7 +26,7 @@ def quiz(name: str) -> ResponseReturnValue:
     if request.method != "POST":
         return _form(visit, sheet, saved, saved)
     # The answers are for the sheet that the form showed, also if the quiz has been corrected since.
-    shown = next((each for each in sheets if str(each) == request.form.get("sheet")), None)
+    shown = next((each for each in sheets if request.form.get("sheet", "").endswith(f":{each}")), None)
     if shown is None:
         message = "Your team's sheet has changed since this form was opened."
         return _form(

@@ -1,10 +1,13 @@
 """What the server shows of one team in one challenge. It holds nothing that the team may not see."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..grading.counting import Policy
 from ..grading.review import Review, policy_of, review_team
+from ..handins.attempt import Attempt
+from ..handins.reading import Reading
 from ..handins.timing import Deadline
 from ..model.people import Member
 from ..model.results import Receipt
@@ -39,7 +42,18 @@ class TeamView:
 
 def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
     policy = policy_of(served.release, rules)
-    *earlier, review = review_team(team, served.cached_reading, served.release, rules, policy)
+    steps = served.board.steps(team) if served.board else ()
+    is_ladder = bool(served.board and not served.board.is_plain)
+
+    def read(attempt: Attempt) -> Reading:
+        reading = served.cached_reading(attempt)
+        if not is_ladder or reading.public_score is None:
+            return reading
+        # Naming the best attempt by its exact score would tell, upload by upload, what the Ladder hides.
+        shown = {step.attempt: step.score for step in steps}
+        return replace(reading, public_score=shown.get(attempt.id, -policy.sign * math.inf))
+
+    *earlier, review = review_team(team, read, served.release, rules, policy)
     quiz, reading = served.release.handout.quiz, review.counted.reading
     problems = [
         *([FAULT] if review.failure else []),
@@ -62,13 +76,13 @@ def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
         tuple(dict.fromkeys(problems)),
         reading.quiz.value,
         tuple(sheet_of(student_id, quiz) for student_id in ids) if quiz else (),
-        served.board.steps(team) if served.board else (),
+        steps,
         policy,
-        _what_counts(review, earlier, policy),
+        _what_counts(review, earlier, policy, is_ladder),
     )
 
 
-def _what_counts(review: Review, earlier: Sequence[Review], policy: Policy) -> str:
+def _what_counts(review: Review, earlier: Sequence[Review], policy: Policy, is_ladder: bool) -> str:
     """Say whose predictions count now, without telling anything of the hidden rows."""
     main, reading = review.counted.main, review.counted.reading
     if not main or (reading.code if policy.by_code else reading.predictions).value is None:
@@ -82,6 +96,8 @@ def _what_counts(review: Review, earlier: Sequence[Review], policy: Policy) -> s
         said = f"Attempt {main.id[:8]} counts now: it is your last that can be scored."
     else:
         said = f"Attempt {main.id[:8]} counts now: it is your best on the public rows."
+        if is_ladder and sum(receipt.public_score is not None for receipt in review.receipts) > 1:
+            said += " If another is better by less than the board can show, that one counts in the end."
     if review.days_late:
         said += f" Your hand-in is {count(review.days_late, 'day')} late."
         said += " If what you had sent before brings more points, that counts instead." * bool(earlier)

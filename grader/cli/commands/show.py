@@ -27,6 +27,7 @@ def command(course: Course, name: str, team: str, files: Path | None) -> None:
     """
     with current_register(course) as register:
         graded = Graded.of(register, name)
+        change = graded.change()
     aside = set_aside(graded.teams, team)
     ids = [attempt.id[:8] for attempt in aside]
     try:
@@ -39,7 +40,7 @@ def command(course: Course, name: str, team: str, files: Path | None) -> None:
     for attempt in aside:
         back = f"`grade withdraw {name} {attempt.id[:8]} --undo` brings it back."
         say(f"Attempt {attempt.id[:8]} of {attempt.content.name} is {attempt.state}. {back}")
-    if change := graded.change():
+    if change:
         show_problems(
             [Problem("warning", f"These results are out of date: {change}.", f"`grade {name}` renews them.")]
         )

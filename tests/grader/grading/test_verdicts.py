@@ -1,4 +1,6 @@
+import html
 import json
+import re
 
 import pytest
 
@@ -132,17 +134,57 @@ def test_hostile_names_stay_text_and_inside_the_reports(classroom, grade):
     assert len(list(classroom.root.glob("reports/toy/teams/*.html"))) == 8
 
 
-def test_the_public_page_names_no_person(classroom):
-    hand_in(classroom, "a", 0, "1", name="Herons")
-    hand_in(classroom, "b", 0, "01234567", name="Team 1234567")
-    classroom.write({"c/p.csv": classroom.predictions(), "Mara Lindqvist.csv": classroom.predictions()})
-    classroom.write({"c/team.toml": 'name = "OkaforGang"\nmembers = [{ name = "Ben Okafor", id = "5" }]'})
-    classroom.write({"d/p.csv": classroom.predictions()})
-    classroom.write({"d/team.toml": 'name = "Juergens Gang"\nmembers = [{ name = "Jürgen Roth", id = "6" }]'})
-    classroom.grade()
+@pytest.mark.parametrize("name", ["Anna Schmidt", "KimLee", "AdaBenTom", "王伟的队伍", "Herons"])
+def test_the_public_page_shows_only_the_name_that_a_team_has_asked_for(classroom, name):
+    hand_in(classroom, "a", 0, "1", name=name)
+    classroom.write({"b/p.csv": classroom.predictions(), "Mara Lindqvist.csv": classroom.predictions()})
+    classroom.write({"b/team.toml": 'public_name = "Night <Owls>"\n' + classroom.team("Okafor", "5")})
+    teams = classroom.grade()
     page = (classroom.root / "public/toy/index.html").read_text(encoding="utf-8")
-    assert "Herons" in page
-    assert not any(word in page for word in ("1234567", "Okafor", "Lindqvist", "Juergen"))
+    assert name not in page
+    assert "Okafor" not in page
+    assert "Lindqvist" not in page
+    assert "Night &lt;Owls&gt;" in page
+    assert teams["a"].public_name in page
+
+
+def test_a_team_that_is_failed_by_override_has_no_rank(classroom):
+    hand_in(classroom, "cheat", 0, "1")
+    hand_in(classroom, "honest", 4, "2")
+    classroom.configure('overrides.cheat = { status = "failed", reason = "Used the labels." }')
+    teams = classroom.grade()
+    assert standings(teams) == {"honest": ("passed", 70, 1), "cheat": ("failed", 0, None)}
+    assert teams["cheat"].public_name not in (classroom.root / "public/toy/index.html").read_text("utf-8")
+
+
+def test_the_lines_on_the_instructors_page_decide_a_held_team_and_none_is_folded_away(classroom):
+    for number in range(14):
+        hand_in(classroom, f"t{number}", 0, f"1{number}", f"2{number}")
+    classroom.configure("max_team_size = 1")
+    classroom.grade()
+    page = (classroom.root / "reports/toy/index.html").read_text(encoding="utf-8")
+    assert 'class="more"' not in page
+    classroom.configure("max_team_size = 1\n" + html.unescape(re.search(r'(?s)"paste">(.*?)</pre>', page)[1]))
+    assert classroom.grade()["t0"].status == "passed"
+    told = (classroom.root / "reports/toy/teams/t0.html").read_text(encoding="utf-8")
+    assert "has accepted this hand-in" in told
+    assert "has set this result" not in told
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "extensions.Heronz = 2020-01-05T00:00:00",
+        'overrides.Heronz = { points = 5, reason = "x" }',
+        'adjustments.12346 = { points = 5, reason = "x" }',
+    ],
+)
+def test_no_grade_leaves_while_a_decision_is_misspelt(classroom, grade, line):
+    hand_in(classroom, "a", 0, "12345", name="Herons")
+    classroom.configure(line)
+    assert "Did you mean" in grade("toy", "submissions").output
+    for command in ["export", "toy", "mail"], ["publish", "toy"]:
+        assert "Correct or remove that line" in grade(*command).output
 
 
 def test_settings_under_a_misspelt_challenge_stop_the_run(classroom):

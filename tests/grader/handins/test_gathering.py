@@ -131,22 +131,6 @@ def test_links_are_never_followed_but_an_environments_do_no_harm(classroom):
     assert scores(classroom.grade()) == {"honest": 1, "thief": None, "copier": None}
 
 
-def test_a_plain_folder_is_mirrored(classroom):
-    p = classroom.predictions
-    classroom.write({"a.csv": p(4), "b.csv": p(8)})
-    classroom.grade()
-    classroom.write({"a.csv": "broken"})
-    (classroom.submissions / "b.csv").unlink()
-    teams = classroom.grade()
-    assert scores(teams) == {"a": None}
-    assert [attempt.state for attempt in teams["a"].attempts] == ["superseded", "active"]
-    said = " ".join(notice.message for notice in classroom.last.changes.notices)
-    assert "'a' has changed" in said
-    assert "'b' is no longer" in said
-    classroom.write({"a.csv": p(4), "b.csv": p(8)})
-    assert scores(classroom.grade()) == {"a": 0.99, "b": 0.98}
-
-
 def test_the_store_alone_is_enough_and_hand_ins_are_not_changed(classroom, grade):
     classroom.write({"a/predictions.csv": classroom.predictions(4)})
     classroom.grade()

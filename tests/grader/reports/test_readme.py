@@ -8,6 +8,8 @@ from grader import Bars, Challenge, Dataset, Layout, Schema, metrics
 from grader.model.handout import Manifest
 from grader.model.results import MetricInfo
 from grader.model.settings import Rules
+from grader.points.scheme import scheme_of
+from grader.registry import Registry
 from grader.reports.readme import render_readme
 
 DATA = Dataset(np.zeros((1200, 5, 5)), np.zeros(1200), np.zeros((30, 5, 5)), None)
@@ -34,7 +36,9 @@ MANIFEST = Manifest(
 
 
 def readme(rules=None, **changes):
-    page = render_readme(CHALLENGE, DATA, replace(MANIFEST, **changes), rules or Rules())
+    manifest = replace(MANIFEST, **changes)
+    scheme = scheme_of(rules or Rules(), manifest, ["q1"] * len(manifest.files), None, Registry())
+    page = render_readme(CHALLENGE, DATA, manifest, scheme)
     return Markup(page.split("<body>")[1]).striptags()
 
 
@@ -58,10 +62,11 @@ def test_it_tells_a_team_all_it_needs():
 
 def test_the_quiz_is_mentioned_only_where_there_is_one():
     assert "quiz" not in readme()
-    assert "Passing earns 100 points." in readme()
+    assert "You get 100 to beat the pass mark" in readme()
     page = readme(files={"quiz.json": ""})
     assert "grade quiz" in page
-    assert "Passing earns 70 points. The quiz earns up to 30 more" in page
+    assert "You get 70 to beat the pass mark" in page
+    assert "In proportion to your marks" in page
 
 
 @pytest.mark.parametrize(

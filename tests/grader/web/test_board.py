@@ -18,7 +18,9 @@ def test_the_board_moves_only_beyond_noise_and_survives_a_restart(school):
     release = school.release
     baseline = (release.baseline_predictions == release.truth)[release.public_rows].mean()
     board = herons.read("/c/toy/board")
-    assert re.search(rf"provisional .* 1 Herons you 0.9000 .* Baseline {baseline:.4f} 2 Owls 0.5500", board)
+    assert re.search(
+        rf"provisional .* 1 Team \w+ you 0.9000 .* Baseline {baseline:.4f} 2 Team \w+ 0.5500", board
+    )
     school.restart()
     assert school.visitor("Herons").read("/c/toy/board") == board
 
@@ -46,11 +48,11 @@ def test_nothing_shown_depends_on_a_raw_score_or_on_the_other_rows(school):
 def test_a_withdrawal_takes_the_upload_off_the_board(school, grade):
     herons = school.visitor("Herons")
     ids = [herons.send(school.predictions(wrong)).json["attempt"] for wrong in (60, 0)]
-    assert "Herons you 1.0000" in herons.read("/c/toy/board")
+    assert " you 1.0000" in herons.read("/c/toy/board")
     grade("withdraw", "toy", ids[1])
-    assert "Herons you 0.5000" in herons.read("/c/toy/board")
+    assert " you 0.5000" in herons.read("/c/toy/board")
     grade("withdraw", "toy", ids[0])
-    assert "Herons you" not in herons.read("/c/toy/board")
+    assert " you 0." not in herons.read("/c/toy/board")
     assert herons.read().count("withdrawn") == 2
     assert school.visitor("--instructor").read().count("withdrawn") == 2
 
@@ -66,10 +68,11 @@ def test_hand_ins_that_are_under_no_quota_get_no_live_score(school, classroom):
 def test_names_give_away_no_person_and_stay_text(school, classroom):
     school.visitor("Jun Takeda").send(school.predictions())
     school.visitor("Okafor fans").send(school.predictions(10))
-    school.visitor("<i>Kites</i>").upload({"<b>.csv": school.predictions(20)})
+    school.visitor("Kites").upload({"<b>.csv": school.predictions(20), "team.toml": "public_name = '<i>K'"})
     owls = school.visitor("Herons")
     board = owls.client.get("/c/toy/board").text
-    assert not re.search("Takeda|Okafor|1004|<i>", board)
+    assert not re.search("Takeda|Okafor|1004|Kites|<i>", board)
+    assert "&lt;i&gt;K" in board
     assert all(
         team.public_name in owls.read("/c/toy/board") for team in classroom.grade().values() if team.rank
     )

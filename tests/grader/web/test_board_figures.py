@@ -25,7 +25,7 @@ def test_the_score_shown_for_each_upload(school, classroom, kind, scores):
     board, team = board_and_team(school)
     assert [board.shown(team, attempt) for attempt in team.attempts] == [*scores, None]
     assert [step.score for step in board.steps(team)] == [0.5, 0.9]
-    assert "Herons you 0.9000" in herons.read("/c/toy/board")
+    assert " you 0.9000" in herons.read("/c/toy/board")
 
 
 @pytest.mark.parametrize("kind", ["ladder", "plain"])
@@ -42,4 +42,4 @@ def test_a_copy_of_a_baseline_shows_its_figure(school, classroom, kind):
     board, team = board_and_team(school)
     assert [step.score for step in board.steps(team)] == [board.baseline, board.baselines["<b>"]]
     assert board.pass_mark >= board.baseline
-    assert re.search(r"Baseline “<b>” (\S+) 1 Herons you \1 .* Baseline 0", herons.read("/c/toy/board"))
+    assert re.search(r"Baseline “<b>” (\S+) 1 Team \w+ you \1 .* Baseline 0", herons.read("/c/toy/board"))

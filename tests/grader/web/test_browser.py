@@ -34,12 +34,15 @@ def test_a_team_signs_in_corrects_a_mistake_and_climbs_the_board(page, school, s
 
     def board():
         visit("Leaderboard")
-        return page.locator("tbody bdi").all_inner_texts()
+        return [
+            "you" if row.get_by_text("you").count() else row.locator("bdi").inner_text()
+            for row in page.locator("tbody tr").all()
+        ]
 
     complaints = []
     page.on("console", lambda message: complaints.append(message.text))
     school.time = datetime.now(UTC)
-    school.visitor("Owls").send(school.predictions(6))
+    school.visitor("Owls").upload({"p.csv": school.predictions(6), "team.toml": "public_name = 'Owls'"})
     page.goto(serving(school.app))
     page.get_by_label("Token").fill(school.token("Herons"))
     page.get_by_role("button", name="Sign in").click()
@@ -49,9 +52,9 @@ def test_a_team_signs_in_corrects_a_mistake_and_climbs_the_board(page, school, s
     assert "cannot be scored" in told and "399" in told
     assert board() == ["Owls", "Baseline"]
     assert "0.5000" in upload(school.predictions(60))
-    assert board() == ["Owls", "Baseline", "Herons"]
+    assert board() == ["Owls", "Baseline", "you"]
     assert "moved you up" in upload(school.predictions(1))
-    assert board() == ["Herons", "Owls", "Baseline"]
+    assert board() == ["you", "Owls", "Baseline"]
 
     visit("Quiz")
     page.locator("#answer-q2").fill("1/4")

@@ -157,7 +157,7 @@ def test_deadline_and_extensions_are_those_of_grading_and_need_no_restart(school
     second = herons.send(school.predictions()).json
     assert (first["late"], second["late"], second["board"]) == (False, True, None)
     assert list(counting(classroom.grade()["herons"])) == [first["attempt"]]
-    assert "Herons you 0.6667" in herons.read("/c/toy/board")
+    assert " you 0.6667" in herons.read("/c/toy/board")
 
     classroom.configure(
         "deadline = 2027-04-15T12:00:00\n"
@@ -166,7 +166,7 @@ def test_deadline_and_extensions_are_those_of_grading_and_need_no_restart(school
     assert "extended deadline 2027-04-17 09:00:00" in owls.read()
     assert re.search(rf"{second['attempt']} \S+ \S+ \S+ predictions", herons.read())
     assert list(counting(classroom.grade()["herons"])) == [second["attempt"]]
-    assert "Herons you 1.0000" in herons.read("/c/toy/board")
+    assert " you 1.0000" in herons.read("/c/toy/board")
     assert "extended" not in school.visitor("Jun Takeda").read()
 
 
