@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Generic, TypeVar
 
 from ..model.people import Member, fold, id_key, name_key
+from ..util.text import CODE_PAGES, clean
 
 K = TypeVar("K", bound=Hashable)
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
@@ -55,9 +56,11 @@ class Matcher(Generic[K]):
             return not ids_differ(member, self.people[key])
 
         def name_fits(key: K) -> bool:
-            """Allow a slip of the pen, unless that makes it somebody else's name."""
+            """Allow a slip of the pen or of the encoding, unless that makes it somebody else's name."""
             one, other = member.name, self.people[key].name
-            return not (one and other) or key in named or (abbreviates if named else resemble)(one, other)
+            if not (one and other) or key in named:
+                return True
+            return abbreviates(one, other) if named else resemble(one, other) or is_misread(one, other)
 
         def owns_id(key: K) -> bool:
             """Allow also an LMS's own way to write the name, and Mike for Michael."""
@@ -116,6 +119,23 @@ def abbreviates(one: str, other: str) -> bool:
 def resemble(one: str, other: str) -> bool:
     """Tell whether one name is the other with fewer words, short forms or slips of the pen."""
     return _words_fit(one, other, _is_close)
+
+
+def is_misread(one: str, other: str) -> bool:
+    """Tell whether one name is the other, saved in one encoding and read in another: £ukasz for Łukasz."""
+    return any(
+        abbreviates(reading, second)
+        for first, second in ((one, other), (other, one))
+        for reading in _readings(first)
+    )
+
+
+@lru_cache(1 << 10)
+def _readings(name: str) -> frozenset[str]:
+    """Return all that the name can turn into. A letter that a code page lacks is saved as "?"."""
+    encodings = "utf-8", *CODE_PAGES
+    saved = {name[:200].encode(encoding, "replace") for encoding in encodings}
+    return frozenset(clean(data.decode(encoding, "replace")) for data in saved for encoding in encodings)
 
 
 def plain(text: str) -> str:

@@ -1,12 +1,12 @@
 """Bytes to text, and people's text made fit to keep and to quote."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
 
-# The first that fits is taken. UTF-16 and UTF-32 fit only with a byte order mark, and Latin-1 always does.
-ENCODINGS = ["utf_32", "utf_16", "ascii", "utf_8", "cp1252", "latin_1"]
+# What Windows saves as "ANSI". Detection among these alone is right more often than among all that exist.
+CODE_PAGES = (*(f"cp{number}" for number in range(1250, 1258)), "cp932", "cp949", "gb18030", "big5hkscs")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", *CODE_PAGES)
 # Terminal colours, control characters, surrogates, and the marks that hide in text or turn its direction.
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
@@ -15,12 +15,10 @@ _INVISIBLE = re.compile(
 
 def decode(data: bytes) -> str:
     """Return the text that an editor or a spreadsheet saved, without its byte order mark. Never fails."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    fits = from_bytes(
-        data, steps=1, chunk_size=32, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    )
-    return str(min(fits, key=lambda fit: ENCODINGS.index(fit.encoding)))
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return data.decode(found["encoding"] or "utf-8", "replace")
 
 
 def without_fences(text: str) -> str:
