@@ -1,5 +1,7 @@
 """Canvas assignments: the submissions zip and the gradebook."""
 
+from functools import partial
+
 from grader import Exporter, Source, hookimpl
 
 from .download import find
@@ -13,4 +15,11 @@ def grader_sources() -> list[Source]:
 
 @hookimpl
 def grader_exporters() -> list[Exporter]:
-    return [Exporter("canvas", export_gradebook, "fills in Canvas's exported gradebook")]
+    return [
+        Exporter("canvas", export_gradebook, "fills in Canvas's exported gradebook"),
+        Exporter(
+            "canvas-individual",
+            partial(export_gradebook, individually=True),
+            "the same, where Canvas is set to grade group-mates individually",
+        ),
+    ]

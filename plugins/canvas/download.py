@@ -92,4 +92,4 @@ def _hand_in(entries: list[Entry], student: Member | None) -> HandIn:
         problems=tuple(problems),
         verified=True,
     )
-    return with_online_text(hand_in, [entry.file for entry in typed if entry.own_name == "text"])
+    return with_online_text(hand_in, [entry.file for entry in typed if entry.own_name == "text"], headed=True)

@@ -3,17 +3,23 @@
 import re
 from pathlib import Path
 
-from grader import Course, Export, GraderError, Results, fold
+from grader import Course, Export, GraderError, Problem, Results, fold
 
-from ..common.matching import match, share, warn
+from ..common.matching import Grade, match, warn
 from ..common.sheet import Sheet, filled_name, given_file, read_maximum
-from .gradebook import read_gradebook
+from .gradebook import Gradebook, read_gradebook
+from .groups import without_group_clashes
 
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
 
 
 def export_gradebook(
-    course: Course, results: Results, path: Path | None, column: str | None = None
+    course: Course,
+    results: Results,
+    path: Path | None,
+    column: str | None = None,
+    *,
+    individually: bool = False,
 ) -> Export:
     gradebook = read_gradebook(given_file(path, "the gradebook that you exported from Canvas"))
     sheet = gradebook.sheet
@@ -27,25 +33,57 @@ def export_gradebook(
         )
     points, mark = maximum
     matches = match(gradebook.students, results)
-    values, exempt, replaced = {}, [], []
-    for row, team in matches.teams.items():
-        old, student = sheet.cell(row, target), gradebook.students[row].label
-        if fold(old) in ("ex", "n/a"):
-            exempt.append(f"{student} ({old})")
-            continue
-        values[row] = f"{share(team, results) * points:.2f}".replace(".", mark or ".")
-        if old not in ("", values[row]):
-            replaced.append(student)
-    problems = [
-        *matches.problems,
-        *warn("Excused or not assigned in Canvas, and left as they were", exempt),
-        *warn("An earlier grade in the sheet was replaced for", replaced),
+    old = {row: sheet.cell(row, target) for row in gradebook.students}
+    exempt = [row for row in matches.grades if fold(old[row]) in ("ex", "n/a")]
+    grades = {row: grade for row, grade in matches.grades.items() if row not in exempt}
+    problems = [*matches.problems]
+    if not individually:
+        grades = without_group_clashes(grades, gradebook, results, problems)
+
+    def cells(shares: dict[int, float]) -> dict[int, str]:
+        return {row: f"{share * points:.2f}".replace(".", mark or ".") for row, share in shares.items()}
+
+    names = {row: student.label for row, student in gradebook.students.items()}
+    values = cells({row: grade.share for row, grade in grades.items()})
+    files = {filled_name(sheet.file): _upload(gradebook, target, values)}
+    if misread := [names[row] for row, grade in grades.items() if _has_passed(grade) != (grade.share > 0)]:
+        name = f"canvas{'-individual' * individually}/{filled_name(sheet.file, 'complete-incomplete')}"
+        files[name] = _upload(gradebook, target, cells({row: _has_passed(g) for row, g in grades.items()}))
+        problems += warn(
+            f"If the assignment is graded as complete/incomplete, import {name} instead. "
+            "There any points mean complete, which is wrong for",
+            misread,
+        )
+    problems += [
+        *warn(
+            "Excused or not assigned in Canvas, and left as they were",
+            (f"{names[r]} ({old[r]})" for r in exempt),
+        ),
+        *warn(
+            "An earlier grade in the sheet was replaced for",
+            (names[row] for row, value in values.items() if old[row] not in ("", value)),
+        ),
     ]
+    if any(grade.share > 1 for grade in grades.values()):
+        problems.append(Problem("note", f"Some grades exceed {points:g}. Canvas takes them as extra credit."))
     summary = (
         f"Filled in {len(values)} of {len(gradebook.students)} rows under '{heading}', out of {points:g}. "
-        "In Canvas's Grades, choose 'Import'."
+        "The other rows and columns are left out. In Canvas's Grades, choose 'Import'."
     )
-    return Export({filled_name(sheet.file): sheet.filled(target, values)}, problems, summary)
+    return Export(files, problems, summary)
+
+
+def _has_passed(grade: Grade) -> bool:
+    return grade.team.status == "passed"
+
+
+def _upload(gradebook: Gradebook, target: int, values: dict[int, str]) -> bytes:
+    """Only these grades. Canvas takes any other cell for a change, an empty one too, once it is stale."""
+    sheet = gradebook.sheet
+    maxima = {gradebook.maxima: sheet.cell(gradebook.maxima, target)} if gradebook.maxima else {}
+    # "Section" closes the columns that tell who a student is.
+    columns = dict.fromkeys([*range((sheet.column("Section") or 0) + 1), target])
+    return sheet.filled(list(columns), target, maxima | values)
 
 
 def _choose_column(sheet: Sheet, results: Results, wanted: str | None) -> int:

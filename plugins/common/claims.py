@@ -1,6 +1,7 @@
 """The team and the members that a free text names, such as "Team: Herons" and "Mara Lindqvist, 01234567"."""
 
 import re
+from itertools import pairwise
 
 from grader import Member, TeamDetails, clean
 
@@ -24,6 +25,9 @@ _BULLET = re.compile(r"^(?:[-*•–]|\d{1,2}[.)]) ")
 _SEPARATOR = re.compile(r"[,;]| (?:and|und|&) ")
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "bin"}
 _FIGURE = re.compile(r"\b(seed|state|samples|rows|size|parameters|iterations|phone|tel)\b", re.IGNORECASE)
+_JOINING = {"and", "und"}
+_THANKS = re.compile(r"(thanks?|cheers|best|regards|danke|method\w*)\b", re.IGNORECASE)
+_WRAP_WIDTHS = range(68, 81)
 _LONGEST_LINE = 500
 _LONGEST_NAME = 80
 _MOST_LINES = 1000
@@ -36,8 +40,8 @@ def read_claims(text: str) -> tuple[TeamDetails | None, str]:
     rest = []
     in_list, before_list = False, 0
     lines = text.splitlines()
-    for written in lines[:_MOST_LINES]:
-        line = _BULLET.sub("", clean(written).replace("**", "")) if len(written) <= _LONGEST_LINE else "…"
+    for written in _unwrapped(lines[:_MOST_LINES]):
+        line = _tidy(written)
         named = _TEAM.fullmatch(line)
         if named and not (named[1] and any(person.id and person.name for person in _people(named[1])[1:])):
             team = team or (named[1] or named[2]).strip(" .\"'“”„")[:_LONGEST_NAME] or None
@@ -54,6 +58,46 @@ def read_claims(text: str) -> tuple[TeamDetails | None, str]:
         return None, text.strip()
     details = TeamDetails(team, tuple(dict.fromkeys(members))) if team or members else None
     return details, "\n".join([*rest, *lines[_MOST_LINES:]]).strip()
+
+
+def _tidy(written: str) -> str:
+    return _BULLET.sub("", clean(written).replace("**", "")) if len(written) <= _LONGEST_LINE else "…"
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Join the lines of a list of people, which mail programs wrap like any other text."""
+    joined = lines[:1]
+    for last, line in pairwise(lines):
+        if _goes_on(_tidy(joined[-1]), last.rstrip(), line.strip()):
+            joined[-1] = f"{joined[-1].rstrip()} {line.strip()}"
+        else:
+            joined.append(line)
+    return joined
+
+
+def _goes_on(so_far: str, last: str, line: str) -> bool:
+    """Tell whether the line continues a list of people, of which `last` is the last line."""
+    heading = _MEMBERS.fullmatch(so_far) or _TEAM.fullmatch(so_far)
+    people = (heading[1] or "") if heading else so_far
+    if not (
+        line and people and (_MEMBERS.fullmatch(so_far) or (_ID.search(people) and _only_people(people)))
+    ):
+        return False
+    if _BULLET.match(line) or _MEMBERS.fullmatch(line) or _TEAM.fullmatch(line) or _THANKS.match(line):
+        return False
+    if len(line) > _LONGEST_LINE or not _only_people(line):
+        return False
+    if re.search(r"(?:[,;&(]| and| und)$", last) or re.match(r"[(<&]|and |und ", line):
+        return True
+    was_full = len(last) <= _WRAP_WIDTHS[-1] and len(last) + 1 + len(line.split()[0]) > _WRAP_WIDTHS[0]
+    ends_a_person = re.search(r"[\d)>]\.?$", last) and not _ID.match(people)
+    return was_full and not ends_a_person
+
+
+def _only_people(text: str) -> bool:
+    """Tell whether the text has no word but names, ids and addresses."""
+    words = re.findall(r"[^\s,;:()<>]+", _ID.sub(" ", ADDRESS.sub(" ", _ID_LABEL.sub(" ", text))))
+    return all(not word.islower() or word in _PARTICLES | _JOINING for word in words)
 
 
 def _people(line: str) -> list[Member]:

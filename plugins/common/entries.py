@@ -1,5 +1,6 @@
 """A team's files and online text, as both Moodle and Canvas deliver them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,10 +11,10 @@ from .html_text import html_text
 from .places import reading
 
 
-def with_online_text(hand_in: HandIn, pages: Sequence[File]) -> HandIn:
-    """The text typed into the site is the method, and may name the team."""
+def with_online_text(hand_in: HandIn, pages: Sequence[File], *, headed: bool = False) -> HandIn:
+    """The text typed into the site is the method, and may name the team. A site's own heading is not."""
     try:
-        text = "\n".join(map(_text, pages))
+        text = "\n".join(_text(page, headed) for page in pages)
     except Refusal as refusal:
         problem = Problem("warning", f"The online text was not read. {refusal.problem.message}")
         return replace(hand_in, problems=(*hand_in.problems, problem))
@@ -21,7 +22,7 @@ def with_online_text(hand_in: HandIn, pages: Sequence[File]) -> HandIn:
     return replace(hand_in, claims=claims, text=method or None)
 
 
-def _text(page: File) -> str:
+def _text(page: File, headed: bool) -> str:
     with reading(page):
-        content = page.read()
-    return html_text(decode(content))
+        html = decode(page.read())
+    return html_text(re.sub(r"<body>\s*<h1>[^<]*</h1>", "<body>", html, count=1) if headed else html)

@@ -1,16 +1,13 @@
-"""A downloaded table, and the same file with some cells filled in."""
+"""A downloaded table, and the part of it that is uploaded again, with the grades filled in."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader import File, GraderError, Grid, decode, fold, read_table
 
 from .places import reading
-
-_SAVED_AS = [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")]
-_SAVED_AS += [("", "cp1252"), ("", "latin-1")]
 
 
 @dataclass(frozen=True)
@@ -46,34 +43,41 @@ class Sheet:
                 "headings. Give the file as it was downloaded."
             )
 
-    def filled(self, column: int, values: Mapping[int, str]) -> bytes:
-        """The file with these rows' cells replaced, and every other byte as it was."""
-        data = self.file.read()
-        text = decode(data)
-        saved_as = [(mark, code) for mark, code in _SAVED_AS if (mark + text).encode(code, "replace") == data]
-        if not saved_as or not self.grid.delimiter:
+    def filled(self, columns: Sequence[int], column: int, values: Mapping[int, str]) -> bytes:
+        """A file to upload: the headings and the rows of `values`, which go into `column`, in UTF-8.
+
+        The sites import every cell that differs from what they have by then, so only `columns` are kept.
+        Their cells stay as they were written.
+        """
+        if not (delimiter := self.grid.delimiter):
             raise GraderError(
                 f"{self.file.path} is not a CSV file, and only that can be uploaded again. "
                 "Give the file as it was downloaded, or save it as CSV in UTF-8."
             )
-        delimiter = self.grid.delimiter
-        cell = rf'(?: *"(?:[^"]|"")*+")?+[^{re.escape(delimiter)}\r\n]*+'
-        target = re.compile(rf"(?:{cell}{re.escape(delimiter)}){{{column}}}({cell})")
-        line_starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
-        pieces, done = [], 0
-        for row in sorted(values):
-            if found := target.match(text, line_starts[self.grid.lines[row] - 1]):
-                pieces += [text[done : found.start(1)], _quoted(values[row], found[1], delimiter)]
-                done = found.end(1)
-        mark, code = saved_as[0]
-        result = "".join([mark, *pieces, text[done:]]).encode(code)
-        self._verify(result, column, values)
+        data = self.file.read()
+        text = decode(data)
+        cell = re.compile(rf'(?: *"(?:[^"]|"")*+")?+[^{re.escape(delimiter)}\r\n]*+')
+        line_ends = list(re.finditer(r"\r\n?|\n", text))
+        line_starts = [0, *(end.end() for end in line_ends)]
+        lines = []
+        for row in self.header, *sorted(values):
+            cells: list[str] = []
+            start = line_starts[self.grid.lines[row] - 1]
+            while len(cells) <= max(columns) and (found := cell.match(text, start)):
+                cells.append(found[0])
+                start = found.end() + text.startswith(delimiter, found.end())
+            if row in values:
+                cells[column] = _quoted(values[row], cells[column], delimiter)
+            lines.append(delimiter.join(cells[i] for i in columns) + line_ends[0][0])
+        # Spreadsheets know UTF-8 by its byte order mark, and both sites accept one.
+        result = "".join(lines).encode("utf-8" if text.encode() == data else "utf-8-sig")
+        self._verify(result, columns, column, values)
         return result
 
-    def _verify(self, result: bytes, column: int, values: Mapping[int, str]) -> None:
+    def _verify(self, result: bytes, columns: Sequence[int], column: int, values: Mapping[int, str]) -> None:
         expected = [
-            [*cells[:column], values[row], *cells[column + 1 :]] if row in values else cells
-            for row, cells in enumerate(self.grid.rows)
+            [values[row] if row in values and i == column else self.cell(row, i) for i in columns]
+            for row in (self.header, *sorted(values))
         ]
         if read_table(File.of(self.file.path, result)).rows != expected:
             raise GraderError(
@@ -97,8 +101,8 @@ def given_file(path: Path | None, what: str) -> File:
     return File.on_disk(path)
 
 
-def filled_name(file: File) -> str:
-    return f"{Path(file.name).stem}-filled.csv"
+def filled_name(file: File, ending: str = "filled") -> str:
+    return f"{Path(file.name).stem}-{ending}.csv"
 
 
 def read_maximum(cell: str) -> tuple[float, str | None] | None:

@@ -9,12 +9,13 @@ from grader import (
     Course,
     Export,
     GraderError,
+    Member,
     Results,
     TeamResult,
     clean,
 )
 
-from ..common.matching import has_grade, warn, withheld
+from ..common.matching import has_grade, own_points, perhaps_not_missing, warn, withheld
 from ..common.pages import team_page
 
 _ADDRESS = re.compile(r"[\w.+'=-]+@[\w-]+(\.[\w-]+)*", re.ASCII)
@@ -31,26 +32,45 @@ def export_mails(course: Course, results: Results, path: Path | None) -> Export:
     if path:
         raise GraderError(f"The mail export takes no file. Leave out {path}.")
     files, unreachable, left_out = {}, [], []
-    teams = list(filter(has_grade, results.teams))
+    waiting, about_waiting = perhaps_not_missing(results)
+    teams = [team for team in results.teams if has_grade(team) and team.key not in waiting]
     for team in teams:
         # Never an address that only a team wrote down: it could be anyone's.
         found = {member: _addresses(member.accounts) for member in team.members}
-        addresses = _addresses(team.identities).union(*found.values())
-        if addresses:
-            files[f"mail/{team.key}.eml"] = _mail(results, team, addresses, team_page(course, results, team))
+        if mails := _recipients(team, found):
+            page = team_page(course, results, team)
+            for i, (addresses, points) in enumerate(mails, 1):
+                name = f"{team.key}.{i}" if len(mails) > 1 else team.key
+                files[f"mail/{name}.eml"] = _mail(results, team, points, addresses, page)
             left_out += [f"{member.label} ({team.team})" for member, own in found.items() if not own]
         else:
             unreachable.append(team.team)
     hint = "Add their addresses to roster.csv."
     problems = [
         *withheld(results.teams),
+        *about_waiting,
         *warn("No mail, since no address is verified", unreachable, hint),
         *warn("Not among the recipients of their team's mail", left_out, hint),
     ]
     summary = (
-        f"Wrote mails to {len(files)} of {len(teams)} teams, and sent nothing. Open each one to send it."
+        f"Wrote mails to {len(teams) - len(unreachable)} of {len(teams)} teams, and sent nothing. "
+        "Open each one to send it."
     )
     return Export(files, problems, summary)
+
+
+def _recipients(team: TeamResult, found: dict[Member, set[str]]) -> list[tuple[set[str], float | None]]:
+    """Each mail's addresses and points. Where the members' points differ, each is told only their own."""
+    addresses = _addresses(team.identities).union(*found.values())
+    if len(points := own_points(team)) == 1:
+        return [(addresses, points.pop())] if addresses else []
+    # A sender who is not known to be one certain member is told nobody's points.
+    own = {
+        member: {address for address in mine if sum(address in each for each in found.values()) == 1}
+        for member, mine in found.items()
+    }
+    mails = [(mine, team.points_of(member)) for member, mine in own.items()]
+    return [mail for mail in (*mails, (addresses.difference(*own.values()), None)) if mail[0]]
 
 
 def _addresses(accounts: Sequence[str]) -> set[str]:
@@ -58,7 +78,9 @@ def _addresses(accounts: Sequence[str]) -> set[str]:
     return set(filter(_ADDRESS.fullmatch, addresses))
 
 
-def _mail(results: Results, team: TeamResult, addresses: set[str], page: bytes) -> bytes:
+def _mail(
+    results: Results, team: TeamResult, points: float | None, addresses: set[str], page: bytes
+) -> bytes:
     from email.message import EmailMessage
     from email.policy import SMTP
 
@@ -67,7 +89,8 @@ def _mail(results: Results, team: TeamResult, addresses: set[str], page: bytes) 
         lines.append(f"Score ({results.metric.name}): {team.score:.6g}; to beat: {results.pass_mark:.6g}")
     if team.quiz:
         lines.append(f"Quiz: {team.quiz.points:g} of {team.quiz.max:g}")
-    lines.append(f"Points: {team.points:g} of {results.pass_points + results.quiz_points:g}")
+    if points is not None:
+        lines.append(f"Points: {points:g} of {results.max_points:g}")
     lines += [f"Prize: {prize}" for prize in team.prizes]
     if team.comment:
         lines += ["", team.comment]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from .message import Mail
 
 # Any mail may carry these. Alone, they make no hand-in.
-_EVERYDAY = {
+_EVERYDAY = (
     ".pdf",
     ".doc",
     ".docx",
@@ -26,7 +27,7 @@ _EVERYDAY = {
     ".jpg",
     ".jpeg",
     ".gif",
-}
+)
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,14 @@ class Letter:
         return f"'{self.mail.subject[:60]}' from {self.mail.sender or 'nobody'} ({self.mail.place})"
 
     @property
+    def challenges(self) -> frozenset[str]:
+        """The numbers of the challenges that the subject names."""
+        return frozenset(re.findall(r"(?i)challenge ?0*(\d+)", self.mail.subject))
+
+    @property
     def has_work(self) -> bool:
-        files = self.mail.files
-        return any(file.suffix not in _EVERYDAY or "method" in file.name.lower() for file in files)
+        names = [name.lower() for name in self.mail.attachments]
+        return any(not name.endswith(_EVERYDAY) or "method" in name for name in names)
 
 
 def find_owners(mails: list[Mail]) -> set[str]:
@@ -57,7 +63,7 @@ def find_owners(mails: list[Mail]) -> set[str]:
     stamped: dict[str, set[str]] = defaultdict(set)
     for mail in mails:
         for letter in (mail, *(mail.enclosed if mail.recipients == {mail.sender} else ())):
-            for recipient in letter.recipients - {letter.sender} if letter.files else ():
+            for recipient in letter.recipients - {letter.sender} if letter.attachments else ():
                 senders[recipient].add(letter.sender)
                 stamped[recipient] |= {letter.sender} if letter.arrived else set()
     weight = {address: (len(stamped[address]), len(senders[address])) for address in senders}
@@ -78,19 +84,18 @@ def letters_in(mail: Mail, owners: set[str]) -> Iterator[Letter]:
     note = own_text(mail.text)
     identity = f"mail:{mail.sender}" if mail.sender else f"mail-file:{mail.place}"
     if mail.automatic:
-        yield Letter(replace(mail, files=[]), identity, "")
+        yield Letter(replace(mail, files=[], detached=[]), identity, "")
         return
     # The instructor's announcement, sent back with a hand-in, is only a quotation.
     announcers = (owners | mail.recipients) - {mail.sender}
     if (inline := forwarded(mail.subject, mail.text)) and inline[0] not in announcers:
         author, text = inline
-        if author != mail.sender and mail.files:
+        if author != mail.sender and mail.attachments:
             identity = f"mail-forward:{mail.sender}:{author}"
-            # The instructor may forward it long after it came.
-            mail = replace(mail, sender_name=author, arrived=None if by_owner else mail.arrived)
+            mail = replace(mail, sender_name=author, passed_on=True)
         note = "\n\n".join(filter(None, ["" if by_owner else note, text]))
     enclosed = [inner for inner in mail.enclosed if by_owner or inner.sender not in announcers]
-    if mail.files or not enclosed:
+    if mail.attachments or not enclosed:
         yield Letter(mail, identity, note)
     for inner in enclosed:
         if by_owner:
@@ -102,4 +107,7 @@ def letters_in(mail: Mail, owners: set[str]) -> Iterator[Letter]:
         name = mail.sender_name if same else inner.sender
         damaged = mail.damaged or inner.damaged
         outer = replace(mail, files=inner.files, pictures=inner.pictures, sender_name=name, damaged=damaged)
-        yield Letter(replace(outer, place=inner.place), inner_identity, text)
+        outer = replace(
+            outer, place=inner.place, detached=inner.detached, passed_on=mail.passed_on or not same
+        )
+        yield Letter(outer, inner_identity, text)

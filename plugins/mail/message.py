@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import mimetypes
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email import errors, message_from_bytes, policy
 from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
+from itertools import dropwhile, pairwise
 
 from grader import File, clean, decode
 
@@ -22,7 +24,10 @@ _CUT_OFF = (
     errors.InvalidBase64PaddingDefect,
     errors.InvalidBase64CharactersDefect,
 )
-_SIGNATURES = re.compile(r"application/(x-)?(pkcs7-signature|pgp-signature|pgp-keys)|text/(x-)?vcard")
+# Signatures, and the resource fork that a Mac sends under the name of its file.
+_NO_FILES = re.compile(r"application/(x-)?(pkcs7-signature|pgp-signature|pgp-keys|applefile)|text/(x-)?vcard")
+# Exchange makes such a file of the text that follows an attachment.
+_MORE_TEXT = re.compile(r"ATT\d{5}\.(txt|htm)")
 # A program that collects mail later adds a stamp of its own.
 _COLLECTED = re.compile(r"\swith\s+(POP3|IMAP)", re.IGNORECASE)
 
@@ -36,6 +41,8 @@ class Mail:
     recipients: frozenset[str]
     subject: str
     arrived: datetime | None
+    passed_on: bool
+    """It may have lain in another box before it `arrived`: it was collected, redirected or forwarded."""
     text: str
     files: list[File]
     pictures: list[str]
@@ -46,10 +53,19 @@ class Mail:
     forged: bool
     """The receiving server doubts the sender."""
     damaged: bool
+    detached: list[str]
+    """The names of the attachments that a mail program has taken out, and that were not found."""
+
+    @property
+    def attachments(self) -> list[str]:
+        return [*(file.name for file in self.files), *self.detached]
 
 
 @dataclass
 class _Content:
+    beside: Mapping[str, File]
+    """The parts that are kept in files of their own, by their numbers, such as "2.1"."""
+    detached: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     files: dict[str, File] = field(default_factory=dict)
     pictures: list[str] = field(default_factory=list)
@@ -57,19 +73,19 @@ class _Content:
     damaged: bool = False
 
 
-def read_mail(place: str, raw: bytes) -> Mail | None:
+def read_mail(place: str, raw: bytes, beside: Mapping[str, File]) -> Mail | None:
     """None for what cannot be made out as a mail."""
     try:
         # The modern policy raises on many malformed headers, and is far slower.
-        mail = _mail(place, message_from_bytes(raw, policy=policy.compat32))
+        mail = _mail(place, message_from_bytes(raw, policy=policy.compat32), beside)
     except Exception:  # The parser's errors have no common base.
         return None
     return mail if mail.sender or mail.files else None
 
 
-def _mail(place: str, message: Message) -> Mail:
-    content = _Content()
-    _collect(message, content, with_text=True)
+def _mail(place: str, message: Message, beside: Mapping[str, File]) -> Mail:
+    content = _Content(beside)
+    _collect(message, content, with_text=True, number=())
     recipients = frozenset(address for _, address in _addresses(message, "To"))
     name, sender = next(iter(_addresses(message, "From")), ("", ""))
     # A mailing list puts its own address in From, and would make all its senders one team.
@@ -82,14 +98,16 @@ def _mail(place: str, message: Message) -> Mail:
         recipients=recipients,
         subject=_words(_header(message, "Subject")),
         arrived=_arrival(message),
+        passed_on=_was_passed_on(message),
         text="\n".join(content.texts),
         files=list(content.files.values()),
         pictures=content.pictures,
-        enclosed=[_mail(f"{place}, enclosure {i}", each) for i, each in enumerate(content.enclosed, 1)],
+        enclosed=[_mail(f"{place}, enclosure {i}", each, {}) for i, each in enumerate(content.enclosed, 1)],
         automatic=message.get_content_type() == "multipart/report"
         or _header(message, "Auto-Submitted").lower().startswith("auto-replied"),
         forged="dmarc=fail" in _header(message, "Authentication-Results").lower(),
         damaged=content.damaged,
+        detached=content.detached,
     )
 
 
@@ -106,7 +124,13 @@ def _arrival(message: Message) -> datetime | None:
     return time.replace(tzinfo=UTC) if written.endswith("-0000") else None
 
 
-def _collect(part: Message, content: _Content, with_text: bool) -> None:
+def _was_passed_on(message: Message) -> bool:
+    """Gmail puts a stamp of its own above that of collecting. A sender can forge the same, so ask."""
+    stamps = dropwhile(_COLLECTED.search, _headers(message, "Received"))
+    return any(map(_COLLECTED.search, stamps)) or "X-Gmail-Fetch-Info" in message or "Resent-From" in message
+
+
+def _collect(part: Message, content: _Content, with_text: bool, number: tuple[int, ...]) -> None:
     kind = part.get_content_type()
     if part.is_multipart():
         children = [child for child in part.get_payload() if isinstance(child, Message)]
@@ -117,28 +141,37 @@ def _collect(part: Message, content: _Content, with_text: bool) -> None:
             content.enclosed.append(message_from_bytes(_payload(wrapper)))
         else:
             texts = len(content.texts)
-            for child in children:
+            for i, child in enumerate(children, 1):
                 repeats = kind == "multipart/alternative" and len(content.texts) > texts
-                _collect(child, content, with_text and not repeats)
+                _collect(child, content, with_text and not repeats, (*number, i))
     else:
-        _collect_leaf(part, content, with_text)
+        _collect_leaf(part, content, with_text, ".".join(map(str, number)) or "1")
     content.damaged |= any(isinstance(defect, _CUT_OFF) for defect in part.defects)
 
 
-def _collect_leaf(part: Message, content: _Content, with_text: bool) -> None:
+def _collect_leaf(part: Message, content: _Content, with_text: bool, number: str) -> None:
     kind, name, data = part.get_content_type(), _file_name(part), _payload(part)
     attached = part.get_content_disposition() == "attachment"
-    if kind in ("text/plain", "text/html") and not name and not attached:
-        if with_text and (text := _text(part, data[:MAX_LENGTH])).strip():
-            content.texts.append(text)
-    elif kind.startswith("image/") and "Content-ID" in part and not attached:
+    is_text = (kind in ("text/plain", "text/html") and not name and not attached) or _MORE_TEXT.fullmatch(
+        name
+    )
+    left_by_apple = _header(part, "X-Apple-Content-Length") not in ("", "0") and not data.strip()
+    beside = content.beside.get(number) if left_by_apple else None
+    if kind.startswith("image/") and "Content-ID" in part and not attached:
         content.pictures.append(name or "a picture")
+    elif _NO_FILES.fullmatch(kind) or kind.startswith("multipart/"):
+        return
+    elif is_text:
+        if with_text and (text := _text(part, (beside.read() if beside else data)[:MAX_LENGTH])).strip():
+            content.texts.append(text)
+    elif (left_by_apple and not beside) or "X-Mozilla-Altered" in part:
+        content.detached.append(name.removeprefix("Deleted: ") or "an attachment")
     elif name.lower().endswith(".eml"):
-        content.enclosed.append(message_from_bytes(data))
-    elif not _SIGNATURES.fullmatch(kind) and not kind.startswith("multipart/"):
+        content.enclosed.append(message_from_bytes(beside.read() if beside else data))
+    else:
         name = name or f"attachment{mimetypes.MimeTypes().guess_extension(kind) or ''}"
         path = f"{len(content.files) + 1}/{name}" if name.lower() in content.files else name
-        content.files[path.lower()] = File.of(path, data)
+        content.files[path.lower()] = replace(beside, path=path) if beside else File.of(path, data)
 
 
 def _payload(part: Message) -> bytes:
@@ -151,7 +184,22 @@ def _text(part: Message, data: bytes) -> str:
         text = data.decode(part.get_content_charset() or "utf-8")
     except (LookupError, ValueError):  # The declared charset is unknown or wrong.
         text = decode(data)
-    return html_text(text) if part.get_content_subtype() == "html" else "\n".join(text.splitlines())
+    if part.get_content_subtype() == "html":
+        return html_text(text)
+    text = "\n".join(text.splitlines())
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    # RFC 3676: a line that ends in a space goes on. Quotations are dropped later, line by line.
+    end = -1 if str(part.get_param("delsp")).lower() == "yes" else None
+    lines = [line.removeprefix(" ") for line in text.split("\n")]
+    return "".join(
+        line[:end] if line.endswith(" ") and _is_own(line) and _is_own(after) else f"{line}\n"
+        for line, after in pairwise([*lines, ""])
+    )
+
+
+def _is_own(line: str) -> bool:
+    return bool(line) and not line.startswith(">") and line != "-- "
 
 
 def _file_name(part: Message) -> str:

@@ -9,13 +9,32 @@ from pathlib import Path
 
 from grader import Course, Export, File, GraderError, Problem, Results, TeamResult, fold
 
-from ..common.matching import Matches, has_grade, match, share, warn, withheld
+from ..common.matching import Grade, Matches, has_grade, match, warn, withheld
 from ..common.pages import team_page
 from ..common.sheet import filled_name, given_file, read_maximum
-from .names import as_in_file_names, is_default_group, read_account
-from .worksheet import Worksheet, read_worksheet
+from .names import is_default_group, read_account
+from .participants import People
+from .status import shared_status
+from .worksheet import Participant, Worksheet, read_worksheet
+
+Remark = tuple[str, str | None]
+"""A message that names will follow, and its hint."""
 
 _LOCKED = {"no", "nein", "non"}
+_IS_LOCKED = "Locked in Moodle, and left as they were", None
+_CAPPED = (
+    "Cut to the maximum, since Moodle skips a higher grade",
+    "Give the bonus in a grade item of its own.",
+)
+_REPLACED = "An earlier grade in the sheet was replaced for", None
+_NOT_GRADED = (
+    "Not given 0, since Moodle shows work that is not graded as theirs",
+    'Grade a fresh download with its worksheet. An override with status = "missing" confirms the 0.',
+)
+_UNCHECKED = (
+    "Left as they were, since the work is late or a draft and was graded without knowing it",
+    "Grade the download again together with this worksheet.",
+)
 
 
 def export_worksheet(
@@ -32,40 +51,63 @@ def export_worksheet(
     limits = [worksheet.column("maximum"), worksheet.column("scale"), grade + 1]
     limit = next(index for index in limits if index is not None)
     changeable = worksheet.column("changeable")
-    values, locked, capped, replaced = {}, [], [], []
+    people = People(worksheet.participants)
+    # Moodle skips an empty grade. One that is left over in the sheet would replace a newer one.
+    values = {person.row: "" for person in worksheet.participants}
+    remarks: dict[Remark, list[str]] = defaultdict(list)
     for person in worksheet.participants:
-        if not (team := matches.teams.get(person.row)):
+        if not (own := matches.grades.get(person.row)):
             continue
+        label = person.member.label
         if fold(sheet.cell(person.row, changeable)) in _LOCKED:
-            locked.append(person.member.label)
-            continue
-        if share(team, results) > 1:
-            capped.append(person.member.label)
-        values[person.row] = _grade(
-            team, results, sheet.cell(person.row, limit), sheet.grid.location(person.row)
-        )
-        if sheet.cell(person.row, grade) not in ("", values[person.row]):
-            replaced.append(person.member.label)
-    problems = [
-        *matches.problems,
-        *warn("Locked in Moodle, and left as they were", locked),
-        *warn("Cut to the maximum, since Moodle skips a higher grade", capped),
-        *warn("An earlier grade in the sheet was replaced for", replaced),
-    ]
+            remarks[_IS_LOCKED].append(label)
+        elif doubt := _doubt(own.team, people.groups.get(person.group) or [person], results):
+            remarks[doubt].append(label)
+        else:
+            values[person.row] = _cell(own, sheet.cell(person.row, limit), sheet.grid.location(person.row))
+            if own.share > 1 and _read_maximum(sheet.cell(person.row, limit)):
+                remarks[_CAPPED].append(label)
+            if sheet.cell(person.row, grade) not in ("", values[person.row]):
+                remarks[_REPLACED].append(label)
+    problems = [*matches.problems]
+    for (message, hint), labels in remarks.items():
+        problems += warn(message, labels, hint)
     summary = (
-        f"Filled in {len(values)} of {len(worksheet.participants)} rows. "
-        "In the assignment, choose 'Upload grading worksheet'."
+        f"Filled in {sum(map(bool, values.values()))} of {len(values)} rows. The other grades and all "
+        "feedback comments stay as they are in Moodle. In the assignment, choose 'Upload grading worksheet'. "
+        "If Moodle then skips rows, allow updating records that are newer."
     )
-    return Export({filled_name(sheet.file): sheet.filled(grade, values)}, problems, summary)
+    content = sheet.filled(worksheet.without_feedback(grade), grade, values)
+    return Export({filled_name(sheet.file): content}, problems, summary)
 
 
-def _grade(team: TeamResult, results: Results, limit: str, location: str) -> str:
-    if maximum := read_maximum(limit):
+def _doubt(team: TeamResult, rows: list[Participant], results: Results) -> Remark | None:
+    """Return what the worksheet shows of these students' work that the grading did not know."""
+    status = shared_status([row.status for row in rows])
+    if team.override:
+        return None
+    if team.status == "missing":
+        return _NOT_GRADED if status.state in ("submitted", "draft", "reopened") else None
+    unchecked = any(
+        attempt.source == "moodle" and attempt.late is None and "predictions" in attempt.counts_for
+        for attempt in team.attempts
+    )
+    is_late = status.late and team.deadline == results.deadline
+    return _UNCHECKED if unchecked and (is_late or status.state == "draft") else None
+
+
+def _read_maximum(cell: str) -> tuple[float, str | None] | None:
+    """Moodle shows up to five decimals and never groups thousands, so 100.000 is a hundred."""
+    return read_maximum(re.sub(r"^(\d+[.,]\d{3})$", r"\g<1>0", cell))
+
+
+def _cell(grade: Grade, limit: str, location: str) -> str:
+    if maximum := _read_maximum(limit):
         value, mark = maximum
         # Moodle reads a point in any language, but in English it takes "7,5" for 7.
-        return f"{min(max(share(team, results), 0), 1) * value:.2f}".replace(".", mark or ".")
+        return f"{min(max(grade.share, 0), 1) * value:.2f}".replace(".", mark or ".")
     if len(labels := re.split(r"\s{2,}|\n", limit)) == 2:
-        return labels[team.status == "passed"]  # Moodle lists a scale from low to high.
+        return labels[grade.team.status == "passed"]  # Moodle lists a scale from low to high.
     raise GraderError(
         f"{location}: The maximum grade '{limit}' is neither a number nor a scale of two steps. "
         "Set the assignment's grade type to 'Point', and download the worksheet again."
@@ -73,30 +115,24 @@ def _grade(team: TeamResult, results: Results, limit: str, location: str) -> str
 
 
 def _match(worksheet: Worksheet, results: Results) -> Matches:
+    people = People(worksheet.participants)
     numbered, memberless = defaultdict(list), defaultdict(list)
     for team in results.teams:
         accounts = [
             account for member in team.members for account in member.accounts if read_account(account)
         ]
         for identity in (*team.identities, *accounts):
-            if found := read_account(identity):
+            if not (found := read_account(identity)):
+                continue
+            # A group's id may equal a participant's number.
+            if not (groups := people.groups_called(found[1])):
                 numbered[found[0]].append((identity, found[1]))
-                if not accounts:
-                    memberless[found[1]].append(identity)
-    groups = defaultdict(set)
-    for person in worksheet.participants:
-        groups[as_in_file_names(person.group)].add(person.group)
+            elif not accounts and len(groups) == 1 and not is_default_group(groups[0]):
+                memberless[groups[0]].append(identity)
     rows, recognised = {}, False
     for person in worksheet.participants:
-        group = as_in_file_names(person.group)
-        # A group's id may equal a participant's number.
-        own = [
-            identity
-            for identity, label in numbered[person.number]
-            if person.fits(label) and label not in groups
-        ]
-        if group and len(groups[group]) == 1 and not is_default_group(group):
-            own += memberless[group]
+        own = [identity for identity, label in numbered[person.number] if person.fits(label)]
+        own += memberless[person.group]
         recognised = recognised or bool(own)
         rows[person.row] = replace(person.member, accounts=(*person.member.accounts, *own))
     matches = match(rows, results)
@@ -118,9 +154,9 @@ def export_feedback(course: Course, results: Results, path: Path | None) -> Expo
         if not any(person.group for person in worksheet.participants):
             problems = matches.problems
             targets = {
-                person.number: (person.name or person.title, team)
+                person.number: (person.name or person.title, grade.team)
                 for person in worksheet.participants
-                if (team := matches.teams.get(person.row)) and team.status != "missing"
+                if (grade := matches.grades.get(person.row)) and grade.team.status != "missing"
             }
     elif any(found and targets[found[0]][1] is not team for team, found in accounts):
         raise GraderError(
@@ -147,6 +183,6 @@ def export_feedback(course: Course, results: Results, path: Path | None) -> Expo
     )
     summary = (
         f"Packed the pages of {len(reached)} of {len(teams)} teams. "
-        "In the assignment, choose 'Upload multiple feedback files in a zip'."
+        "In the assignment, choose 'Upload feedback files in a zip'."
     )
     return Export({"moodle-feedback.zip": content.getvalue()}, problems, summary)

@@ -1,5 +1,6 @@
 """How Moodle names the entries of a download, and the accounts that those names stand for."""
 
+import html
 import re
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,13 @@ _ENTRY = re.compile(
     re.DOTALL,
 )
 _ANONYMOUS = {"participant", "teilnehmerin", "participante"}
-_DEFAULT_GROUPS = {"default group", "standardgruppe", "groupe par défaut", "grupo por defecto"}
+_DEFAULT_GROUPS = {
+    "default group",
+    "standardgruppe",
+    "groupe par défaut",
+    "grupo por defecto",
+    "grupo predeterminado",
+}
 
 
 @dataclass(frozen=True)
@@ -37,11 +44,22 @@ def as_in_file_names(name: str) -> str:
     return fold(re.sub(r"[_*?]", " ", re.sub(r"""[/\\`|&<>"':]""", "", clean(name))))
 
 
+def group_labels(name: str) -> tuple[str, str]:
+    """A group's name in a download. Moodle escapes it as HTML first, unless the version is old."""
+    return as_in_file_names(html.escape(name, quote=False)), as_in_file_names(name)
+
+
+def unescaped(label: str) -> str:
+    """Turn "Ramp;D" back into "R&D"."""
+    return re.sub(r"amp;|lt;|gt;", lambda rest: html.unescape(f"&{rest[0]}"), label)
+
+
 def is_anonymous(name: str) -> bool:
     return as_in_file_names(name) in _ANONYMOUS
 
 
 def is_default_group(name: str) -> bool:
+    """For the worksheet and the older naming. In the newer one it is the group without a number."""
     return fold(name) in _DEFAULT_GROUPS
 
 

@@ -1,51 +1,74 @@
 """A download's submissions beside the worksheet's rows."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from grader import File, HandIn, Problem
+from grader import File, Problem
 
-from ..common.matching import warn
 from .copies import Submission
-from .names import as_in_file_names
+from .names import as_in_file_names, group_labels, is_default_group
 from .worksheet import Participant, read_worksheet
 
 
 class People:
     """The worksheet's participants, or nobody."""
 
-    def __init__(self, participants: Sequence[Participant]) -> None:
+    def __init__(self, participants: Sequence[Participant], submissions: Sequence[Submission] = ()) -> None:
         self.numbered = {person.number: person for person in participants}
         self.groups: dict[str, list[Participant]] = defaultdict(list)
         for person in participants:
             if person.group:
-                self.groups[as_in_file_names(person.group)].append(person)
+                self.groups[person.group].append(person)
+        self._labelled: list[dict[str, list[str]]] = [defaultdict(list), defaultdict(list)]
+        for group in self.groups:
+            for groups, label in zip(self._labelled, group_labels(group), strict=True):
+                groups[label].append(group)
+        self._uses = Counter(as_in_file_names(submission.label) for submission in submissions)
+
+    def groups_called(self, label: str) -> list[str]:
+        """The groups that a download names so. Names that differ only in dropped signs get one label."""
+        label = as_in_file_names(label)
+        return next((groups[label] for groups in self._labelled if label in groups), [])
 
     def group(self, submission: Submission) -> list[Participant]:
-        """The members, if it is named after a group. Names that differ only in dropped signs tell nothing."""
-        members = self.groups.get(as_in_file_names(submission.label), [])
-        return members if len({person.group for person in members}) == 1 else []
+        """The members, if it is named after a group beyond doubt."""
+        groups = self.groups_called(submission.label)
+        if not groups and not submission.number:  # The two files may be in different languages.
+            groups = list(filter(is_default_group, self.groups))
+        is_sure = len(groups) == 1 and self._uses[as_in_file_names(submission.label)] <= 1
+        return self.groups[groups[0]] if is_sure else []
 
     def person(self, submission: Submission) -> Participant | None:
         person = self.numbered.get(submission.number)
-        if not person or self.group(submission) or not person.fits(submission.label):
+        if not person or self.groups_called(submission.label) or not person.fits(submission.label):
             return None
-        in_group = as_in_file_names(submission.label).startswith(as_in_file_names(person.group))
+        in_group = as_in_file_names(submission.label).startswith(group_labels(person.group))
         return person if in_group or (person.name and "-" not in submission.label) else None
 
     def know(self, submission: Submission) -> bool:
         return bool(self.group(submission) or self.person(submission))
 
+    def absent_from(self, submissions: Sequence[Submission]) -> list[list[Participant]]:
+        """Each group or student whose work Moodle has, but not among these submissions."""
+        present = {person for each in submissions for person in (self.person(each), *self.group(each))}
+        alone = [[person] for person in self.numbered.values() if not person.group]
+        return [
+            rows
+            for rows in (*self.groups.values(), *alone)
+            if present.isdisjoint(rows) and any(row.status.state in ("submitted", "reopened") for row in rows)
+        ]
+
 
 def best_worksheet(
-    sheets: list[File], submissions: list[Submission], problems: list[Problem]
+    download: str, sheets: list[File], submissions: list[Submission], problems: list[Problem]
 ) -> Sequence[Participant]:
     """Of several, the one for this assignment."""
     fits: dict[tuple[Participant, ...], tuple[int, int]] = {}
-    for file in sheets:
+    for file in (file for file in sheets if not _names_differ(download, file.name)):
         participants = read_worksheet(file).participants
-        people = People(participants)
-        handed_in = sum(person.late is not None for person in participants)
+        people = People(participants, submissions)
+        handed_in = sum(person.status.state == "submitted" for person in participants)
         fits[participants] = sum(map(people.know, submissions)), handed_in
     best = max(fits, key=fits.__getitem__, default=())
     if best and fits[best][0]:
@@ -60,31 +83,14 @@ def best_worksheet(
     return ()
 
 
-def remarks(hand_ins: list[HandIn], submissions: list[Submission], people: People) -> list[Problem]:
-    again = "Download the submissions and the worksheet at the same time."
-    shared = [
-        each.name for each in hand_ins if each.identities[0].startswith("moodle::") and not each.members
-    ]
-    problems = warn(
-        "All students without a Moodle group share one hand-in, which counts for those whom it names", shared
-    )
-    if not people.numbered:
-        return problems
-    unknown = [each.label for each in submissions if not people.know(each)]
-    unjudged = [each.name for each in hand_ins if each.late is None and not each.draft]
-    present = {person for each in submissions for person in (people.person(each), *people.group(each))}
-    absent = [
-        person.member.label
-        for person in people.numbered.values()
-        if person.late is not None and person not in present
-    ]
-    return [
-        *problems,
-        *warn("In Moodle's download but not in its worksheet", unknown, again),
-        *warn("Submitted according to the worksheet, but not in the download", absent, again),
-        *warn(
-            "The worksheet's status does not tell whether these were on time",
-            unjudged,
-            f"{again} English, German, French and Spanish are understood.",
-        ),
-    ]
+def _names_differ(download: str, worksheet: str) -> bool:
+    """Tell whether Moodle's own file names show two assignments, whose groups may well be the same.
+
+    They read COURSE-ASSIGNMENT-ID, with a word in front for the worksheet. Browsers add " (1)" or "-1".
+    """
+    pattern = r"([^-]+)-.+?((?:-\d+)+)(?: ?\(\d+\))?(?:\.zip|\.csv)?"
+    ours, theirs = (re.fullmatch(pattern, name) for name in (download, worksheet.partition("-")[2]))
+    if not (ours and theirs) or ours[1] != theirs[1]:
+        return False
+    # Small numbers are the browser's, or end a name.
+    return max(map(int, ours[2][1:].split("-"))) != max(map(int, theirs[2][1:].split("-")))

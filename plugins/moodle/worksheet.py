@@ -1,14 +1,15 @@
 """The grading worksheet: a row for each participant of one assignment, in the downloader's language."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
-from datetime import timedelta
 
 from grader import File, GraderError, Member, clean, fold, read_table
 
 from ..common.places import head
 from ..common.sheet import Sheet, is_found
-from .names import account, as_in_file_names
+from .names import account, as_in_file_names, group_labels
+from .status import Status, read_status
 
 # English, German, French and Spanish.
 HEADINGS = {
@@ -24,6 +25,7 @@ HEADINGS = {
     ),
     "email": ("Email address", "E-Mail-Adresse", "Adresse de courriel", "Dirección de correo"),
     "status": ("Status", "Statut", "Estado"),
+    "due": ("Due date", "Fälligkeitsdatum", "Abgabetermin", "Date limite", "Fecha de entrega"),
     "group": ("Group", "Gruppe", "Groupe", "Grupo"),
     "grade": ("Grade", "Bewertung", "Note", "Calificación"),
     "maximum": ("Maximum grade", "Bestwertung", "Note maximale", "Calificación máxima"),
@@ -34,19 +36,14 @@ HEADINGS = {
         "La note peut être modifiée",
         "La calificación puede ser cambiada",
     ),
+    "comments": (
+        "Feedback comments",
+        "Feedback als Kommentar",
+        "Feedback par commentaires",
+        "Comentarios de retroalimentación",
+    ),
 }
 _IDENTIFIER = re.compile(r"(\D+?) ?(\d+)")
-_BETWEEN_PHRASES = re.compile(" [-–—] ")
-_SUBMITTED = re.compile(r"submitted for grading|zur bewertung abgegeben|remis pour évaluation|enviado para")
-_DRAFT = re.compile(r"draft|entwurf|brouillon|borrador")
-_LATE = re.compile(r"\blate\b|spät|retard|tarde|después|retras")
-_UNITS = {
-    "days": "day|tag|jour|día",
-    "hours": "hour|stunde|heure|hora",
-    "minutes": "min",
-    "seconds": "se[ckg]",
-}
-_EXTENSION = re.compile(r"extension|verlänger|prolongation|prórroga|ampliación")
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Participant:
     id: str
     email: str
     group: str
-    status: str
+    status: Status
 
     @property
     def account(self) -> str:
@@ -74,27 +71,9 @@ class Participant:
     def fits(self, label: str) -> bool:
         """Whether a download's name can be this person's. Sites and groups put more in front of it."""
         label = as_in_file_names(label)
-        return not self.name or label.endswith((as_in_file_names(self.name), as_in_file_names(self.title)))
-
-    @property
-    def draft(self) -> bool:
-        return bool(_DRAFT.match(self.status))
-
-    @property
-    def late(self) -> bool | None:
-        """Moodle's verdict, or None where the status does not show it."""
-        first, *remarks = _BETWEEN_PHRASES.split(self.status)
-        timed = [remark for remark in remarks if re.search(r"\d", remark) and not _EXTENSION.search(remark)]
-        if any(map(_LATE.search, (first, *timed))):
-            return True
-        return False if _SUBMITTED.match(first) and not timed else None
-
-    @property
-    def late_by(self) -> timedelta | None:
-        """Moodle gives the two largest units, so the work may be a little later still."""
-        remark = next(filter(_LATE.search, _BETWEEN_PHRASES.split(self.status)), "")
-        found = {unit: re.search(rf"\b(\d{{1,4}}) (?:{words})", remark) for unit, words in _UNITS.items()}
-        return timedelta(**{unit: int(number[1]) for unit, number in found.items() if number}) or None
+        if not self.name:
+            return label.startswith(group_labels(self.group))
+        return label.endswith((as_in_file_names(self.name), as_in_file_names(self.title)))
 
 
 @dataclass(frozen=True)
@@ -104,6 +83,16 @@ class Worksheet:
 
     def column(self, meaning: str) -> int | None:
         return self.sheet.column(*HEADINGS[meaning])
+
+    def without_feedback(self, grade: int) -> list[int]:
+        """The columns, less those that would replace the teachers' comments.
+
+        In any language they follow "Last modified (grade)", which is the last heading in brackets.
+        """
+        headings = self.sheet.headings
+        dated = [i for i, heading in enumerate(headings) if heading.endswith((")", "）"))]
+        last = max(max(dated, default=len(headings)), grade, self.column("identifier") or 0)
+        return [i for i in range(len(headings)) if i <= last and i != self.column("comments")]
 
 
 def is_worksheet(file: File) -> bool:
@@ -128,6 +117,9 @@ def read_worksheet(file: File) -> Worksheet:
     columns = {meaning: sheet.column(*headings) for meaning, headings in HEADINGS.items()}
     if columns["identifier"] is None:
         columns |= _columns_by_content(sheet)
+    # The column is there if somebody has an override.
+    due_dates = Counter(clean(sheet.cell(row, columns["due"])) for row in sheet.body)
+    usual_due = max(due_dates, key=due_dates.__getitem__)
     participants: dict[str, Participant] = {}
     for row in sheet.body:
         cells = {meaning: clean(sheet.cell(row, column)) for meaning, column in columns.items()}
@@ -138,7 +130,8 @@ def read_worksheet(file: File) -> Worksheet:
             raise GraderError(
                 f"{sheet.grid.location(row)}: {found[0]} has two rows. Give the file as it was downloaded."
             )
-        details = cells["name"], cells["id"], fold(cells["email"]), cells["group"], fold(cells["status"])
+        status = read_status(cells["status"], overridden=cells["due"] != usual_due)
+        details = cells["name"], cells["id"], fold(cells["email"]), cells["group"], status
         participants[found[2]] = Participant(row, found[2], found[1], *details)
     return Worksheet(sheet, tuple(participants.values()))
 

@@ -2,13 +2,14 @@
 
 import csv
 import io
+from dataclasses import dataclass, field
 from datetime import UTC
 from email.message import EmailMessage
 
 import pytest
 
 from grader import Delivery, File, Results, TeamResult
-from grader.model.results import MetricInfo
+from grader.model.results import MetricInfo, Receipt
 
 MOODLE_HEADINGS = {
     "en": "Identifier,Full name,ID number,Email address,Status,Group,Grade,Maximum Grade,"
@@ -17,6 +18,14 @@ MOODLE_HEADINGS = {
     "Bewertung kann geändert werden,Zuletzt geändert (Abgabe),"
     "Zuletzt geändert (Bewertung),Feedback als Kommentar",
 }
+
+
+@dataclass(frozen=True)
+class TeamWithOwnPoints(TeamResult):
+    own: dict = field(default_factory=dict)
+
+    def points_of(self, member):
+        return self.own.get(member.name, self.points)
 
 
 class Samples:
@@ -52,7 +61,7 @@ class Samples:
         return mail
 
     @staticmethod
-    def worksheet(people, language="en", maximum="20.00"):
+    def worksheet(people, language="en", maximum="20.00", comments=True):
         """A person has number and name, and perhaps id, email, status, group, grade, changeable."""
         title = {"en": "Participant ", "de": "Teilnehmer/in"}[language]
         rows = [MOODLE_HEADINGS[language].split(",")]
@@ -66,7 +75,7 @@ class Samples:
         if not any("group" in person for person in people):
             rows = [row[:5] + row[6:] for row in rows]
         table = io.StringIO()
-        csv.writer(table, lineterminator="\n").writerows(rows)
+        csv.writer(table, lineterminator="\n").writerows(row if comments else row[:-1] for row in rows)
         return table.getvalue().encode("utf-8-sig")
 
     @staticmethod
@@ -75,8 +84,11 @@ class Samples:
         return [row[heading] for row in rows]
 
     @staticmethod
-    def team(name, *members, points=100.0, status="passed", identities=()):
-        return TeamResult(name, name.lower(), status, members, points=points, identities=tuple(identities))
+    def team(name, *members, points=100.0, status="passed", identities=(), own=None, came_as=None):
+        """`own` has members' own points by name, and `came_as` an attempt's source and name."""
+        receipts = (Receipt("1", *came_as, None, None, "active", ("predictions",)),) if came_as else ()
+        details = {"points": points, "identities": tuple(identities), "attempts": receipts, "own": own or {}}
+        return TeamWithOwnPoints(name, name.lower(), status, members, **details)
 
     @staticmethod
     def results(*teams, challenge="challenge3"):

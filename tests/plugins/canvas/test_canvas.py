@@ -15,6 +15,12 @@ Student,ID,SIS User ID,SIS Login ID,Section,Challenge 30 (8130),Challenge 3 (812
 "Student, Test",9999,,abc,Lab A,,,
 Total,,,,,4.00,,
 """
+FILLED = """\
+Student,ID,SIS User ID,SIS Login ID,Section,{} (8123)
+    Points Possible,,,,,20.00
+"Lindqvist, Mara",4711.0,00123,mara@example.org,Lab A,17.50
+"Aziz, Omar",4712,00124,oaziz,Lab A,17.50
+"""
 
 
 def owners(samples, *names):
@@ -92,6 +98,15 @@ def test_text_entries_links_and_a_gradebook_beside(samples):
     assert "links are not followed" in samples.told(other)
 
 
+def test_canvas_own_heading_is_not_the_teams_text(samples):
+    page = (
+        "<html><body>\n<h1>Team: Mara Lindqvist</h1>\n<div><h1>Forest</h1>We used k-NN.</div></body></html>"
+    )
+    [hand_in] = find(samples.delivery({"lindqvistmara_4711_text.html": page})).hand_ins
+    assert hand_in.text == "Forest\nWe used k-NN."
+    assert hand_in.claims is None
+
+
 def test_a_gradebook_alone_is_no_team(samples):
     delivery = samples.delivery({"grades.csv": GRADEBOOK})
     assert find(delivery).used == delivery.files
@@ -111,9 +126,9 @@ def export(samples, tmp_path):
     return export
 
 
-def test_only_the_grades_change(export):
+def test_only_our_grades_are_imported(export):
     text, told = export(GRADEBOOK.format("", "1.00"))
-    assert text == GRADEBOOK.format("17.50", "17.50")
+    assert text == FILLED.format("Challenge 3")
     assert all(
         part in told for part in ("Wei, Li (EX)", "as they were: Bell, Jo.", "replaced for: Aziz, Omar")
     )
@@ -132,7 +147,7 @@ def test_an_ambiguous_column_is_chosen_by_option(export, column):
     )
     with pytest.raises(GraderError, match=r"Several columns .*quiz \(8130\), .*retake \(8123\).*--column"):
         export(book.format("", ""))
-    assert export(book.format("", ""), column=column)[0] == book.format("17.50", "17.50")
+    assert export(book.format("", ""), column=column)[0] == FILLED.format("Challenge 3 retake")
 
 
 def test_another_challenges_only_column_is_not_filled(export):

@@ -1,6 +1,10 @@
+import textwrap
+
 import pytest
 from grader.plugins.common.claims import read_claims
 from grader.plugins.common.html_text import html_text
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from grader import Member
 
@@ -72,3 +76,34 @@ def test_a_list_of_names_ends_at_an_empty_line():
 def test_a_team_given_as_its_members():
     claims, _ = read_claims("Team: Mara Lindqvist (01234567), Omar van Dijk (a7654321)")
     assert (claims.name, [(member.name, member.id) for member in claims.members]) == (None, BOTH)
+
+
+NAMES = ["Mara Lindqvist", "Omar van Dijk", "Anna-Lena Groß", "Li Wei", "José María de la Peña", "Jo O'Neil"]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(
+    names=st.permutations(NAMES),
+    size=st.integers(2, 6),
+    heading=st.sampled_from(["Members: ", "Team members: ", "Mitglieder: "]),
+    form=st.sampled_from(
+        ["{0} ({1})", "{0} {1}", "{1} {0}", "{0}", "{0} (student ID {1})", "{0} <a{1}@b.org>"]
+    ),
+    joint=st.sampled_from([", ", "; ", " and "]),
+    width=st.sampled_from([70, 72, 76, 78]),
+    after=st.sampled_from(["We used a forest.", "\nRandom Forest", "Method: SVM", "Thanks, Mara"]),
+)
+def test_a_wrapped_list_of_members_is_the_same_list(names, size, heading, form, joint, width, after):
+    line = heading + joint.join(form.format(name, f"012345{i}7") for i, name in enumerate(names[:size]))
+    wrapped = textwrap.fill(line, width, break_on_hyphens=False)
+    claims, rest = read_claims(f"{wrapped}\n{after}")
+    assert [member.name for member in claims.members] == names[:size]
+    assert claims == read_claims(line)[0]
+    assert rest == after.strip()
+
+
+def test_a_title_after_a_full_line_of_members_is_no_member():
+    line = "Members: Mara Lindqvist (01234567), Omar Abdullah van Dijk (07654321)"
+    claims, rest = read_claims(f"{line}\nRandom Forest")
+    assert len(claims.members) == 2
+    assert rest == "Random Forest"

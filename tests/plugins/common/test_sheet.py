@@ -15,22 +15,32 @@ from grader import File, read_table
     delimiter=st.sampled_from(",;\t"),
     ending=st.sampled_from(["\n", "\r\n"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    with_notes=st.booleans(),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
 )
-def test_only_the_cell_changes(texts, delimiter, ending, quoting, encoding):
-    def saved(grade):
+def test_only_the_cell_changes(texts, delimiter, ending, quoting, with_notes, encoding):
+    def saved(grade, encoding, with_notes=True):
         table = io.StringIO()
         rows = [
-            ["Name", "Grade", "Note"],
+            ["Vollständiger Name", "Grade", "Note"],
             [texts[0], grade, texts[1]],
             [texts[2], "1", "x"],
             *[["a", "2", "b"]] * 9,
         ]
-        csv.writer(table, delimiter=delimiter, lineterminator=ending, quoting=quoting).writerows(rows)
+        writer = csv.writer(table, delimiter=delimiter, lineterminator=ending, quoting=quoting)
+        writer.writerows(row if with_notes else row[:2] for row in rows)
         return table.getvalue().encode(encoding)
 
-    file = File.of("sheet.csv", saved("0"))
-    assert Sheet(file, read_table(file), 0).filled(1, {1: "7,50"}) == saved("7,50")
+    file = File.of("sheet.csv", saved("0", encoding))
+    values = {1: "7,50", 2: "1"} | dict.fromkeys(range(3, 12), "2")
+    filled = Sheet(file, read_table(file), 0).filled(range(2 + with_notes), 1, values)
+    assert filled == saved("7,50", "utf-8" if encoding == "utf-8" else "utf-8-sig", with_notes)
+
+
+def test_a_sheet_in_another_code_page_is_uploaded_in_utf8():
+    file = File.of("sheet.csv", "Title;\nName;Grade\nŁukasz Dvořák;".encode("cp1250"))
+    filled = Sheet(file, read_table(file), 1).filled([0, 1], 1, {2: "7"})
+    assert filled == "Name;Grade\nŁukasz Dvořák;7\n".encode("utf-8-sig")
 
 
 @pytest.mark.parametrize(

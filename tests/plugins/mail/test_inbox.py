@@ -191,8 +191,8 @@ def test_a_students_forward_borrows_neither_sender_nor_time(samples, read):
     assert (forward.members, forward.arrived.month, forward.files[0].path) == ((), 5, "other.csv")
 
 
-@pytest.mark.parametrize(("forwarder", "arrived"), [("tutor@example.org", STAMP), ("prof@example.org", None)])
-def test_forwards_within_the_text_stay_apart(samples, read, forwarder, arrived):
+@pytest.mark.parametrize("forwarder", ["tutor@example.org", "prof@example.org"])
+def test_forwards_within_the_text_stay_apart(samples, read, forwarder):
     text = "---------- Forwarded message ---------\nFrom: {}\nDate: x\nTo: y\n\nTeam: {}\nWe used k-NN."
     mails = [
         samples.mail(forwarder, text.format(author, team), subject="Fwd: ours")
@@ -200,9 +200,10 @@ def test_forwards_within_the_text_stay_apart(samples, read, forwarder, arrived):
     ]
     found = read(*mails)
     assert [(each.claims.name, each.text, each.arrived) for each in found.hand_ins] == [
-        ("Owls", "We used k-NN.", arrived),
-        ("Larks", "We used k-NN.", arrived),
+        ("Owls", "We used k-NN.", STAMP),
+        ("Larks", "We used k-NN.", STAMP),
     ]
+    assert [each.perhaps_earlier for each in found.hand_ins] == [True, True]
     assert found.hand_ins[0].identities != found.hand_ins[1].identities
 
 
@@ -221,6 +222,7 @@ def test_damaged_mails_spare_the_rest(samples):
     }
     found = find(samples.delivery(files))
     assert [[p.severity for p in each.problems].count("error") for each in found.hand_ins] == [1, 0]
+    assert [len(each.holds) for each in found.hand_ins] == [1, 0]
     assert "junk.eml: The mail was not read: it is damaged" in samples.told(found)
     assert "outlook.msg: Outlook's .msg" in samples.told(found)
 
@@ -229,15 +231,18 @@ def test_an_oversized_mail_in_a_box(samples, monkeypatch):
     monkeypatch.setattr(boxes, "MAX_MAIL_BYTES", 2000)
     box = mbox(samples.mail(OMAR, files={"big.csv": bytes(3000)}), samples.mail())
     found = find(samples.delivery({"in.mbox": box}))
-    assert [each.name for each in found.hand_ins] == ["Mara Lindqvist"]
+    assert {each.name: bool(each.holds) for each in found.hand_ins} == {
+        "Omar Aziz": True,
+        "Mara Lindqvist": False,
+    }
     assert "in.mbox, mail 1: The mail was not read" in samples.told(found)
 
 
 def test_doubts_are_told(samples, read):
-    first = samples.mail(text="Team: Herons", subject="Challenge 1")
+    first = samples.mail(text="Team: Herons")
     first["Authentication-Results"] = "mx; dmarc=fail"
-    told = samples.told(read(first, samples.mail(text="Team: Owls", subject="challenge2")))
-    assert all(doubt in told for doubt in ("doubts the sender", "several teams", "challenge 1, challenge 2"))
+    told = samples.told(read(first, samples.mail(text="Team: Owls")))
+    assert all(doubt in told for doubt in ("doubts the sender", "several teams"))
 
 
 @settings(max_examples=80, derandomize=True, deadline=None, database=None)
@@ -260,3 +265,142 @@ def test_a_hand_in_that_forwards_the_announcement_is_the_senders_own(samples, re
 def test_an_mbox_is_split_whatever_its_envelopes_say(samples, envelope):
     box = b"".join(envelope + b"\n" + bytes(mail) for mail in (samples.mail(), samples.mail(OMAR)))
     assert len(find(samples.delivery({"Inbox": box})).hand_ins) == 2
+
+
+def test_a_mail_about_another_challenge_is_held(samples, read):
+    subjects = ["Challenge 3", "challenge03: Owls", "Our work", "Challenge 2"]
+    found = read(*(samples.mail(subject=subject) for subject in subjects))
+    assert [len(each.holds) for each in found.hand_ins] == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("header", "deleted"),
+    [
+        ("X-Mozilla-Status: 0009", True),
+        ("X-Mozilla-Status: 100B", True),
+        ("X-Mozilla-Status: 8001", False),
+        ("X-Mozilla-Status2: 10200000", True),
+        ("X-Mozilla-Status2: 10800000", False),
+        ("X-Status: AD", True),
+        ("X-Status: F", False),
+        ("X-Gmail-Labels: Opened,\n Trash,Category Personal", True),
+        ("X-Gmail-Labels: Inbox,Trash talk", False),
+    ],
+)
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_a_mail_marked_as_deleted_does_not_count(samples, header, deleted, ending):
+    box = mbox(f"{header}\n".encode() + bytes(samples.mail(OMAR)), samples.mail(text=f"Method:\n{header}"))
+    found = find(samples.delivery({"Inbox": box.replace(b"\n", ending)}))
+    assert [each.name for each in found.hand_ins] == ["Omar Aziz"] * (not deleted) + ["Mara Lindqvist"]
+    assert ("deleted in your mail program: 'Hand-in' from omar" in samples.told(found)) == deleted
+
+
+@pytest.mark.parametrize("form", ["Maildir", "emlx", "Thunderbird's profile"])
+def test_other_ways_to_delete_a_mail(samples, form):
+    kept, gone = bytes(samples.mail()), bytes(samples.mail(OMAR))
+    emlx = b"%d\n%s<plist><dict><key>flags</key>\n<integer>%d</integer></dict></plist>"
+    files = {
+        "Maildir": {"cur/1618588799.T1.host:2,S": kept, "cur/1618588800.M1.host:2,ST": gone},
+        "emlx": {"1.emlx": emlx % (len(kept), kept, 8590195713), "2.emlx": emlx % (len(gone), gone, 3)},
+        "Thunderbird's profile": {"Inbox": mbox(kept), "Trash": mbox(gone), "Sent": "", "popstate.dat": "#"},
+    }[form]
+    found = find(samples.delivery(files))
+    assert [each.name for each in found.hand_ins] == ["Mara Lindqvist"]
+    assert {file.path for file in found.used} == set(files)
+
+
+def test_a_trash_that_is_given_by_itself_is_read(samples):
+    assert len(find(samples.delivery({"Trash": mbox(samples.mail())})).hand_ins) == 1
+
+
+@pytest.mark.parametrize(("name", "folder"), [("takeout-20210417.zip", "Takeout/"), ("Takeout", "")])
+@pytest.mark.parametrize("page", ["archive_browser.html", "Archiv_Übersicht.html"])
+def test_google_takeout(samples, name, folder, page):
+    files = {
+        f"{folder}{page}": "<html>",
+        f"{folder}Mail/Challenge 3.mbox": mbox(samples.mail(), samples.mail(OMAR)),
+        f"{folder}Mail/User Settings/Filters.json": "{}",
+    }
+    found = find(samples.delivery(files, name=name))
+    assert [each.name for each in found.hand_ins] == ["Mara Lindqvist", "Omar Aziz"]
+    assert {file.path for file in found.used} == set(files)
+
+
+def multipart(*parts, sender="mara@example.org"):
+    start = f"Received: by mx; 16 Apr 2021 17:59:59 +0200\nFrom: {sender}\nTo: prof@example.org\n"
+    body = "".join(f"--b\n{part}\n" for part in parts)
+    return f"{start}Content-Type: multipart/mixed; boundary=b\n\n{body}--b--\n".encode()
+
+
+def attachment(name, content, kind="text/csv", header="X-A: b"):
+    return f'Content-Type: {kind}\nContent-Disposition: attachment; filename="{name}"\n{header}\n\n{content}'
+
+
+EMPTIED = attachment("pred.csv", "", header="X-Apple-Content-Length: 4")
+
+
+def partial(*parts):
+    raw = multipart("\nWe used k-NN.", *parts)
+    return b"%d\n%s<plist/>" % (len(raw), raw)
+
+
+@pytest.mark.parametrize("folder", ["", "In.mbox/0A1B/Data/1/"])
+def test_apple_mails_attachments_lie_beside_it(samples, folder):
+    nested = f"Content-Type: multipart/mixed; boundary=c\n\n--c\n{EMPTIED.replace('pred.csv', 'a.py')}\n--c--"
+    files = {
+        f"{folder}Messages/7.partial.emlx": partial(EMPTIED, nested),
+        f"{folder}Attachments/7/2/pred.csv": "1\n0\n",
+        f"{folder}Attachments/7/3.1/a.py": "pass",
+        f"{folder}Messages/8.partial.emlx": partial(EMPTIED),
+        f"{folder}Attachments/8/2/pred.csv": "0\n0\n",
+    }
+    found = find(samples.delivery(files))
+    assert [samples.contents(each) for each in found.hand_ins] == [
+        {"pred.csv": b"1\n0\n", "a.py": b"pass"},
+        {"pred.csv": b"0\n0\n"},
+    ]
+    assert [each.holds for each in found.hand_ins] == [(), ()]
+    assert {file.path for file in found.used} == set(files)
+
+
+@pytest.mark.parametrize(
+    ("part", "told"),
+    [
+        (EMPTIED, "has taken out pred.csv"),
+        (
+            attachment("pred.csv", "You deleted", header="X-Mozilla-Altered: AttachmentDetached"),
+            "out pred.csv",
+        ),
+        (attachment("winmail.dat", "x", "application/ms-tnef"), "packed or encrypted"),
+    ],
+)
+def test_attachments_that_we_cannot_get_at_hold_the_team(samples, part, told):
+    [hand_in] = find(samples.delivery({"7.partial.emlx": partial(part)})).hand_ins
+    assert told in hand_in.holds[0].message
+
+
+def test_a_resource_fork_is_not_the_file(samples, read):
+    fork, data = attachment("pred.csv", "fork", "application/applefile"), attachment("pred.csv", "1")
+    double = f"Content-Type: multipart/appledouble; boundary=c\n\n--c\n{fork}\n--c\n{data}\n--c--"
+    assert samples.contents(read(multipart(double)).hand_ins[0]) == {"pred.csv": b"1"}
+
+
+def test_text_that_exchange_made_a_file_is_text(samples, read):
+    rest = attachment("ATT00001.txt", "Members: Li Wei, Jo Bell\n\nWe used k-NN.", "text/plain")
+    [hand_in] = read(multipart("\nHello", attachment("pred.csv", "1"), rest)).hand_ins
+    assert list(samples.contents(hand_in)) == ["pred.csv"]
+    assert [member.name for member in hand_in.claims.members] == ["Li Wei", "Jo Bell"]
+
+
+@pytest.mark.parametrize(
+    ("option", "text"),
+    [
+        ("", "Members: Li Wei, Jo \nBell\nWe used \nk-NN."),
+        ("; DelSp=Yes", "Members: Li Wei, Jo Be \nll\nWe used  \nk-NN."),
+    ],
+)
+def test_flowed_text(samples, read, option, text):
+    body = f"Content-Type: text/plain; format=flowed{option}\n\n{text}\n-- \nMara"
+    [hand_in] = read(multipart(body, attachment("pred.csv", "1"))).hand_ins
+    assert [member.name for member in hand_in.claims.members] == ["Li Wei", "Jo Bell"]
+    assert hand_in.text == "We used k-NN."

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from grader.plugins.moodle.download import find
@@ -25,6 +26,8 @@ NEW = {
     "Lab-1 Herons_58_assignsubmission_file/pred.csv": "1",
     "Lab-2 Owls_59_assignsubmission_file/pred.csv": "0",
 }
+LATE = "Submitted for grading - 3 hours late"
+EXTENSION = "Extension granted until: Friday, 6 March 2026, 9:00 PM"
 
 
 def teams(found):
@@ -93,13 +96,23 @@ def test_equal_files_alone_make_no_group(samples, names):
         ("de", "Zur Bewertung abgegeben", False, False),
         ("de", "Zur Bewertung abgegeben - 3 Tage unbekannt", None, False),
         ("de", "Entwurf (nicht abgegeben)", None, True),
+        (
+            "en",
+            "Enviado para calificar - Plazo ampliado hasta: lunes, 9 de marzo de 2026, 18:00",
+            False,
+            False,
+        ),
+        ("en", "Enviado para calificar - Se otorgó extensión hasta: 9 de marzo de 2026, 18:00", False, False),
+        ("en", "Non remis - Le devoir est en retard de : 2 jours", None, False),
+        ("en", "Enviado para avaliação - 3 horas atrasado", None, False),
+        ("en", "Reopened - 10 days 3 hours late -  - ", None, False),
     ],
 )
 def test_status(samples, language, status, late, draft):
     sheet = samples.worksheet([{"number": 7, "name": "Li Wei", "status": status}], language)
     found = find(samples.delivery({"Li Wei_7_assignsubmission_file/p.csv": "1"}, {"x.csv": sheet}))
     assert (found.hand_ins[0].late, found.hand_ins[0].draft) == (late, draft)
-    assert ("does not tell" in samples.told(found)) == (late is None and not draft)
+    assert bool(found.hand_ins[0].holds) == (late is None and not draft)
 
 
 def test_another_assignments_worksheet_names_nobody(samples):
@@ -107,12 +120,13 @@ def test_another_assignments_worksheet_names_nobody(samples):
     found = find(samples.delivery({"Li Wei_7_assignsubmission_file/p.csv": "1"}, {"Grades.csv": sheet}))
     assert found.hand_ins[0].members == ()
     assert "another assignment's" in samples.told(found)
+    assert "fits no row" in found.hand_ins[0].holds[0].message
 
 
 def test_who_submitted_but_is_not_in_the_download_is_named(samples):
     files = dict(list(NEW.items())[:1])
     found = find(samples.delivery(files, {"Grades.csv": samples.worksheet(HERONS + OWLS)}))
-    assert "not in the download: Li Wei" in samples.told(found)
+    assert "not in the download: Lab-2 Owls" in samples.told(found)
 
 
 def test_anonymous_marking(samples):
@@ -123,13 +137,34 @@ def test_anonymous_marking(samples):
     ]
 
 
-def test_the_default_group_verifies_nobody(samples):
-    sheet = samples.worksheet(
-        [{"number": n, "name": f"No Group{n}", "group": "Default group"} for n in (1, 2)]
-    )
-    found = find(samples.delivery({"Default group_assignsubmission_file_p.csv": "1"}, {"Grades.csv": sheet}))
-    assert (found.hand_ins[0].members, found.hand_ins[0].group) == ((), None)
+@pytest.mark.parametrize(
+    ("label", "group"),
+    [
+        ("Default group", "Default group"),
+        ("Grupo predeterminado", "Grupo predeterminado"),
+        ("Gruppo di default", "Gruppo di default"),
+        ("Oletusryhmä", "Default group"),
+    ],
+)
+def test_the_default_group_verifies_nobody(samples, label, group):
+    sheet = samples.worksheet([{"number": n, "name": f"No Group{n}", "group": group} for n in (1, 2)])
+    found = find(samples.delivery({f"{label}_assignsubmission_file_p.csv": "1"}, {"Grades.csv": sheet}))
+    [hand_in] = found.hand_ins
+    assert hand_in.members == ()
+    assert hand_in.group is None
+    assert hand_in.late is False
     assert "without a Moodle group" in samples.told(found)
+
+
+def test_in_the_default_group_a_strangers_extension_covers_nobody(samples):
+    statuses = [LATE, f"Submitted for grading - {EXTENSION}"]
+    people = [
+        {"number": n, "name": f"A B{n}", "group": "Default group", "status": s}
+        for n, s in enumerate(statuses)
+    ]
+    files = {"Default group_assignsubmission_file_p.csv": "1"}
+    [hand_in] = find(samples.delivery(files, {"Grades.csv": samples.worksheet(people)})).hand_ins
+    assert "late for only some" in hand_in.holds[0].message
 
 
 def test_a_worksheet_alone_is_no_team(samples):
@@ -154,3 +189,86 @@ def test_hyphens_in_a_groups_name(samples, group):
     names = ["Anna-Lena Groß", "Li Wei"]
     files = {f"{group}-{name}_{i}_assignsubmission_file_p.csv": "1" for i, name in enumerate(names, 1)}
     assert teams(find(samples.delivery(files))) == {group: names}
+
+
+def of_groups(samples, labels, groups):
+    files = {f"{label}_{50 + i}_assignsubmission_file/p.csv": "1" for i, label in enumerate(labels)}
+    people = [
+        {"number": i, "name": f"Of {group}", "group": group, "status": LATE} for i, group in enumerate(groups)
+    ]
+    return find(samples.delivery(files, {"Grades.csv": samples.worksheet(people)})).hand_ins
+
+
+@pytest.mark.parametrize(
+    ("group", "label"),
+    [("R&D", "Ramp;D"), ("R&D", "RD"), ("a < b", "a lt; b"), ("x->y", "x-gt;y"), ("Q&A's_1?", "Qamp;As 1_")],
+)
+def test_signs_in_a_groups_name(samples, group, label):
+    [hand_in] = of_groups(samples, [label], [group])
+    assert hand_in.group == group
+    assert [member.name for member in hand_in.members] == [f"Of {group}"]
+    assert hand_in.late is True
+
+
+def test_an_escaped_name_is_restored_without_a_worksheet(samples):
+    [hand_in] = find(samples.delivery({"Ramp;D lt;3_1_assignsubmission_file/p.csv": "1"})).hand_ins
+    assert hand_in.name == "R&D <3"
+
+
+def test_escaping_keeps_two_groups_apart(samples):
+    assert [each.group for each in of_groups(samples, ["RD", "Ramp;D"], ["R&D", "RD"])] == ["RD", "R&D"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "groups"),
+    [(["AB"], ["A/B", "A:B"]), (["RD", "RD"], ["RD", "R&D"]), (["Old name"], ["New name"])],
+)
+def test_a_group_that_is_not_tied_to_its_rows_is_held(samples, labels, groups):
+    hand_ins = of_groups(samples, ["Owls", *labels], ["Owls", *groups])
+    doubtful = [each for each in hand_ins if each.files and each.name != "Owls"]
+    assert [(each.members, len(each.holds)) for each in doubtful] == [((), 1)] * len(labels)
+
+
+@pytest.mark.parametrize(
+    ("remark", "late_by"),
+    [
+        ("2 hours 5 mins late", timedelta(hours=2, minutes=5)),
+        ("1 year 3 days late", timedelta(days=368)),
+        ("1 Tag 3 Stunden zu spät", timedelta(hours=27)),
+        ("En retard de 2 min 30 s", timedelta(seconds=150)),
+        ("2 días 5 horas después", timedelta(hours=53)),
+        (f"3 hours late - {EXTENSION}", None),
+    ],
+)
+def test_late_by_is_given_only_where_it_counts_from_the_due_date(samples, remark, late_by):
+    sheet = samples.worksheet(
+        [{"number": 7, "name": "Li Wei", "status": f"Submitted for grading - {remark}"}]
+    )
+    [hand_in] = find(
+        samples.delivery({"Li Wei_7_assignsubmission_file/p.csv": "1"}, {"x.csv": sheet})
+    ).hand_ins
+    assert hand_in.late is True
+    assert hand_in.late_by == late_by
+
+
+def test_an_override_of_the_due_date_is_an_extension(samples):
+    rows = [f"Participant {n},A B,{LATE},{day} March 2026,,10" for n, day in enumerate([3, 3, 5], 1)]
+    sheet = "\n".join(["Identifier,Full name,Status,Due date,Grade,Maximum grade", *rows])
+    files = {f"A B_{n}_assignsubmission_file/p.csv": "1" for n in (1, 2, 3)}
+    found = find(samples.delivery(files, {"x.csv": sheet}))
+    assert [each.late_by for each in found.hand_ins] == [timedelta(hours=3), timedelta(hours=3), None]
+
+
+@pytest.mark.parametrize(
+    ("download", "worksheet", "fits"),
+    [
+        ("ML-Challenge 2-78.zip", "Grades-ML-Challenge 1-77.csv", False),
+        ("ML-Challenge 1-77", "Bewertungen-ML-Challenge 1-77 (2).csv", True),
+        ("ML-Challenge 1-77-2.zip", "Grades-ML-Challenge 1-77.csv", True),
+        ("ML-Challenge 1-Lab-2-77.zip", "Grades-ML-Challenge 1-77.csv", True),
+        ("ML-Challenge 1-77.zip", "Grades-2.csv", True),
+    ],
+)
+def test_the_file_names_tell_another_assignment_of_the_same_groups(samples, download, worksheet, fits):
+    found = find(samples.delivery(NEW, {worksheet: samples.worksheet(HERONS + OWLS)}, download))
+    assert [not each.holds for each in found.hand_ins] == [fits, fits]

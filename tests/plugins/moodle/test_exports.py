@@ -40,12 +40,19 @@ def export(tmp_path):
 
 @pytest.mark.parametrize(
     ("language", "maximum", "grade"),
-    [("en", "20.00", "17.50"), ("de", "10,00", "8,75"), ("de", "nicht gut    schön", "schön")],
+    [
+        ("en", "20.00", "17.50"),
+        ("en", "100.000", "87.50"),
+        ("de", "10,00", "8,75"),
+        ("de", "10,000", "8,75"),
+        ("de", "nicht gut    schön", "schön"),
+    ],
 )
-def test_only_the_grades_change(samples, results, export, language, maximum, grade):
+def test_only_our_grades_are_uploaded(samples, results, export, language, maximum, grade):
     content, outcome = export(results, samples.worksheet(PEOPLE, language, maximum))
-    filled = [person | {"grade": grade} for person in PEOPLE[:2]] + PEOPLE[2:]
-    assert content == samples.worksheet(filled, language, maximum)
+    filled = [person | {"grade": grade} for person in PEOPLE[:2]]
+    filled += [person | {"grade": ""} for person in PEOPLE[2:]]
+    assert content == samples.worksheet(filled, language, maximum, comments=False)
     assert all(name in samples.told(outcome) for name in ("Owls (held)", "Sam Else (Larks)", "Jo Bell"))
 
 
@@ -55,7 +62,7 @@ def test_a_groups_id_is_not_a_participants_number(samples, export):
     assert samples.column(export(results, samples.worksheet(people))[0], "Grade") == [
         "20.00",
         "20.00",
-        "3",
+        "",
         "",
     ]
 
@@ -63,7 +70,7 @@ def test_a_groups_id_is_not_a_participants_number(samples, export):
 def test_numbers_of_another_assignment_do_not_match(samples, export):
     results = samples.results(samples.team("Herons", Member("Jo Bell"), identities=["moodle:1:jo bell"]))
     content, outcome = export(results, samples.worksheet(PEOPLE))
-    assert samples.column(content, "Grade") == ["", "", "3", "20.00"]
+    assert samples.column(content, "Grade") == ["", "", "", "20.00"]
     assert "another assignment's" in samples.told(outcome)
 
 
@@ -78,12 +85,15 @@ def test_locked_capped_and_replaced_grades_are_told(samples, export):
 
 def test_an_unknown_language_needs_the_column(samples, results, export):
     sheet = (
-        "Tunniste,Koko nimi,Sähköposti,Tila,Arvosana,Maksimi,Muokattu (palautus),Muokattu (arvosana)\n"
-        'Osallistuja 1,Mara O\'Neil,m@example.org,x,,"20,00",-,-\n'
+        "Tunniste,Koko nimi,Sähköposti,Tila,Arvosana,Maksimi,"
+        "Muokattu (palautus),Muokattu (arvosana),Kommentit\n"
+        'Osallistuja 1,Mara O\'Neil,m@example.org,x,,"20,00",-,-,\n'
     ).encode()
     with pytest.raises(GraderError, match="--column"):
         export(results, sheet)
-    assert samples.column(export(results, sheet, column="arvosana")[0], "Arvosana") == ["17,50"]
+    content = export(results, sheet, column="arvosana")[0]
+    assert samples.column(content, "Arvosana") == ["17,50"]
+    assert b"Kommentit" not in content
 
 
 @pytest.mark.parametrize(
@@ -115,3 +125,41 @@ def test_feedback_is_refused_where_numbers_clash(samples, export):
     results = samples.results(*(samples.team(name, identities=[f"moodle:1:{name}"]) for name in "ab"))
     with pytest.raises(GraderError, match="numbers overlap"):
         export(results, None, export_feedback)
+
+
+def test_group_mates_get_their_own_points_and_the_same_page(samples, export):
+    people = [person | {"group": "A"} for person in PEOPLE[2:]]
+    team = samples.team(
+        "A", Member("Li Wei"), Member("Jo Bell"), own={"Jo Bell": 45}, identities=["moodle:9:a"]
+    )
+    results, sheet = samples.results(team), samples.worksheet(people)
+    assert samples.column(export(results, sheet)[0], "Grade") == ["20.00", "9.00"]
+    with zipfile.ZipFile(io.BytesIO(export(results, sheet, export_feedback)[0])) as archive:
+        assert list(map(archive.read, archive.namelist())) == [b"A"]
+
+
+def test_a_group_with_signs_that_was_graded_without_a_worksheet(samples, export):
+    results = samples.results(samples.team("R&D", identities=["moodle:1:ramp;d"]))
+    people = [person | {"group": group} for person, group in zip(PEOPLE, ["RD", "R&D"], strict=False)]
+    assert samples.column(export(results, samples.worksheet(people))[0], "Grade") == ["", "20.00"]
+
+
+def test_an_unknown_groups_id_is_not_an_anonymous_participants_number(samples, export):
+    results = samples.results(samples.team("Old name", identities=["moodle:1:old name"]))
+    sheet = samples.worksheet([{"number": 1, "group": "Owls"}])
+    assert samples.column(export(results, sheet)[0], "Grade") == [""]
+
+
+@pytest.mark.parametrize(
+    ("status", "grade"),
+    [
+        ("No submission", "0.00"),
+        ("Reopened", ""),
+        ("Submitted for grading", ""),
+        ("Draft (not submitted)", ""),
+    ],
+)
+def test_missing_is_0_only_if_moodle_has_no_work(samples, export, status, grade):
+    results = samples.results(samples.team("Jo", Member("Jo Bell"), status="missing", points=0))
+    content = export(results, samples.worksheet([PEOPLE[3] | {"status": status}]))[0]
+    assert samples.column(content, "Grade") == [grade]
