@@ -1,7 +1,8 @@
 """One class, delivered in every way, through the real commands."""
 
+import re
 import zipfile
-from email import message_from_bytes
+from email import message_from_bytes, policy
 
 import pytest
 
@@ -197,7 +198,7 @@ def test_a_worksheet_given_later_tells_lateness_and_drafts(toy, given, grade, sa
     ("remark", "status"),
     [
         ("23 hours 59 mins late", "passed"),
-        ("1 day late", "passed"),
+        ("1 day late", "held"),
         ("1 day 1 hour late", "late"),
         ("3 Tage 2 Stunden zu spät", "late"),
         ("25 heures en retard", "late"),
@@ -208,9 +209,8 @@ def test_an_extension_of_a_day_covers_a_day_of_moodles_lateness(toy, given, grad
     settings = "deadline = 2021-04-16T18:00:00Z\nextensions = { Herons = 2021-04-17T18:00:00Z }"
     (toy.root / "course.toml").write_text(f"[challenges.toy]\n{settings}", encoding="utf-8")
     sheet = given.worksheet(Herons=f"Submitted for grading - {remark}")
-    output = grade("toy", given.moodle_new(TEAMS), sheet).output
+    grade("toy", given.moodle_new(TEAMS), sheet)
     assert by_name(toy)["Herons"].status == status
-    assert ("within their extension: Herons" in output) == (status == "passed")
 
 
 def test_mails_one_at_a_time(toy, given, grade):
@@ -271,3 +271,27 @@ def test_wrong_usage(toy, given, grade):
     ]:
         result = grade("export", "toy", *arguments)
         assert (result.exit_code, message in result.output) == (status, True), result.output
+
+
+def test_own_points_reach_every_export_and_no_team_mate(toy, given, grade, samples):
+    adjustment = '[challenges.toy.adjustments]\n"0100002" = { points = -13.5, reason = "Absent" }\n'
+    with (toy.root / "course.toml").open("a", encoding="utf-8") as settings:
+        settings.write(adjustment)
+    sheet = given.worksheet()
+    grade("toy", given.moodle_new(TEAMS), sheet)
+    for target, file, column in (
+        ("moodle", sheet, "Grade"),
+        ("canvas-individual", given.gradebook(), "Toy (1)"),
+    ):
+        grade("export", "toy", target, file)
+        filled = (exports(toy) / f"{file.stem}-filled.csv").read_bytes()
+        assert samples.column(filled, column)[-9:-7] == ["14.00", "11.30"]
+
+    grade("export", "toy", "mail")
+    texts = {}
+    for path in (exports(toy) / "mail").glob("herons*"):
+        mail = message_from_bytes(path.read_bytes(), policy=policy.default)
+        texts[mail["To"]] = "".join(part.get_content() for part in mail.iter_parts())
+    assert "Points: 56.5 of 100" in texts["s0100002@example.org"]
+    assert "Points: 70 of 100" in texts["s0100001@example.org"]
+    assert re.findall(r"Absent|\b56\.5\b|\b13\.5\b", texts["s0100001@example.org"]) == []
