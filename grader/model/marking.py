@@ -1,10 +1,11 @@
 """Marks that the staff give by hand."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from ..util import storage
-from .results import Receipt
+from .results import FileReceipt, Receipt
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,43 @@ class Marking:
     comment: str = ""
     work: str = ""
     """The `work_checksum` of what the marker saw."""
+    out_of: dict[str, float] = field(default_factory=dict)
+    """Each item's most points when it was marked."""
+
+    def under(self, rubric: Mapping[str, float]) -> dict[str, float]:
+        """Return the marks that hold under today's rubric: 15 of 30 is no mark for an item that now has 20."""
+        return {
+            item: self.points[item]
+            for item, most in rubric.items()
+            if item in self.points and self.out_of.get(item, most) == most
+        }
+
+
+def work_files(attempts: tuple[Receipt, ...]) -> list[tuple[Receipt, FileReceipt]]:
+    """Return what markers read: the code that counts, and the documents of all attempts that count.
+
+    Of two files with one path, that which counts is taken, or else the later.
+    """
+    files = [
+        (attempt, file)
+        for attempt in attempts
+        for file in attempt.files
+        if file.role in (("method", "other", "code") if "code" in attempt.counts_for else ("method", "other"))
+        and attempt.counts_for
+    ]
+    files.sort(key=lambda each: each[1].role in each[0].counts_for)
+    return list({file.path: (attempt, file) for attempt, file in files}.values())
+
+
+def method_in_text(attempts: tuple[Receipt, ...]) -> Receipt | None:
+    """Return the attempt whose accompanying text, such as a mail's, is the team's method."""
+    counting = (attempt for attempt in attempts if "method" in attempt.counts_for)
+    return next((each for each in counting if all(file.role != "method" for file in each.files)), None)
 
 
 def work_checksum(attempts: tuple[Receipt, ...]) -> str:
-    """Return a checksum of what markers read: all files of the attempts that count, but for the data."""
-    unread = "predictions", "quiz", "team", "passed over"
-    files = {f.checksum for each in attempts if each.counts_for for f in each.files if f.role not in unread}
-    return storage.checksum(" ".join(sorted(files)).encode())[:16]
+    """Return a checksum of what markers read. New predictions or quiz answers do not change it."""
+    parts = {file.checksum for _, file in work_files(attempts)}
+    if attempt := method_in_text(attempts):
+        parts.add(attempt.id)
+    return storage.checksum(" ".join(sorted(parts)).encode())[:16]
