@@ -86,9 +86,11 @@ def test_a_stored_course_opens_whole(tmp_path, monkeypatch, grade):
 
 def test_a_stored_term_keeps_each_challenges_teams(term, grade):
     before, files = [grades(term, name) for name in ("one", "two")], stored(term.private)
-    book = (term.root / "reports/gradebook.csv").read_bytes()
+    book = (term.root / "reports/gradebook.csv").read_bytes().splitlines()
     assert grade("course").exit_code == 0
-    assert (term.root / "reports/gradebook.csv").read_bytes() == book
+    renewed = (term.root / "reports/gradebook.csv").read_bytes().splitlines()
+    # percent, grade and slip_days_left follow the columns that it had.
+    assert [line.rsplit(b",", 3)[0] for line in renewed] == book
     assert stored(term.private / "format-1") == files
     assert grade("one", "submissions").exit_code == 1
     assert "Stored 0 new attempts" in grade("one", "submissions", "--roster", "old").output
