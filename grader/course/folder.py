@@ -82,9 +82,8 @@ class Course:
             storage.write(ignore, IGNORED.encode() + ignored)
         (course.root / "challenges").mkdir(exist_ok=True)
         if not (course.root / SETTINGS).exists():
-            quoted = json.dumps(title or Settings().title, ensure_ascii=False)
             zone = get_localzone_name() or "UTC"
-            storage.write(course.root / SETTINGS, NEW_SETTINGS.format(title=quoted, zone=zone))
+            storage.write(course.root / SETTINGS, _new_settings(title or Settings().title, zone))
         if around := _courses_from(course.root.parent):
             storage.write(around[0]._mark_of(course), "")
         return course
@@ -124,6 +123,12 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         return read_settings(self.root / SETTINGS)
+
+    @property
+    def is_as_new(self) -> bool:
+        """Whether course.toml is still as `init` wrote it."""
+        written = _new_settings(self.title, self.zone.key).encode()
+        return (self.root / SETTINGS).read_bytes() == written
 
     @property
     def title(self) -> str:
@@ -198,6 +203,10 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def _new_settings(title: str, zone: str) -> str:
+    return NEW_SETTINGS.format(title=json.dumps(title, ensure_ascii=False), zone=zone)
 
 
 def _courses_from(folder: Path) -> list[Course]:
