@@ -13,6 +13,7 @@ COMMANDS = {
     "export": "Prepare the grades for Moodle, Canvas or mail.",
     "init": "Make this folder a course.",
     "list": "Show the challenges, their origin and their state.",
+    "marks": "Share out the work to be marked by hand, and take the sheets back.",
     "new": "Add a challenge, from your tables or as a Python plugin.",
     "publish": "Show teams their reports and the final board on the server.",
     "quiz": "For teams: write your quiz sheet, or practise.",

@@ -23,7 +23,7 @@ class Marking:
     """Each item's most points when it was marked."""
 
     def under(self, rubric: Mapping[str, float]) -> dict[str, float]:
-        """Return the marks that hold under today's rubric: 15 of 30 is no mark for an item that now has 20."""
+        """Return the marks that hold today: 15 out of 30 is no mark for an item that now has 20 points."""
         return {
             item: self.points[item]
             for item, most in rubric.items()

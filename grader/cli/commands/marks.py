@@ -1,0 +1,94 @@
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from ...course.folder import Course
+from ...grading.freshness import Graded
+from ...grading.marks.importing import Change, take_sheets, undo_import
+from ...grading.marks.records import COMMENT, rubric_of
+from ...grading.marks.sharing import share_out
+from ...grading.run import grade
+from ...teams.register import current_register
+from ...util.problems import count
+from ...util.text import quote
+from ..common import pass_course, progress, say, show_problems, show_table, shown
+from ..summary import show_grading
+
+
+@click.command("marks")
+@click.argument("name", metavar="CHALLENGE")
+@click.argument("sheets", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--marker", "markers", metavar="NAME", multiple=True, help="Who marks. Repeat it for each.")
+@click.option("--anonymous/--named", default=None, help="Leave the teams' names out, or put them in again.")
+@click.option("--replace", is_flag=True, help="With SHEETS: their marks replace others that differ.")
+@click.option("--undo", is_flag=True, help="Take back the marks that were given last.")
+@pass_course
+def command(
+    course: Course,
+    name: str,
+    sheets: tuple[Path, ...],
+    markers: tuple[str, ...],
+    anonymous: bool | None,
+    replace: bool,
+    undo: bool,
+) -> None:
+    """Share out the work to be marked by hand, or take the filled sheets.
+
+    Without SHEETS, each marker gets a folder in marking/CHALLENGE/, with a sheet and the teams' reports
+    and code. --marker and --anonymous are remembered. Run it again for teams that came later.
+
+    SHEETS are .xlsx or CSV files with a column `team`, a column per item of the rubric, and `comment`.
+    """
+    if (sheets or undo) and (markers or anonymous is not None):
+        raise click.UsageError("--marker and --anonymous are for sharing out: give no sheet and no --undo.")
+    if (sheets and undo) or (replace and not sheets):
+        raise click.UsageError("--replace goes with sheets, and --undo goes without.")
+    with course.lock():
+        if undo:
+            _show_changes(changes := undo_import(course, name))
+            say(f"Took back {_tally(changes)}. Giving the sheets again brings them back.")
+        elif sheets:
+            changes, problems = take_sheets(course, name, sheets, overrule=replace)
+            show_problems(problems)
+            _show_changes([change for change in changes if change.before is not None])
+            taken = f"Took {_tally(changes)}. `grade marks {name} --undo` takes that back."
+            say(taken if changes else "The sheets change no mark.")
+        else:
+            _share_out(course, name, markers, anonymous)
+            return
+        show_grading(course, grade(course, name, progress=progress))
+
+
+def _share_out(course: Course, name: str, markers: Sequence[str], anonymous: bool | None) -> None:
+    rubric_of(course, name)
+    with current_register(course) as register:
+        is_current = name in course.graded() and not Graded.of(register, name).change()
+    if not is_current:
+        show_grading(course, grade(course, name, progress=progress))
+        say()
+    sharing = share_out(course, name, markers, anonymous)
+    if sharing.written:
+        rows = [[p.marker, str(len(p.rows)), shown(sharing.folder / p.folder)] for p in sharing.written]
+        show_table(["Marker", "Teams", "Folder"], rows, right=["Teams"])
+    show_problems(sharing.problems)
+    if not sharing.waiting:
+        say("No team is waiting to be marked.")
+        return
+    if not sharing.written:
+        say(f"Nothing new. Still to mark, in {shown(sharing.folder)}: {count(sharing.waiting, 'team')}.")
+    say(f"Once the sheets are filled: `grade marks {name} {shown(sharing.folder / '*' / '*.xlsx')}`.")
+
+
+def _tally(changes: Sequence[Change]) -> str:
+    comments = sum(change.item == COMMENT for change in changes)
+    teams = count(len({change.team for change in changes}), "team")
+    return f"{count(len(changes) - comments, 'mark')} and {count(comments, 'comment')} for {teams}"
+
+
+def _show_changes(changes: Sequence[Change]) -> None:
+    def written(value: float | str | None) -> str:
+        return "none" if value is None else quote(value) if isinstance(value, str) else f"{value:g}"
+
+    for change in changes:
+        say(f"{change.team}, {change.item}: {written(change.before)} -> {written(change.after)}")

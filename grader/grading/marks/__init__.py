@@ -1,0 +1,1 @@
+"""Marks by hand: sharing out the work, and taking the sheets back."""
