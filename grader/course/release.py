@@ -3,7 +3,9 @@
 import io
 import json
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -15,6 +17,7 @@ from ..model.challenge import Bound, Challenge
 from ..model.handout import MANIFEST, QUIZ, Handout
 from ..model.schema import Schema
 from ..registry import Registry
+from ..scoring.pass_mark import Figures, pass_mark
 from ..scoring.scorer import Scorer
 from ..util import storage
 from ..util.problems import GraderError, did_you_mean
@@ -30,17 +33,21 @@ class Record:
     draw: int
     """Counts how often new data was drawn for this challenge."""
     margin: float
+    """From the baseline to the pass mark. It is negative where course.toml set an easier one."""
     needs_plugin: bool
     """The challenge brings diagnostics or pictures, which grading asks its plugin for."""
     bound: Bound | None
     files: dict[str, str]
     """The checksum of every other file in the folder."""
+    data: str | None = None
+    """The folder that `--data` named."""
 
 
 @dataclass(frozen=True)
 class Release:
     folder: Path
     record: Record
+    _figures: dict[str, Figures] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def open(cls, course: Course, name: str) -> Self:
@@ -57,6 +64,11 @@ class Release:
         folder = home / (home / "current").read_text(encoding="ascii").strip()
         return cls(folder, storage.from_json(Record, folder / RECORD))
 
+    def others(self) -> list[Self]:
+        """Return the challenge's other stored releases, such as those that this one has replaced."""
+        paths = sorted(path for path in self.folder.parent.glob(f"*/{RECORD}") if path.parent != self.folder)
+        return [type(self)(path.parent, storage.from_json(Record, path)) for path in paths]
+
     def read(self, name: str) -> bytes:
         path = self.folder / name
         if not path.is_file() or storage.checksum(content := path.read_bytes()) != self.record.files[name]:
@@ -71,7 +83,28 @@ class Release:
         for name in f"handout/{MANIFEST}", f"handout/{QUIZ}":
             if name in self.record.files:
                 self.read(name)
-        return Handout.open(self.folder / "handout")
+        earlier = tuple(folder / "handout" for folder in self._other_folders)
+        return replace(
+            Handout.open(self.folder / "handout"), baseline=self.baseline_predictions, earlier=earlier
+        )
+
+    @property
+    def others(self) -> list[Self]:
+        """The challenge's other releases."""
+        return [type(self)(each, storage.from_json(Record, each / RECORD)) for each in self._other_folders]
+
+    @property
+    def _other_folders(self) -> list[Path]:
+        return sorted({path.parent for path in self.folder.parent.glob(f"[!.]*/{RECORD}")} - {self.folder})
+
+    @cached_property
+    def deadline(self) -> datetime | None:
+        """The deadline that the handout gives. An older release has it only in its README."""
+        if self.handout.manifest.deadline:
+            return self.handout.manifest.deadline
+        stated = rb"<li>The deadline is <strong>([-\d: ]+) UTC([-+:\d]*)</strong>"
+        found = re.search(stated, self.read("handout/README.html"))
+        return found and datetime.fromisoformat((found[1] + (found[2] or b"Z")).decode())
 
     @property
     def id(self) -> str:
@@ -97,6 +130,12 @@ class Release:
     @cached_property
     def baseline_predictions(self) -> np.ndarray:
         return self._array("baseline")
+
+    @cached_property
+    def named_predictions(self) -> dict[str, np.ndarray]:
+        """The predictions of the named baselines."""
+        names = self.handout.manifest.baselines
+        return dict(zip(names, self._array("baselines"), strict=True)) if names else {}
 
     @cached_property
     def ideal(self) -> np.ndarray | None:
@@ -151,6 +190,21 @@ class Release:
                 f"Restore the plugin, or run `grade release {self.name} --replace`."
             )
         return scorer
+
+    def public_scorer(self, registry: Registry) -> Scorer | None:
+        """Return the scorer of the live board's rows; None without one."""
+        return None if self.public_rows is None else replace(self.scorer(registry), rows=self.public_rows)
+
+    def public_figures(self, registry: Registry) -> Figures | None:
+        """Return the baselines' plain scores and the pass mark on the live board's rows; None without one."""
+        manifest = self.handout.manifest
+        if manifest.public_baseline is not None and manifest.public_pass_mark is not None:
+            return Figures(manifest.public_baseline, manifest.public_pass_mark, manifest.public_baselines)
+        if not self._figures and (scorer := self.public_scorer(registry)):
+            # An older release has only the predictions, and no named baselines.
+            score = scorer.score(self.baseline_predictions)
+            self._figures["public"] = Figures(score, pass_mark(score, self.record.margin, scorer.metric), {})
+        return self._figures.get("public")
 
     def _array(self, name: str) -> Any:
         return self._load(f"{name}.npy") if f"{name}.npy" in self.record.files else None
