@@ -27,10 +27,12 @@ class Grade:
     """A team's status, "open" before the last deadline, or "absent" for a student in no team."""
     points: float | None = None
     team: str | None = None
-    slip_days: int = 0
+    slip_days: int | None = 0
+    """Those that it took. None while that is not settled."""
 
     @property
-    def is_unmarked(self) -> bool:
+    def is_pending(self) -> bool:
+        """Whether the status is known and the points are not, as before the report is marked."""
         return self.points is None and self.status not in (*UNDECIDED, "absent")
 
 
@@ -122,7 +124,10 @@ def _grade(results: Results, team: TeamResult, student: int) -> Grade:
     # By number, since the student's name may have been corrected after grading.
     share = next((share for share in team.shares if share.student == student), None)
     points = team.points_of(share.member) if share else team.points
-    return Grade(status, None if status in UNDECIDED else points, team.team, share.slip_days if share else 0)
+    points = None if status in UNDECIDED else points
+    may_be_late = team.status in UNDECIDED or any(attempt.days_late for attempt in team.attempts)
+    slip_days = None if points is None and may_be_late else share.slip_days if share else 0
+    return Grade(status, points, team.team, slip_days)
 
 
 def _nameless(results: Results) -> list[TeamResult]:
@@ -145,9 +150,8 @@ def _term(
 
 
 def _slip_days_left(grades: Sequence[Grade], settings: Settings) -> int | None:
-    if not settings.slip_days or any(grade.status in ("held", "error") for grade in grades):
-        return None
-    return settings.slip_days - sum(grade.slip_days for grade in grades)
+    used = [grade.slip_days for grade in grades]
+    return settings.slip_days - sum(filter(None, used)) if settings.slip_days and None not in used else None
 
 
 def _remarks(book: Gradebook, strangers: Sequence[str], has_roster: bool) -> tuple[Problem, ...]:
@@ -172,9 +176,9 @@ def _remarks(book: Gradebook, strangers: Sequence[str], has_roster: bool) -> tup
             "`grade show` explains a team.",
         ),
         (
-            "Not marked yet, and so without points",
-            (team for _, team, grade in cells if grade.is_unmarked),
-            "`grade marks` takes the sheets.",
+            "Still waiting for some of their points",
+            (team for _, team, grade in cells if grade.is_pending),
+            "`grade show` tells what a team waits for.",
         ),
         (
             "Names in several rows",

@@ -167,7 +167,7 @@ def test_slip_days_are_counted_down(term, toy_aside):
 def test_a_simple_courses_page_mentions_nothing_that_it_does_not_use(term, toy):
     term(a=[(0, MARA)])
     text = re.sub(r"(?s)<(style|script)>.*?</\1>", "", page(toy))
-    assert re.findall(r"(?i)weight|drop|slip|unmarked|>Grade<|letter", text) == []
+    assert re.findall(r"(?i)weight|drop|slip|pending|>Grade<|letter", text) == []
 
 
 def test_the_workbook_keeps_ids_and_names_as_text(term, toy, toy_aside):
