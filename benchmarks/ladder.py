@@ -1,9 +1,9 @@
 """How far random uploads overfit a live board, plain and through the Ladder, and what an upload costs.
 
-A team uploads random predictions for 3000 public binary labels. From a plain board it learns which were better
-than the median, inverts the others, and takes the majority. From the Ladder it learns only which uploads moved
-its score, and takes the majority of those. The figures are the majority's scores on the public rows; on all
-other rows it scores 0.5. For ROC AUC, the share of votes stands in for the majority.
+A team uploads random predictions for 3000 public binary labels. From a plain board it learns which were
+better than the median, inverts the others, and takes the majority. From the Ladder it learns only which
+uploads moved its score, and takes the majority of those. The figures are the majority's scores on the public
+rows; on other rows it scores about 0.5. For ROC AUC, the share of votes stands in for the majority.
 """
 
 import argparse

@@ -24,12 +24,13 @@ class Examples:
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         parts = [(dataset.X_train, dataset.y_train), (dataset.X_test, dataset.y_test)]
-        tables = [
-            as_table(X).rename(columns=str).assign(**{dataset.target: _first_output(y)})
-            for X, y in parts
-            if X is not None
-        ]
-        table = pd.concat(tables, ignore_index=True)
+        parts = [(as_table(X).rename(columns=str), y) for X, y in parts if X is not None]
+        # A test file can have a placeholder in the target's column.
+        inputs = pd.concat(
+            [X.drop(columns=dataset.target, errors="ignore") for X, _ in parts], ignore_index=True
+        )
+        labels = pd.concat([_first_output(y, len(X)) for X, y in parts], ignore_index=True)
+        table = pd.concat([inputs, labels.rename(dataset.target)], axis=1)
         return cls(table, dataset.target, np.arange(len(table)) >= len(table) - len(dataset.X_test))
 
     @classmethod
@@ -40,18 +41,15 @@ class Examples:
         if layout.labels and X_train is not None:
             y_train = _read(release, layout.labels, header=None, skip_blank_lines=False)
         elif X_train is not None:
-            outputs = (
-                [schema.target]
-                if schema.target in X_train
-                else X_train.columns.difference(schema.test_columns, sort=False)
-            )
+            numbered = [name for name in X_train if name not in schema.test_columns]
+            outputs = [schema.target] if schema.target in X_train else numbered
             X_train, y_train = X_train.drop(columns=outputs), X_train[outputs]
         y_test = np.array(schema.classes)[release.truth] if schema.classes else release.truth
         return cls.of(Dataset(X_train, y_train, _read(release, layout.test), y_test, schema.target))
 
 
-def _first_output(labels: Any) -> Any:
-    return None if labels is None else np.asarray(labels).reshape(len(labels), -1)[:, 0]
+def _first_output(labels: Any, rows: int) -> pd.Series:
+    return pd.Series(np.full(rows, np.nan) if labels is None else np.asarray(labels).reshape(rows, -1)[:, 0])
 
 
 def _read(release: Release, name: str, **options: Any) -> Any:

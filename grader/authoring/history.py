@@ -11,6 +11,7 @@ from ..course.release import Release
 from ..util.problems import Problem, count
 from .examples import Examples
 from .row_matching import Match, match_rows
+from .shared_columns import may_share_inputs
 
 OPTION = "--reuse-labels"
 
@@ -47,7 +48,7 @@ class History:
         return Release.open(self.course, self.name) if self.name in self.course.released() else None
 
     @cached_property
-    def releases(self) -> list[tuple[Release, bool, Examples]]:
+    def releases(self) -> list[tuple[Release, bool]]:
         """Each with whether it is in force. Of a challenge's releases with the same data, one is enough."""
         distinct = {}
         for name in self.course.released():
@@ -55,14 +56,16 @@ class History:
             for release in *current.others(), current:
                 files = [f"handout/{file}" for file in release.handout.manifest.layout.files] + ["truth.npy"]
                 distinct[name, *map(release.record.files.get, files)] = release, release is current
-        return [(release, in_force, Examples.of_release(release)) for release, in_force in distinct.values()]
+        return list(distinct.values())
 
     def of(self, examples: Examples, *, by_side: bool) -> Past:
         none = np.zeros(len(examples.table), bool)
         test_row, tested, guarded = np.full(len(none), -1), none, {}
         shown: dict[str, np.ndarray] = {}
-        for release, in_force, old in self.releases:
-            match = match_rows(examples, old, by_side=by_side)
+        for release, in_force in self.releases:
+            if not may_share_inputs(examples, release.schema.test_columns):
+                continue
+            match = match_rows(examples, Examples.of_release(release), by_side=by_side)
             shown[release.name] = shown.get(release.name, none) | match.shown
             if release.name == self.name:
                 tested = tested | match.hidden

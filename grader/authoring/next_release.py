@@ -23,8 +23,20 @@ class NextRelease:
     seeds: Seeds
     draw: int
     data: Path | None
-    problems: list[Problem]
-    """Of its rows, beside what earlier handouts have shown."""
+    history: History
+    redraw: bool
+    reuse_labels: bool
+    of_split: list[Problem]
+
+    def check_rows(self) -> list[Problem]:
+        """Compare the rows with those of all earlier releases. A redraw that changes none is refused."""
+        if not self.history.releases:
+            return []
+        examples = Examples.of(self.draft.dataset)
+        past = self.history.of(examples, by_side=True)
+        if self.redraw and past.kept[examples.hidden].all():
+            raise _nothing_to_draw(self.draft.challenge)
+        return [*self.of_split, *leaks(past, examples, _counted_rows(self.draft), accepted=self.reuse_labels)]
 
 
 def next_release(
@@ -62,13 +74,7 @@ def next_release(
         live=live or bool(old and old.handout.manifest.live),
         templates=course.root / "templates",
     )
-    if history.releases:
-        examples = Examples.of(draft.dataset)
-        past = history.of(examples, by_side=True)
-        if redraw and past.kept[examples.hidden].all():
-            raise _nothing_to_draw(challenge)
-        problems += leaks(past, examples, _counted_rows(draft), accepted=reuse_labels)
-    return NextRelease(draft, seeds, draw, data, problems)
+    return NextRelease(draft, seeds, draw, data, history, redraw, reuse_labels, problems)
 
 
 def _counted_rows(draft: Draft) -> np.ndarray:

@@ -69,17 +69,17 @@ def release_challenge(
         coming = next_release(
             course, name, registry, redraw=redraw, reuse_labels=reuse_labels, data=data, live=live
         )
-        problems = [*coming.problems, *check_draft(coming.draft, coming.seeds, registry, data)]
+        problems = [*coming.check_rows(), *check_draft(coming.draft, coming.seeds, registry, data)]
         if faults := errors(problems):
             raise GraderError("\n".join([f"{name} was not released:", *(f"- {fault}" for fault in faults)]))
         record, files = _contents(coming, registry)
         changed = changes(old, record, coming.draft.manifest, files) if old else []
         release = old if old and not changed else _freeze(course, name, record, files)
         warm_up(course, release.record.bound)
-        _put_in_force(course, release)
-        problems += _record_teams(course, name)
         if old and changed:
             problems += [Problem("note", f"Changed: {', '.join(changed)}."), *_retire(course, old, release)]
+        _put_in_force(course, release)
+        problems += _record_teams(course, name)
     return Released(release, new=release is not old, problems=tuple(problems))
 
 
@@ -109,9 +109,10 @@ def _retire(course: Course, old: Release, new: Release) -> Iterator[Problem]:
     if old.test_checksum != new.test_checksum:
         message = "The test data has changed. Hand-ins that are already stored will be held."
         yield Problem("warning", message, "Give the teams the new handout.")
-    if old.id == new.id or name not in course.graded():
+    if old.id == new.id:
         return
-    yield Problem("warning", "The results and their pages are out of date.", f"Run `grade {name}`.")
+    if name in course.graded():
+        yield Problem("warning", "The results and their pages are out of date.", f"Run `grade {name}`.")
     with open_register(course) as register, register.database.transaction():
         # The publication itself stays: teams have seen the solutions, so uploads stay closed.
         for key in register.database.all(PublishedPage, name):

@@ -1,7 +1,7 @@
 """Recognising the rows of an earlier release by their cells, also after the table was edited."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from .examples import Examples
 from .shared_columns import Shared, common_counts, shared_columns
 
 SHUFFLES = 8
+View = list[Shared]
+"""Some of the shared columns, by which rows are compared."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +38,15 @@ def match_rows(new: Examples, old: Examples, *, by_side: bool) -> Match:
     first sought on the side that they have in `new`; otherwise the old test rows are given out first.
     """
     columns, found = shared_columns(new, old), np.full(len(new.table), -1)
-    views = list(_views(columns))
-    if any(map(_is_beyond_chance, views)):
-        views += [[column] for column in columns if column.overlap >= 0.5 and column.names_rows]
-        found = _locate(views, new.hidden, old.hidden, by_side)
+    exact, loose = _exact_views(columns), list(_loose_views(columns))
+    # Labels that are all different name their rows, whatever has become of the inputs.
+    same_labels = any(
+        c.is_new_target and c.is_old_target and c.names_rows and c.overlap > 0.9 for c in columns
+    )
+    if same_labels or any(map(_is_beyond_chance, loose)):
+        loose += [[column] for column in columns if column.overlap >= 0.5 and column.names_rows]
+        loose.sort(key=lambda view: not any(column.names_rows for column in view))
+        found = _locate(exact, loose, new.hidden, old.hidden, by_side)
     known = found >= 0
     same = [c for c in columns if known.any() and np.mean(c.new[known] == c.old[found[known]]) > 0.9]
     was_input = any(column.is_new_target and not column.is_old_target for column in same)
@@ -51,10 +58,17 @@ def match_rows(new: Examples, old: Examples, *, by_side: bool) -> Match:
     )
 
 
-def _views(columns: list[Shared]) -> Iterator[list[Shared]]:
-    """Yield the sets of columns on which a row may be unchanged, from the strictest on.
+def _exact_views(columns: list[Shared]) -> list[View]:
+    """Return the views in which equal rows are the same: all columns, and all but renumbered ids."""
+    ids = [c for c in columns if c.names_rows and c.overlap > 0.9 and not c.is_new_target]
+    views = [columns, *([other for other in columns if other is not column] for column in ids)]
+    return [view for view in views if not all(column.is_new_target for column in view)]
 
-    One cell may be corrected, and whole columns may be rewritten, as in another unit.
+
+def _loose_views(columns: list[Shared]) -> Iterator[View]:
+    """Yield the views in which a row may be unchanged, from the strictest on.
+
+    One cell may be corrected, and whole columns may be rewritten.
     """
     stable = [column for column in columns if column.overlap >= 0.5]
     for view in (columns, stable) if len(stable) < len(columns) else (columns,):
@@ -62,18 +76,18 @@ def _views(columns: list[Shared]) -> Iterator[list[Shared]]:
         yield from (choice for choice in choices if not all(column.is_new_target for column in choice))
 
 
-def _is_beyond_chance(view: list[Shared]) -> bool:
+def _is_beyond_chance(view: View) -> bool:
     """Whether the tables have far more rows in common than two samples of such data would."""
     new, old = _keys(view)
     agreeing = _agreeing(new, old)
     return agreeing > 2 and all(agreeing > n + 4 * math.sqrt(n) for n in _by_chance(view, new, old))
 
 
-def _by_chance(view: list[Shared], new: np.ndarray, old: np.ndarray) -> Iterator[float]:
+def _by_chance(view: View, new: np.ndarray, old: np.ndarray) -> Iterator[float]:
     """Yield estimates of how many distinct rows agree by chance."""
     # Tables that repeat rows of their own also share some, though under 30% occur equally often in both.
     sizes = [np.unique(keys, return_counts=True)[1] for keys in (new, old)]
-    yield min(sum(np.sum(each > 1) for each in sizes), 0.3 * max(map(len, sizes)))
+    yield min(sum(int(np.sum(each > 1)) for each in sizes), 0.3 * max(map(len, sizes)))
     # Rows that meet because columns have few values also meet when those are shuffled. Two tables can count
     # their rows alike, so of a table with ids, only these are shuffled.
     rng, moved = np.random.default_rng(0), [column for column in view if column.names_rows][:1] or view
@@ -86,11 +100,13 @@ def _agreeing(new: np.ndarray, old: np.ndarray) -> int:
     return int(np.equal(*common_counts(new, old)).sum())
 
 
-def _keys(view: Sequence[Shared]) -> tuple[np.ndarray, np.ndarray]:
+def _keys(view: View) -> tuple[np.ndarray, np.ndarray]:
     return np.sum([column.new for column in view], axis=0), np.sum([column.old for column in view], axis=0)
 
 
-def _locate(views: list[list[Shared]], sides: np.ndarray, hidden: np.ndarray, by_side: bool) -> np.ndarray:
+def _locate(
+    exact: list[View], loose: list[View], sides: np.ndarray, hidden: np.ndarray, by_side: bool
+) -> np.ndarray:
     """Return each new row's place in the old table, or -1. Each view gets the rows that are left over."""
     found, free = np.full(len(sides), -1), np.ones(len(hidden), bool)
 
@@ -103,13 +119,13 @@ def _locate(views: list[list[Shared]], sides: np.ndarray, hidden: np.ndarray, by
         found[ours[places >= 0]] = taken = theirs[places[places >= 0]]
         free[taken] = False
 
-    for view in views:
+    for number, view in enumerate([*exact, *loose]):
         if found.min() >= 0 or not free.any():
             break
         new, old = _keys(view)
         if by_side:
             pair(new + sides, old + hidden)
-        if view is not views[0]:
+        if number >= len(exact):
             # The rows differ elsewhere, so whichever could be a training row is taken to be one.
             shown = np.flatnonzero(free & ~hidden)
             keys, first = np.unique(old[shown], return_index=True)

@@ -1,6 +1,7 @@
 """The columns that two tables share, with their cells as hashes that survive saving a table anew."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import product
 
@@ -23,6 +24,7 @@ class Shared:
 
     new: np.ndarray
     old: np.ndarray
+    _: KW_ONLY
     is_new_target: bool = False
     is_old_target: bool = False
 
@@ -41,10 +43,16 @@ def shared_columns(new: Examples, old: Examples) -> list[Shared]:
     """Pair the columns by name, and the others by their values. The targets come first."""
     targets: list[Shared] = []
     inputs: list[Shared] = []
-    for number, (theirs, ours) in enumerate(_pairs(new.table, old.table).items()):
-        salt = np.uint64(2 * number + 1)
-        hashes = (pd.util.hash_array(h + salt) for h in _hashes(new.table[ours], old.table[theirs]))
-        column = Shared(next(hashes), next(hashes), ours == new.target, theirs == old.target)
+    pairs = _pairs(new.table, old.table)
+    for number, (theirs, ours) in enumerate(pairs.items()):
+        cells = new.table[ours], old.table[theirs]
+        hashes = _hashes(*cells)
+        if len(pairs) <= MAX_COLUMNS and Shared(*hashes).overlap < 0.5:
+            rescaled = _hashes(*map(_from_zero_to_one, cells))
+            hashes = rescaled if Shared(*rescaled).overlap > 0.9 else hashes
+        # Each column hashes in its own way, or two cells could change places unnoticed.
+        here, there = (pd.util.hash_array(each + np.uint64(number)) for each in hashes)
+        column = Shared(here, there, is_new_target=ours == new.target, is_old_target=theirs == old.target)
         if column.is_new_target or column.is_old_target:
             targets.append(column)
         elif len(inputs) < MAX_COLUMNS:
@@ -53,6 +61,12 @@ def shared_columns(new: Examples, old: Examples) -> list[Shared]:
             inputs[number % MAX_COLUMNS].new += column.new
             inputs[number % MAX_COLUMNS].old += column.old
     return targets + inputs
+
+
+def may_share_inputs(new: Examples, names: Sequence[str]) -> bool:
+    """Tell from the names of an old table's columns whether it is worth reading."""
+    is_named = not set(map(fold, names)).isdisjoint(map(fold, new.table.columns.drop(new.target)))
+    return is_named or len(names) * (new.table.shape[1] - 1) <= MAX_RENAMINGS
 
 
 def common_counts(new: np.ndarray, old: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -96,6 +110,13 @@ def _hashes(*columns: pd.Series) -> list[np.ndarray]:
             hashes[words] = pd.util.hash_array(text.to_numpy(object))
         found.append(hashes)
     return found
+
+
+def _from_zero_to_one(column: pd.Series) -> pd.Series:
+    """Return numbers in a form that is the same in any unit, and after standardising. Text stays as it is."""
+    values = pd.Series(_numbers(column)).replace([np.inf, -np.inf], np.nan)
+    span = values.max() - values.min()
+    return ((values - values.min()) / span).round(5) if span > 0 else column
 
 
 def _numbers(column: pd.Series) -> np.ndarray:

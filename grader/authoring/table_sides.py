@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..course.data_files import test_file
 from ..model.dataset import Dataset
+from ..model.schema import Layout
 from ..util.problems import Problem
 from ..util.seeds import Seeds
+from ..util.storage import checksum
 from .draft import PUBLIC_SHARE
 from .examples import Examples
 from .history import History
@@ -24,8 +27,11 @@ def split_again(
     A `redraw` keeps no test row of the challenge's own. With `reuse`, shown rows fill up the test share.
     """
     train, test = data.split(seeds)
+    plain, old = data.dataset_of(train, test), history.in_force
+    if old and not redraw and checksum(test_file(plain.X_test, plain, Layout())) == old.test_checksum:
+        return None  # No row has moved, so even among identical rows each corrected label is its own row's.
     rows, wanted = np.concatenate([train, test]), len(test)
-    examples, unit = Examples.of(data.dataset_of(train, test)), data.units[rows]
+    examples, unit = Examples.of(plain), data.units[rows]
     past = history.of(examples, by_side=False)
     if unit.max() + 1 < len(rows) and past.kept.any():
         # Identical rows in several groups or times: the rest of each tells which of them was tested on.
@@ -70,9 +76,9 @@ def split_again(
     places = np.where(kept, past.test_row, len(rows))
     tested = tested[np.argsort(places[tested], kind="stable")]
     dataset = data.dataset_of(rows[~hidden], rows[tested])
-    if history.in_force and history.in_force.public_rows is not None and dataset.usage is None:
+    if old and old.public_rows is not None and dataset.usage is None:
         # What the live board has told of a row must not come to decide a grade.
         public, stays = seeds.rng("new public rows").random(len(tested)) < PUBLIC_SHARE, kept[tested]
-        public[stays] = history.in_force.public_rows[places[tested][stays]]
+        public[stays] = old.public_rows[places[tested][stays]]
         dataset = replace(dataset, usage=np.where(public, "public", "private"))
     return dataset, problems

@@ -25,7 +25,7 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
     draft, found = coming.draft, []
     context = CheckContext(draft, coming.seeds, data, course.root)
     if course.released():
-        found += _show("no label both shown and hidden", coming.problems)
+        found += _show("no label both shown and hidden", coming.check_rows())
     for title, check in (ALL_CHECKS if notebook else CHECKS).items():
         found += _show(title, list(check(context)))
     score = f"{draft.challenge.metric.name} {draft.baseline:.6g}"

@@ -12,6 +12,7 @@ from grader import Course, Dataset, GraderError, release_challenge
 from grader.authoring.examples import Examples
 from grader.authoring.row_matching import match_rows
 from grader.course.release import Release
+from grader.registry import Registry
 
 
 def table(rows=400, seed=0):
@@ -203,6 +204,8 @@ REWRITTEN = {
     "single precision": lambda rows: rows.astype("float32"),
     "text": lambda rows: rows.astype(str),
     "other units": lambda rows: rows.assign(a=rows.a * 2.54, y=rows.y * 1000),
+    "standardised, with classes": lambda rows: ((rows - rows.mean()) / rows.std()).assign(y=rows.y > 0),
+    "only the labels left": lambda rows: np.exp(rows / 10).assign(y=rows.y),
     "renamed": lambda rows: rows.set_axis(["p", "q", "r", "s", "y"], axis=1),
     "other columns": lambda rows: rows.drop(columns="b").assign(c=1),
 }
@@ -231,3 +234,20 @@ def test_identical_rows_keep_their_number_on_each_side():
     new = examples(rows.sample(frac=1, random_state=0))
     hidden = new.table[match_rows(new, examples(rows), by_side=False).hidden]
     assert sorted(hidden.to_numpy().tolist()) == sorted(rows[300:].to_numpy().tolist())
+
+
+def test_renumbered_ids_do_not_mislead():
+    rows = table().drop(columns=["b", "day", "ward"]).round(1)
+    new = examples(rows[3:].assign(id=range(397)))
+    hidden = new.table[match_rows(new, examples(rows.assign(id=range(400))), by_side=False).hidden]
+    assert sorted(hidden[["a", "y"]].to_numpy().tolist()) == sorted(rows[300:].to_numpy().tolist())
+
+
+def test_a_label_among_identical_rows_is_corrected_in_its_own_row(course):
+    define(keys='data = "../all.csv"\ndrop = ["b", "day", "ward"]')
+    rows = table().round()
+    before = release(course, rows).release
+    data = Registry(course.root).challenge("one").load.data()
+    row = data.split(course.seeds.child("one").child("draw 0"))[1][0]
+    after = release(course, edited(rows, row, y=50)).release
+    assert after.truth.tolist() == [50, *before.truth[1:]]
