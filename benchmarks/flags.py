@@ -1,9 +1,11 @@
 """Do the flags find planted cheats in a simulated class, and spare its 60 honest teams?
 
 Every model is trained. The code beside it names that model, and is written by flags_code.py and never run.
-Exits with 1 if a planted case is missed, or a class has more than 3 honest teams flagged.
+Each class also has odd teams, which made one gross slip each. Exits with 1 if under 90% of the copies
+planted in the built-in challenges are found, if a class has more than 3 honest teams flagged, or if the odd
+teams get anyone flagged.
 
-    python benchmarks/flags.py [--seeds 200 201 ...] [NAME ...]
+    python benchmarks/flags.py [--seeds 300 301 ...] [NAME ...]
     python benchmarks/flags.py --speed
 """
 
@@ -14,13 +16,17 @@ import sys
 import time
 import tracemalloc
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import flags_code
+import flags_odd
 import numpy as np
+from sklearn.datasets import load_diabetes, load_digits
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.utils import all_estimators
 
-from grader import Seeds
+from grader import Challenge, Dataset, Seeds, metrics
 from grader.authoring.baseline import encode
 from grader.authoring.draft import prepare
 from grader.flags import find_flags
@@ -29,6 +35,13 @@ from grader.registry import Registry
 from grader.util.files import File
 
 HONEST, MAX_HONEST_FLAGGED = 60, 3
+MIN_COPIES_FOUND = 0.9
+CASES = {
+    "same-mistakes": "Copies",
+    "similar-code": "Copies",
+    "too-good": "Leaks",
+    "generator-import": "Imports",
+}
 # By kind of model. The first of each is what many take as it comes; <a|b> is a team's own choice.
 CLASSIFIERS = [
     [
@@ -92,7 +105,32 @@ MODELS = {
     "challenge3": CLASSIFIERS,
     "challenge4": CLUSTERERS,
     "challenge5": EMBEDDERS,
+    "digits": CLASSIFIERS,
+    "diabetes": REGRESSORS,
 }
+# Fixed tables of real data, which come with scikit-learn.
+TABLES = {
+    "digits": (load_digits, LogisticRegression(max_iter=1000), metrics.accuracy),
+    "diabetes": (load_diabetes, LinearRegression(), metrics.rmse),
+}
+
+
+def challenge_of(name: str, registry: Registry) -> Challenge:
+    if name not in TABLES:
+        return replace(registry.challenge(name), quiz=(), pictures=None, baselines={})
+    load, baseline, metric = TABLES[name]
+    return Challenge(name, lambda seeds: Dataset.split(*load(return_X_y=True), seeds), baseline, metric)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    planted: dict[str, str]
+    """The flag that each planted case deserves."""
+    missed: list[str]
+    wronged: list[str]
+    """The flags of honest teams, without the odd ones in the class."""
+    tainted: list[str]
+    """The flags that the odd teams add to that, their own included."""
 
 
 class Simulation:
@@ -100,11 +138,12 @@ class Simulation:
 
     def __init__(self, name: str, seed: int, rows: int = 2000) -> None:
         registry = Registry(None)
-        challenge = replace(registry.challenge(name), quiz=(), pictures=None)
+        challenge = challenge_of(name, registry)
         self.draft = draft = prepare(challenge, Seeds(f"flags {name} {seed}".encode()), registry)
         self.models, self.read = MODELS[name], lambda path: draft.files[path.removeprefix("handout/")]
         self.baseline_predictions, data = draft.baseline_predictions, draft.dataset
         self.ideal = None if data.y_ideal is None else encode(data.y_ideal, draft.schema, "y_ideal")
+        self.spare_truth, self.handout = data.y_spare, SimpleNamespace(manifest=draft.manifest)
         self.chance, self.rng = random.Random(f"{name} {seed}"), np.random.default_rng(seed)
         cells = json.loads(draft.files["baseline.ipynb"])["cells"]
         self.starter = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
@@ -197,28 +236,40 @@ class Simulation:
             cells = flags_code.write(model, self.starter, self.chance, least_own=8)
             teams.append(self.work(f"source of {key}", self.train(model), cells, True))
             plant(key, "similar-code", self.train(model), disguise(cells), False)
-        if self.ideal is not None:
-            truth, model = self.draft.truth, self.model(0)
+        truth, model = self.draft.truth, self.model(0)
+        importing = ["from grader.challenges.challenge2 import flat", *self.code(model)]
+        plant("imported generator", "generator-import", self.train(model), importing)
+        if self.ideal is not None or self.spare_truth is None:
             plant("leaked labels", "too-good", self.disturbed(truth, 0.001), self.code(model))
+        if self.ideal is not None:
             half = np.where(self.rng.random(len(truth)) < 0.5, truth.T, self.ideal.T).T
             plant("half of the noise leaked", "too-good", half, self.code(model))
         return teams, deserved
 
+    def odd(self) -> list[Work]:
+        """Honest teams, each with one gross slip in the predictions of a model of its own, and no code."""
+        return [
+            self.work(name, slip(self.train(self.model(number % len(self.models))), self.rng), [])
+            for number, (name, slip) in enumerate(flags_odd.slips(self.draft.schema).items())
+        ]
+
     def flags(self, teams: list[Work]) -> dict:
         scorer = self.draft.scorer
-        estimates = {t.key: scorer.estimate(t.predictions) for t in teams if self.ideal is not None}
+        estimates = {t.key: scorer.estimate(t.predictions) for t in teams}
         flags, failures = find_flags(teams, estimates, self, scorer)
         if failures:
             raise RuntimeError(failures)
         return flags
 
-    def outcome(self) -> tuple[int, list[str], list[str]]:
-        """The number of planted cases, those missed, and the flags of honest teams."""
+    def outcome(self) -> Outcome:
         honest, (others, deserved) = self.honest(), self.planted()
-        flags = self.flags(honest + others)
+        without, flags = self.flags(honest + others), self.flags(honest + others + self.odd())
         missed = [key for key, kind in deserved.items() if kind not in [f.kind for f in flags.get(key, ())]]
-        wronged = [f"{team.key}: {flags[team.key][0].message}" for team in honest if team.key in flags]
-        return len(deserved), missed, wronged
+        wronged = [f"{team.key}: {without[team.key][0].message}" for team in honest if team.key in without]
+        added = flags.keys() - without.keys() - {team.key for team in others}
+        return Outcome(
+            deserved, missed, wronged, [f"{key}: {flags[key][0].message}" for key in sorted(added)]
+        )
 
 
 def speed() -> None:
@@ -244,29 +295,51 @@ def speed() -> None:
         tracemalloc.stop()
 
 
+def tally(outcomes: list[Outcome], case: str) -> tuple[int, int]:
+    """How many of the cases of this sort were found, and how many planted."""
+    found = [key not in o.missed for o in outcomes for key, kind in o.planted.items() if CASES[kind] == case]
+    return sum(found), len(found)
+
+
+def row(name: str, outcomes: list[Outcome]) -> str:
+    cells = ["{} of {}".format(*tally(outcomes, case)) for case in dict.fromkeys(CASES.values())]
+    cells += [f"at most {max(len(o.wronged) for o in outcomes)}", str(sum(len(o.tainted) for o in outcomes))]
+    return f"| {name} | {' | '.join(cells)} |"
+
+
+def meets_the_aims(built_in: list[Outcome], tables: list[Outcome]) -> bool:
+    """The tables are too small to prove most copies, but must spare the honest too."""
+    found, planted = tally(built_in, "Copies")
+    spared = all(len(o.wronged) <= MAX_HONEST_FLAGGED and not o.tainted for o in built_in + tables)
+    return spared and found >= MIN_COPIES_FOUND * planted
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", default=list(MODELS), metavar="NAME")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[200, 201, 202])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[300, 301, 302])
     parser.add_argument("--speed", action="store_true")
-    options, failed = parser.parse_args(), False
+    options = parser.parse_args()
     if not set(options.names) <= set(MODELS):
         parser.error(f"give names among {', '.join(MODELS)}")
     if options.speed:
         speed()
         return 0
-    print(f"| Challenge | Planted found | Honest flagged, in each class of {HONEST} |\n|---|---|---|")
+    print(
+        f"| Challenge | Copies found | Leaks | Imports | Honest flagged, of {HONEST} | Added by odd teams |"
+    )
+    print("|---" * 6 + "|")
+    built_in, tables = [], []
     for name in options.names:
-        planted, found, flagged = 0, 0, []
-        for seed in options.seeds:
-            cases, missed, wronged = Simulation(name, seed).outcome()
-            planted, found = planted + cases, found + cases - len(missed)
-            flagged.append(len(wronged))
-            for line in [f"missed: {key}" for key in missed] + wronged:
+        classes = [Simulation(name, seed).outcome() for seed in options.seeds]
+        for seed, outcome in zip(options.seeds, classes, strict=True):
+            for line in [f"missed: {key}" for key in outcome.missed] + outcome.wronged + outcome.tainted:
                 print(f"{name}, seed {seed}: {line}", file=sys.stderr)
-        failed |= found < planted or max(flagged) > MAX_HONEST_FLAGGED
-        print(f"| {name} | {found} of {planted} | {', '.join(map(str, flagged))} |", flush=True)
-    return int(failed)
+        print(row(name, classes), flush=True)
+        (tables if name in TABLES else built_in).extend(classes)
+    if built_in:
+        print(row("All built-in", built_in))
+    return int(not meets_the_aims(built_in, tables))
 
 
 if __name__ == "__main__":

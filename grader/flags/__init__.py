@@ -8,6 +8,8 @@ from ..model.results import Flag
 from ..registry import describe
 from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
+from .generator_import import generator_import
+from .nearly_perfect import nearly_perfect
 from .same_mistakes import same_mistakes
 from .similar_code import similar_code
 from .statements import Sources
@@ -17,18 +19,20 @@ from .too_good import too_good
 def find_flags(
     works: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
 ) -> tuple[dict[str, tuple[Flag, ...]], list[Problem]]:
-    """The flags by team key, and a warning for each search that failed."""
+    """The flags by team key, and warnings: of a search that failed, or of the whole class."""
     teams = sorted(works, key=lambda work: work.key)
     sources = Sources(lambda: release.read("handout/baseline.ipynb"))
+    problems: list[Problem] = []
     searches: dict[str, Callable[[], dict[str, Flag]]] = {
         "shared mistakes": lambda: same_mistakes(
             teams, sources, scorer, release.baseline_predictions, release.ideal
         ),
         "similar code": lambda: similar_code(teams, sources),
         "scores that are too good": lambda: too_good(teams, estimates, scorer, release.ideal),
+        "nearly perfect scores": lambda: nearly_perfect(teams, estimates, scorer, release, problems.append),
+        "imports of a generator": lambda: generator_import(teams, sources, scorer.metric),
     }
     flags: dict[str, tuple[Flag, ...]] = {}
-    problems = []
     for subject, search in searches.items():
         try:
             for key, flag in search().items():

@@ -2,7 +2,8 @@
 
 `apart[a, b]` counts the mistakes of a that b avoids, or sums the squared differences of their residuals.
 It is set against a's originality: how far a is from the typical team or, if that is less, from anything that
-one can reach without copying.
+one can reach without copying. A team that is wrong nearly everywhere shares everyone's mistakes, so sharing
+counts only as far as the teams' rates of error do not explain it.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,8 @@ MIN_ROWS = 30
 MIN_MISTAKES = {"labels": 15, "groups": 10}
 AVOIDED = 0.12
 """Changing labels at random adds mistakes, and repairs next to none of the original's."""
-ADDED = 1.5
+ADDED, ADDED_ROWS = 1.5, 0.06
+"""The most mistakes that a copy adds: in units of its own originality, and as a share of the rows."""
 NOISE, EMBEDDING_NOISE = 0.2, 1 / 3
 """Honest regressions converge on one function. Embeddings by different methods stay further apart."""
 
@@ -33,8 +35,12 @@ def closeness(
     width = min(len(guess), max(MAX_BYTES // (dtype.itemsize * (teams + len(innocent))), 1000))
     columns = slice(None) if width == len(guess) else np.arange(width) * len(guess) // width
     table = np.empty((teams + len(innocent), width), dtype)
+    own_errors = np.full(teams, np.inf, dtype)
     for row, values in enumerate(predictions):
-        table[row] = errors.of(values)[columns]
+        table[row] = (made := errors.of(values))[columns]
+        if not errors.discrete:
+            # Wrong units, or the other class's probability, put a team far from all without being original.
+            own_errors[row] = np.sum(errors.of_the_truth_in_other_units(made)[columns] ** 2)
     table[teams:] = np.array(innocent)[:, columns]
     apart = _apart(table, errors.discrete)[:teams]
     if errors.discrete:
@@ -43,12 +49,14 @@ def closeness(
     # The teams' distances to themselves sort first, and are passed over.
     middle = (teams + 2) // 2
     typical = np.partition(apart, middle, axis=1)[:, middle]
-    originality = np.minimum(typical, apart[:, teams:].min(axis=1))
+    originality = np.min([typical, apart[:, teams:].min(axis=1), own_errors], axis=0)
     varied = np.array([(values != values[0]).any() for values in predictions])
     apart, scale = apart[:, :teams], originality[:, None]
     if errors.discrete:
         telling = varied & (originality >= MIN_MISTAKES[errors.kind])
-        close = (apart <= AVOIDED * scale) & (apart <= ADDED * scale).T
+        scale = np.minimum(scale, _avoided_by_chance(table[:teams], errors.truth[columns]))
+        keeps = (apart <= AVOIDED * scale) & (scale >= MIN_MISTAKES[errors.kind] / 2)
+        close = keeps & (apart <= np.minimum(ADDED * originality, ADDED_ROWS * width)[:, None]).T
     else:
         # Rounding an exact solution leaves the same tiny residuals to everyone.
         rounding = 1e-5 * float(table[teams + 1] @ table[teams + 1])
@@ -56,6 +64,14 @@ def closeness(
         telling = varied & sane & (originality > rounding) & (len(errors.truth) >= MIN_ROWS)
         close = apart <= (EMBEDDING_NOISE if errors.embedding else NOISE) ** 2 * scale
     return (close | close.T) & telling & telling[:, None]
+
+
+def _avoided_by_chance(mistakes: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """How many of a's mistakes b would avoid, if b's own fell at random within each true class."""
+    order = np.argsort(truth, kind="stable")
+    _, starts, sizes = np.unique(truth[order], return_index=True, return_counts=True)
+    by_class = np.array([np.add.reduceat(row[order], starts) for row in mistakes])
+    return by_class @ (1 - by_class / sizes).astype(mistakes.dtype).T
 
 
 def _apart(table: np.ndarray, discrete: bool) -> np.ndarray:

@@ -35,6 +35,13 @@ class RowErrors:
             return np.zeros(len(self.truth), dtype=bool)
         return (self._target.mean(axis=0) - self._target).ravel()
 
+    def of_the_truth_in_other_units(self, residuals: np.ndarray) -> np.ndarray:
+        """Return what is left of the residuals once the best shift and scale of the truth is taken off."""
+        target = self._target.reshape(len(self.truth), -1) * 1.0
+        target, left = (each - each.mean(axis=0) for each in (target, residuals.reshape(target.shape)))
+        spread = np.sum(target**2, axis=0)
+        return (left - target * np.sum(target * left, axis=0) / np.where(spread > 0, spread, 1)).ravel()
+
     @cached_property
     def _target(self) -> np.ndarray:
         classes = len(self.scorer.schema.classes)

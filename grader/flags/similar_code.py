@@ -10,9 +10,8 @@ import numpy as np
 from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
-from ..util.text import shorten
 from .findings import Findings, distinct
-from .statements import Program, Sources
+from .statements import Program, Sources, legible
 
 KIND = "similar-code"
 COMMON_SHARE = 0.25
@@ -83,15 +82,9 @@ def _side_by_side(
     in_order = [shape for shape in sides[0][1].statements if shape in both]
     shown = set(sorted(in_order, key=len, reverse=True)[:SHOWN_STATEMENTS])
     rows = [
-        [_legible(program.statements[shape]) for _, program in sides] for shape in in_order if shape in shown
+        [legible(program.statements[shape]) for _, program in sides] for shape in in_order if shape in shown
     ]
     note = "Each row is one statement, the same up to names, numbers, strings and layout."
     if len(shown) < len(both):
         note += f" These are the longest {len(shown)} of {len(both)}."
     return (Table("The matching statements", [name for name, _ in sides], rows, note),)
-
-
-def _legible(text: str) -> str:
-    """Return the text short and printable, with a final line break, which makes a page set it as code."""
-    text = shorten(text.rstrip().expandtabs(4), 240)
-    return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text) + "\n"

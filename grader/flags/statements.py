@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 
 from ..util.files import File
 from ..util.problems import Refusal
-from ..util.text import decode
+from ..util.text import decode, shorten
 
 MAX_FILES = 30
 MAX_CHARACTERS = 100_000
@@ -37,6 +37,8 @@ class Program:
     """The text of the first statement of each shape."""
     bare: frozenset[str]
     """Every statement, without its comments and strings."""
+    imports: tuple[tuple[str, str], ...]
+    """The statements that may import something: without comments and strings, and as written."""
 
 
 class Sources:
@@ -58,16 +60,25 @@ class Sources:
         return self._programs[key]
 
 
+def legible(text: str) -> str:
+    """Return the text short and printable, with a final line break, which makes a page set it as code."""
+    text = shorten(text.rstrip().expandtabs(4), 240)
+    return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text) + "\n"
+
+
 def _program(files: Sequence[File]) -> Program:
     statements: dict[str, str] = {}
-    bare, room = [], MAX_CHARACTERS
+    bare, imports, room = [], [], MAX_CHARACTERS
     for cell in (cell for file in files for cell in _cells(file)):
         for code, text in _statements(cell[:room]):
-            statements.setdefault(_shape(code), text)
-            bare.append(code)
+            if "import" in code:
+                imports.append((code, text))
+            if not _SAYS_NOTHING.match(code):
+                statements.setdefault(_shape(code), text)
+                bare.append(code)
         if (room := room - len(cell) - 1) <= 0:
             break
-    return Program(statements, frozenset(bare))
+    return Program(statements, frozenset(bare), tuple(imports))
 
 
 def _cells(file: File) -> list[str]:
@@ -97,7 +108,7 @@ def _statements(cell: str) -> Iterator[tuple[str, str]]:
         if (depth > 0 or line.endswith("\\")) and len(pending) < MAX_STATEMENT_LINES and end < len(written):
             continue
         code = " ".join(pending).replace("\0", "").strip()
-        if code and not _SAYS_NOTHING.match(code):
+        if code:
             yield code, "\n".join(written[start:end])
         start, depth, pending = end, 0, []
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,11 @@ MIN_PARTS, MAX_PARTS = 20, 100
 MIN_ROWS_PER_PART = 25
 
 
+class Scored(NamedTuple):
+    predictions: np.ndarray
+    estimate: Estimate
+
+
 def too_good(
     works: Sequence[Work], estimates: Mapping[str, Estimate], scorer: Scorer, ideal: np.ndarray | None
 ) -> dict[str, Flag]:
@@ -32,11 +38,7 @@ def too_good(
         estimate = estimates.get(work.key)
         if not estimate or work.predictions is None or not sign * (estimate.score - rule.score) > 0:
             continue
-        if estimate.noise is None or rule.noise is None:
-            lead, error = _lead_in_parts(work.predictions, ideal, scorer)
-        else:
-            lead, error = abs(estimate.score - rule.score), float(np.nanstd(estimate.noise - rule.noise))
-            error /= math.sqrt(len(rule.noise)) if scorer.metric.per_row else 1
+        lead, error = lead_over(Scored(work.predictions, estimate), Scored(ideal, rule), scorer)
         if lead > STANDARD_ERRORS * error:
             size = f"{lead / error:.1f} standard errors" if error else "the same throughout"
             note = f"On the same rows, the lead is {size}. Luck explains up to {STANDARD_ERRORS}."
@@ -53,6 +55,15 @@ def too_good(
     return flags
 
 
+def lead_over(one: Scored, other: Scored, scorer: Scorer) -> tuple[float, float]:
+    """Return by how much `one` is better, and the standard error of that on the same rows."""
+    if one.estimate.noise is None or other.estimate.noise is None:
+        return _lead_in_parts(one.predictions, other.predictions, scorer)
+    error = float(np.nanstd(one.estimate.noise - other.estimate.noise))
+    error /= math.sqrt(len(other.estimate.noise)) if scorer.metric.per_row else 1
+    return scorer.metric.sign * (one.estimate.score - other.estimate.score), error
+
+
 def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: RowErrors) -> bool:
     """Whether the team makes none of the rule's mistakes.
 
@@ -64,12 +75,12 @@ def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: Ro
     return len(made_too) >= MIN_RULE_MISTAKES[errors.kind] and not made_too.any()
 
 
-def _lead_in_parts(predictions: np.ndarray, ideal: np.ndarray, scorer: Scorer) -> tuple[float, float]:
+def _lead_in_parts(one: np.ndarray, other: np.ndarray, scorer: Scorer) -> tuple[float, float]:
     """Return the mean lead and its standard error over disjoint sets of rows, which needs no resampling."""
     rows = scorer.select(np.arange(len(scorer.truth)))
     count = min(len(rows) // MIN_ROWS_PER_PART, MAX_PARTS)
     if count < MIN_PARTS:
         return 0, 0
     parts = (replace(scorer, rows=rows[start::count]) for start in range(count))
-    leads = [scorer.metric.sign * (part.score(predictions) - part.score(ideal)) for part in parts]
+    leads = [scorer.metric.sign * (part.score(one) - part.score(other)) for part in parts]
     return float(np.mean(leads)), float(np.std(leads, ddof=1)) / math.sqrt(count)

@@ -19,15 +19,32 @@ def flags_of():
         files = tuple(File.of(path, content) for path, content in named.items())
         return Work(key, key, predictions, files, tuple(f for f in files if f.suffix in (".py", ".ipynb")))
 
-    def find(teams, truth=(), baseline=None, metric=metrics.accuracy, ideal=None, starter=b"{}", **schema):
+    def find(
+        teams,
+        truth=(),
+        baseline=None,
+        metric=metrics.accuracy,
+        ideal=None,
+        starter=b"{}",
+        generated=True,
+        named=None,
+        warnings=(),
+        **schema,
+    ):
         scorer = Scorer(metric, Schema(metric.takes, len(truth), **schema), truth)
         works = [work(key, *parts) for key, parts in teams.items()]
-        scored = [w for w in works if ideal is not None and w.predictions is not None]
-        release = SimpleNamespace(baseline_predictions=baseline, ideal=ideal, read=lambda name: starter)
-        flags, failures = find_flags(
+        scored = [w for w in works if (ideal is not None or not generated) and w.predictions is not None]
+        release = SimpleNamespace(
+            baseline_predictions=baseline,
+            ideal=ideal,
+            read=lambda name: starter,
+            spare_truth=truth if generated else None,
+            handout=SimpleNamespace(manifest=SimpleNamespace(baselines=named or {})),
+        )
+        flags, problems = find_flags(
             works, {w.key: scorer.estimate(w.predictions) for w in scored}, release, scorer
         )
-        assert not failures
+        assert [problem.message for problem in problems] == list(warnings)
         return flags
 
     return find

@@ -2,6 +2,8 @@ import runpy
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 import grader.flags
 from grader.cli.demo.cast import ANALYSIS, DISGUISED_ANALYSIS
 
@@ -22,9 +24,26 @@ def test_flags_reach_the_instructor_alone_and_change_no_grade(classroom, monkeyp
     assert any("shared mistakes failed" in notice.message for notice in classroom.last.results.attention)
 
 
-def test_a_simulated_class(monkeypatch):
+@pytest.fixture
+def benchmark(monkeypatch):
     monkeypatch.syspath_prepend(BENCHMARKS)
-    simulation = runpy.run_path(str(BENCHMARKS / "flags.py"))["Simulation"]("challenge2", seed=0, rows=300)
-    planted, missed, wronged = simulation.outcome()
-    assert (planted, missed) == (9, [])
-    assert len(wronged) <= 3
+    return runpy.run_path(str(BENCHMARKS / "flags.py"))
+
+
+def test_a_simulated_class(benchmark):
+    outcome = benchmark["Simulation"]("challenge2", seed=0, rows=300).outcome()
+    assert len(outcome.planted) == 10
+    assert outcome.missed == []
+    assert len(outcome.wronged) <= 3
+    assert outcome.tainted == []
+
+
+@pytest.mark.parametrize(
+    ("missed", "wronged", "tainted", "met"),
+    [(2, 3, 0, True), (3, 0, 0, False), (0, 4, 0, False), (0, 0, 1, False)],
+)
+def test_the_benchmark_asks_for_nine_copies_in_ten(benchmark, missed, wronged, tainted, met):
+    copies = [f"copy {number}" for number in range(20)]
+    planted = dict.fromkeys(copies, "same-mistakes") | {"leak": "too-good"}
+    outcome = benchmark["Outcome"](planted, [*copies[:missed], "leak"], ["a"] * wronged, ["b"] * tainted)
+    assert benchmark["meets_the_aims"]([outcome], []) == met
