@@ -126,7 +126,10 @@ def prepare(
         if live:
             public = _figures(replace(scorer, rows=public_rows), predicted, named, margin, rules)
     with blame(challenge, "the quiz"):
-        quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates)
+        given = (
+            FrozenQuiz(earlier.handout.quiz, earlier.quiz_keys) if earlier and earlier.handout.quiz else None
+        )
+        quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates, given)
     if quiz:
         files[QUIZ] = json.dumps(quiz.public, separators=(",", ":")).encode()
     with blame(challenge, "the notebook"):

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..course.folder import Course
 from ..model.challenge import Challenge
+from ..quiz.reissuing import left_as_they_were
 from ..registry import Registry
 from ..util.problems import GraderError, Problem
 from ..util.seeds import Seeds
@@ -77,6 +78,8 @@ def next_release(
             slip_days=course.settings.slip_days,
             earlier=old,
         )
+    if old and old.handout.quiz and draft.quiz and not redraw:
+        problems += left_as_they_were(draft.quiz.public, old.handout.quiz, name)
     return NextRelease(draft, seeds, draw, data, history, redraw, reuse_labels, problems)
 
 

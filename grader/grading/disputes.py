@@ -1,6 +1,5 @@
 """Finding one team's result and files again."""
 
-import re
 import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -46,15 +45,10 @@ def copy_files(store: Store, ids: Collection[str], folder: Path) -> int:
     copied = 0
     for attempt in store.attempts():
         for file in store.files(attempt.content) if attempt.id[:8] in ids else ():
-            target = folder.joinpath(attempt.id[:8], *map(_safe, file.path.split("/")))
+            target = folder.joinpath(attempt.id[:8], *map(storage.safe_name, file.path.split("/")))
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with file.open() as source, target.open("wb") as copy:
                     shutil.copyfileobj(source, copy)
                 copied += 1
     return copied
-
-
-def _safe(part: str) -> str:
-    name = re.sub(r'[\x00-\x1f<>:"\\|?*]', "_", part)[-60:].rstrip(". ") or "_"
-    return "_" + name if storage.is_reserved(name) else name

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from ..model.handout import Handout
 from ..model.people import Member
-from ..quiz import sheet_of
+from ..quiz import sheets_of_student
 from ..util.problems import Problem
 from .reading import Reading
 
@@ -60,4 +60,5 @@ def check_completeness(
 
 
 def sheets_of(members: Sequence[Member], handout: Handout) -> set[int]:
-    return {sheet_of(member.id, handout.quiz) for member in members if member.id and handout.quiz}
+    ids = [member.id for member in members if member.id and handout.quiz]
+    return {sheet for student_id in ids for sheet in sheets_of_student(student_id, handout.quiz)}

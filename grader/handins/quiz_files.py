@@ -7,7 +7,7 @@ from ..model.handout import Handout
 from ..model.people import id_key
 from ..quiz.answers import answers_text, read_answers
 from ..quiz.page import quiz_page
-from ..quiz.sheets import Frozen, sheet_of
+from ..quiz.sheets import Frozen, sheets_of_student
 from ..util import storage
 from ..util.files import File
 from ..util.problems import GraderError, Problem, Refusal
@@ -41,7 +41,7 @@ def write_sheet(handout: Handout, folder: Path, student_id: str | None = None) -
     if members and id_key(ids[0]) not in map(id_key, members):
         hint = "Only the sheet of a member is accepted."
         problems.append(Problem("warning", f"The id {ids[0]} is not in {TEAM}.", hint))
-    owners = {sheet_of(each, public): each for each in ids}
+    owners = {sheet: each for each in ids for sheet in sheets_of_student(each, public)}
     answers = folder / ANSWERS
     kept = answers.exists() and not _untouched(answers, public)
     named = read_answers(File.on_disk(answers), public).sheet if kept else None

@@ -5,5 +5,5 @@ from .answers import Answers, answers_text, read_answers
 from .freezing import FrozenQuiz, check_keys, freeze_quiz
 from .from_toml import question_from
 from .marking import mark_quiz
-from .sheets import question_names, sheet_of
+from .sheets import question_names, sheet_of, sheets_of_student
 from .views import Solved, questions, solutions

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..util.files import File
 from ..util.problems import Problem, Refusal
 from ..util.text import decode
-from .sheets import Frozen, question_names, variants
+from .sheets import Frozen, first_sheet, is_sheet, question_names, variants
 from .typed import MAX_LENGTH, Variant, expected, fault_of
 
 MAX_BYTES = 100_000
@@ -104,7 +104,7 @@ class _Reader:
         entries = self.entries(text)
         sheet = self.sheet(entries["sheet"])
         given, unreadable, blank = {}, set(), []
-        for question, place in variants(sheet or 1, self.public):
+        for question, place in variants(sheet or first_sheet(self.public), self.public):
             name, variant = question["name"], question["variants"][place]
             texts = {self.joined(entry, variant): entry.line for entry in entries[name]}
             texts = {text: line for text, line in texts.items() if not _BLANK.fullmatch(text)}
@@ -173,7 +173,7 @@ class _Reader:
         )
         if len(named) != 1:
             self.warn(f"The answers name {'several sheets' if named else 'no sheet'}.", hint)
-        elif re.fullmatch(r"[0-9]{1,9}", text := named.pop()) and int(text) <= self.public["sheets"]:
+        elif re.fullmatch(r"[0-9]{1,9}", text := named.pop()) and is_sheet(int(text), self.public):
             return int(text)
         else:
             self.warn("This is not the number of a sheet.", hint, entries[0].line)

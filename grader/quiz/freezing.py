@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from .keys import draw
 from .kinds import Question, QuestionGenerator
 from .marking import mark
 from .page import frame
+from .reissuing import names_after, reissue
 from .sheets import FORMAT, SHEETS, Frozen
 from .typed import Variant
 from .views import typeset_key
@@ -29,25 +31,47 @@ class FrozenQuiz:
 
 
 def freeze_quiz(
-    items: Sequence[Any], seeds: Seeds, registry: Registry, overrides: Path | None = None
+    items: Sequence[Any],
+    seeds: Seeds,
+    registry: Registry,
+    overrides: Path | None = None,
+    earlier: FrozenQuiz | None = None,
 ) -> FrozenQuiz | None:
-    """Draw every question's variants and keys. `overrides` is the course's folder of templates."""
+    """Draw every question's variants and keys.
+
+    `overrides` is the course's folder of templates, and `earlier` the quiz that teams have been given so far.
+    """
     if not items:
         return None
+    sources = list(_generators(items, seeds, registry))
+    samples = []
+    for number, source in enumerate(sources if earlier else (), 1):
+        with _blaming(number, source):
+            question, variant, _ = draw(source, seeds.rng("sample"), seeds.rng("sample"))
+        samples.append((question.title or source.title, variant))
+    names = names_after(samples, earlier.public) if earlier else [f"q{n + 1}" for n in range(len(sources))]
     questions, keys = [], {}
-    for number, source in enumerate(_generators(items, seeds, registry), 1):
-        name = f"q{number}"
-        try:
-            question, keys[name] = _pool(source, seeds.child(name))
-        except Exception as error:
-            cause = error if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
-            raise GraderError(f"Quiz question {number} ({source.name}) cannot be drawn. {cause}") from error
-        questions.append({"name": name, **question})
+    for number, (name, source) in enumerate(zip(names, sources, strict=True), 1):
+        with _blaming(number, source):
+            pool, keys[name] = _pool(source, seeds.child(name))
+        questions.append({"name": name, **pool})
     salt = seeds.child("salt").secret[:8].hex()
     public = {"format": FORMAT, "salt": salt, "sheets": SHEETS, "questions": questions}
+    quiz = FrozenQuiz(public, {"format": FORMAT, "questions": keys})
+    if earlier:
+        quiz = FrozenQuiz(*reissue(quiz.public, quiz.keys, earlier.public, earlier.keys, seeds))
     if overrides and any(overrides.glob("*")):
-        public["frame"] = frame(overrides)
-    return FrozenQuiz(public, {"format": FORMAT, "questions": keys})
+        quiz.public["frame"] = frame(overrides)
+    return quiz
+
+
+@contextmanager
+def _blaming(number: int, source: QuestionGenerator) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = error if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
+        raise GraderError(f"Quiz question {number} ({source.name}) cannot be drawn. {cause}") from error
 
 
 def _generators(items: Sequence[Any], seeds: Seeds, registry: Registry) -> Iterator[QuestionGenerator]:

@@ -8,16 +8,17 @@ from .answers import Answers
 from .checkers import verify
 from .expressions import evaluate
 from .notation import Unreadable
-from .sheets import Frozen, variants
+from .sheets import Frozen, edition, first_sheet, variants
 from .typed import Variant, read_answer
 
 
 def mark_quiz(answers: Answers | None, public: Frozen, keys: Frozen) -> QuizResult:
-    total = sum(question["points"] for question in public["questions"])
+    sheet = (answers and answers.sheet) or first_sheet(public)
+    total = sum(question["points"] for question, _ in variants(sheet, public))
     if answers is None:
         return QuizResult(0, total)
     marks = []
-    for question, place in variants(answers.sheet or 1, public):
+    for question, place in variants(sheet, public):
         name, worth = question["name"], question["points"]
         given = answers.given.get(name)
         if given is None:
@@ -25,7 +26,7 @@ def mark_quiz(answers: Answers | None, public: Frozen, keys: Frozen) -> QuizResu
         elif answers.sheet is None or name in answers.unreadable:
             marks.append(Mark(name, given, "unreadable", 0, worth))
         else:
-            key = keys["questions"][name][place]
+            key = edition(sheet, keys)["questions"][name][place]
             marks.append(mark(name, given, question["variants"][place], key, worth))
     return QuizResult(round(sum(each.points for each in marks), 6), total, answers.sheet, tuple(marks))
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from ..render import markdown
 from .figures import figure_html
-from .sheets import Frozen, variants
+from .sheets import Frozen, edition, variants
 from .typed import Variant, expected
 
 _html = lru_cache(maxsize=1024)(markdown)
@@ -46,7 +46,7 @@ def solutions(sheet: int, public: Frozen, keys: Frozen) -> list[Solved]:
 
     solved = []
     for question, place in variants(sheet, public):
-        key = keys["questions"][question["name"]][place]
+        key = edition(sheet, keys)["questions"][question["name"]][place]
         solved.append(
             Solved(
                 *(question["name"], question["title"], question["points"]),

@@ -80,3 +80,9 @@ def require_format(what: object, stored: int, known: int) -> None:
 def is_reserved(name: str) -> bool:
     """Whether Windows takes a file of this name for a device."""
     return bool(re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name, re.IGNORECASE))
+
+
+def safe_name(part: str) -> str:
+    """Return a name that every system takes for a file."""
+    name = re.sub(r'[\x00-\x1f<>:"\\|?*]', "_", part)[-60:].rstrip(". ") or "_"
+    return "_" + name if is_reserved(name) else name

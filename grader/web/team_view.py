@@ -12,7 +12,7 @@ from ..handins.timing import Deadline
 from ..model.people import Member
 from ..model.results import Receipt
 from ..model.settings import Rules
-from ..quiz import Answers, sheet_of
+from ..quiz import Answers, sheets_of_student
 from ..teams.team import Team
 from ..util.problems import Problem, count
 from .board import Step
@@ -75,7 +75,7 @@ def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
         tuple(replace(receipt, public_score=None) for receipt in review.receipts),
         tuple(dict.fromkeys(problems)),
         reading.quiz.value,
-        tuple(sheet_of(student_id, quiz) for student_id in ids) if quiz else (),
+        tuple(sheet for student_id in ids for sheet in sheets_of_student(student_id, quiz)) if quiz else (),
         steps,
         policy,
         _what_counts(review, earlier, policy, is_ladder),

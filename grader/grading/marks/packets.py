@@ -12,7 +12,6 @@ from ...model.results import TeamResult
 from ...reports.workbook import Cell, spreadsheet_xlsx
 from ...util import storage
 from ...util.files import MAX_PARSED_BYTES
-from ..disputes import _safe
 from .anonymity import TEXT, Anonymiser
 from .records import COMMENT, ROW_ID, TEAM, Packet
 
@@ -76,7 +75,7 @@ def _write_work(
 
 def _free_place(folder: Path, path: str) -> Path:
     """Make room for a file. Paths can coincide once they are made safe or lose their names."""
-    *parents, name = map(_safe, path.split("/"))
+    *parents, name = map(storage.safe_name, path.split("/"))
     for part in parents:
         folder = folder / part
         while folder.is_file():

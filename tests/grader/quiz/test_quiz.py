@@ -181,7 +181,7 @@ def test_a_later_checker_changes_only_later_releases(quiz, monkeypatch):
 
 def test_a_newer_format_is_refused(quiz):
     with pytest.raises(GraderError, match="Upgrade"):
-        questions(1, quiz.public | {"format": 2})
+        questions(1, quiz.public | {"format": 3})
 
 
 def test_marking_needs_only_the_stored_data(quiz):
