@@ -77,8 +77,23 @@ def test_the_servers_commands(grade, course):
     follow(grade, commands("server"))
 
 
+def test_the_commands_for_marks_and_the_term(grade, classroom):
+    def for_toy(text):
+        return text.replace("challenge3", "toy")
+
+    settings = blocks("term", "toml")[0] + blocks("marks", "toml")[0].partition("\n")[2]
+    (classroom.root / "course.toml").write_text(for_toy(settings), encoding="utf-8")
+    Path("marks.csv").write_text(blocks("marks", "csv")[0], encoding="utf-8")
+    classroom.write({"Herons.csv": classroom.predictions()})
+    classroom.grade()
+    follow(grade, map(for_toy, [*commands("marks"), *commands("term")]))
+    assert Path("marking/toy/ann/toy-ann.xlsx").is_file()
+    assert Path("../next-year/challenges/toy.py").is_file()
+
+
 def test_no_page_shows_a_command_that_is_not_run():
-    assert {page for page in PAGES if commands(page)} <= {*IN_A_GRADED_COURSE, "teams", "server", "authors"}
+    run = {*IN_A_GRADED_COURSE, "teams", "server", "authors", "marks", "term"}
+    assert {page for page in PAGES if commands(page)} <= run
 
 
 def test_the_reference_is_complete():
