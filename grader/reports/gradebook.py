@@ -158,7 +158,7 @@ def _remarks(book: Gradebook, strangers: Sequence[str], has_roster: bool) -> tup
     weights, settings = book.weights, book.settings
     nameless = [f"{team.team} ({each.challenge})" for each in book.challenges for team in _nameless(each)]
     cells = [
-        (row.student.label, f"{results.challenge}: {grade.team}", grade)
+        (row.student.label, results.challenge, grade)
         for row in book.rows
         for results, grade in zip(book.challenges, row.grades, strict=True)
     ]
@@ -172,12 +172,12 @@ def _remarks(book: Gradebook, strangers: Sequence[str], has_roster: bool) -> tup
         ),
         (
             "Held, and so without points",
-            (f"{student} ({team})" for student, team, grade in cells if grade.status == "held"),
+            (f"{who} ({name}: {grade.team})" for who, name, grade in cells if grade.status == "held"),
             "`grade show` explains a team.",
         ),
         (
-            "Still waiting for some of their points",
-            (team for _, team, grade in cells if grade.is_pending),
+            "Teams without a total yet",
+            (f"{grade.team} ({name})" for _, name, grade in cells if grade.is_pending),
             "`grade show` tells what a team waits for.",
         ),
         (

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 Cell = str | float | None
+MAX_WIDTH = 60
 
 
 def spreadsheet_xlsx(
@@ -12,7 +13,8 @@ def spreadsheet_xlsx(
 ) -> bytes:
     """Return a workbook in which the header and the first `frozen` columns stay in view.
 
-    `limits` names the columns that people fill with a number, from 0 to the limit.
+    `limits` names the columns that people fill with a number, from 0 to the limit. An empty text makes
+    its column wide, to write in.
     """
     from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
@@ -28,7 +30,8 @@ def spreadsheet_xlsx(
                 elif cell is not None:
                     sheet.write_number(row, column, cell)
         for column, cells in enumerate(zip(*rows, strict=True)):
-            sheet.set_column(column, column, min(50, max(8, *(len(str(cell or "")) for cell in cells)) + 2))
+            longest = MAX_WIDTH if "" in cells else max(len(str(cell or "")) for cell in cells)
+            sheet.set_column(column, column, min(MAX_WIDTH, max(8, longest) + 2))
         for column, most in limits.items():
             span = f"From 0 to {most:g}."
             rule = {"validate": "decimal", "criteria": "between", "minimum": 0, "maximum": most}

@@ -17,5 +17,7 @@ def command(course: Course) -> None:
     undecided = f"; {book.count(None)} undecided" if book.count(None) else ""
     say(f"{book.count(True)} of {len(book.rows)} students have passed all of {graded}{undecided}.")
     if book.letters:
-        say("Grades: " + ", ".join(f"{letter}: {number}" for letter, number in book.letters.items()) + ".")
+        tally = ", ".join(f"{letter}: {number}" for letter, number in book.letters.items())
+        without = len(book.rows) - sum(book.letters.values())
+        say(f"Grades: {tally}{f'; {without} without one yet' if without else ''}.")
     say(f"Written: {', '.join(map(shown, gradebook_files(course)))}")

@@ -3,7 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from grader import Member
+from grader.model.settings import Settings
+from grader.render import render
 from grader.reports import render_instructor, render_public, render_team
+from grader.reports.gradebook import Grade, Gradebook, Row
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -38,3 +42,18 @@ def test_pages_fit_a_phone(page, results, make_team):
         page.goto("about:blank")
         page.set_content(html.replace("<details", "<details open"))
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_large_gradebook_keeps_its_header_and_finds_a_student(page, results):
+    rows = [Row(Member(f"Student {n}", f"0{7000 + n}"), (Grade("passed", 80),) * 6) for n in range(300)]
+    book = Gradebook((results,) * 6, Settings(), rows=tuple(rows))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("about:blank")
+    page.set_content(render("gradebook.html", title="Learning", book=book))
+    corner = page.locator("thead th").first
+    before = corner.bounding_box()
+    page.evaluate("document.querySelector('.scroll').scrollTo(200, 5000)")
+    assert corner.bounding_box() == before
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.fill("#filter", "07123")
+    assert page.locator("tbody tr:visible bdi").all_inner_texts() == ["Student 123"]

@@ -111,7 +111,7 @@ def test_weights_the_dropped_challenge_and_letters(term, toy, toy_aside):
         "Omar Aziz": ["100", "A", ""],
     }
     assert "Grades: A: 1, B: 2, F: 0." in term.output
-    assert page(toy).count("<s ") == 3
+    assert page(toy).count("<s>") == 3
 
 
 @pytest.mark.parametrize(
