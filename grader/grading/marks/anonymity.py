@@ -17,6 +17,8 @@ TEXT = *CODE, *OTHER_CODE, *_PROSE, ".toml", ".yaml", ".yml", ".json", ".log", "
 _LETTER = "A-Za-zÀ-ɏ"
 # A notebook writes a line break as \n, right before the next word.
 _START, _END = rf"(?:(?<![{_LETTER}])|(?<=\\[nt]))", rf"(?![{_LETTER}])"
+# Notebooks hold their pictures in base64, where a short name turns up by chance.
+_PICTURE = r"[A-Za-z0-9+/]{72,}"
 _HOME = r"(?i:(?<=[/\\]home[/\\])|(?<=[/\\]users[/\\])|(?<=\\users\\\\))[\w.-]+"
 
 
@@ -39,18 +41,19 @@ class Anonymiser:
         words |= {name for name in names if name and not re.search(f"[{_LETTER}]", name)}
         words |= {json.dumps(word)[1:-1] for word in words}
         whole = [*(f"(?i:{name})" for name in full), *map(re.escape, words)]
-        self._in_text = _any_of([*exact, _HOME, *(f"{_START}{each}{_END}" for each in whole)])
+        in_text = _any_of([*exact, _HOME, f"{_START}(?:{_any_of(whole)}){_END}"])
+        self._in_text = re.compile(f"({_PICTURE})|{in_text}")
         # File names run words together, as in aschmidt_report.pdf.
         loose = [r"[\s._-]{0,3}".join(map(re.escape, _words(name))) for name in own | parts if _words(name)]
         loose = [each if len(each) > 3 else f"{_START}{each}{_END}" for each in loose]
-        self._in_names = _any_of([*exact, *(f"(?i:{each})" for each in (*full, *loose))])
+        self._in_names = re.compile(_any_of([*exact, *(f"(?i:{each})" for each in (*full, *loose))]))
 
     def path(self, path: str) -> str:
         place = PurePosixPath(unicodedata.normalize("NFC", path))
         return self._in_names.sub(HIDDEN, str(place).removesuffix(place.suffix)) + place.suffix
 
     def text(self, text: str) -> str:
-        return self._in_text.sub(HIDDEN, text)
+        return self._in_text.sub(lambda found: found[1] or HIDDEN, text)
 
     def content(self, data: bytes) -> bytes:
         """Return a text file without the names. One that has none keeps its bytes."""
@@ -67,5 +70,5 @@ def _spellings(name: str) -> set[str]:
     return {name, plain(name), name.lower().translate(UMLAUTS)}
 
 
-def _any_of(patterns: list[str]) -> re.Pattern[str]:
-    return re.compile("|".join(sorted(set(patterns), key=lambda each: (-len(each), each))) or "(?!)")
+def _any_of(patterns: list[str]) -> str:
+    return "|".join(sorted(set(patterns), key=lambda each: (-len(each), each))) or "(?!)"

@@ -47,11 +47,8 @@ def share_out(course: Course, name: str, names: Sequence[str] = (), anonymous: b
     """Give a marker each team that needs marking and is in nobody's folder. The options are remembered."""
     rubric, home = rubric_of(course, name), course.root / "marking" / name
     with course.lock(), open_register(course) as register:
-        database, results, seeds = (
-            register.database,
-            course.results(name),
-            course.seeds.child(f"marking {name}"),
-        )
+        database, results = register.database, course.results(name)
+        seeds = course.seeds.child(f"marking {name}")
         before = database.get(Markers, name) or Markers()
         markers = Markers(
             _checked(names) or before.names, before.anonymous if anonymous is None else anonymous
@@ -103,6 +100,10 @@ def _clear_out(
             if is_new and markers.anonymous and not packet.anonymous:
                 message = f"The folder {packet.folder} is in use, and still shows the names."
                 problems.append(Problem("warning", message, "Move it away to have it written anew."))
+        elif is_new and packet.rubric == rubric:
+            message = f"{packet.marker} marks no more, and has begun in the folder {packet.folder}."
+            hint = "Teams whose marks you have not taken yet are shared out again."
+            problems.append(Problem("warning", message, hint))
     if removed:
         message = (
             f"The options or the rubric have changed. Unused folders were removed: {', '.join(removed)}."

@@ -166,4 +166,5 @@ class SheetReader:
 
 def _may_be_mangled(label: str, written: str) -> bool:
     """Tell whether a spreadsheet may have taken the label for a number, a date or a truth value."""
-    return label in ("true", "false") or all(re.search(r"\d", text) for text in (label, written))
+    is_value = re.search(r"\d", written) and len(re.findall(r"[^\W\d]", written)) <= len("Mar")
+    return label in ("true", "false") or bool(is_value and re.search(r"\d", label))

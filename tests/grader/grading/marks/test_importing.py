@@ -179,6 +179,7 @@ def test_names_that_spreadsheets_mangle(staff):
         "sum-a1": {"report": 3, "code": 5},
     }
     assert "No team of toy is called '04-Mar'" in staff.give("team,code\n04-Mar,4")
+    assert "now says 'Group 99'" in staff.run(staff.fill("marker", A2="Group 99"))
     staff.hand_in("7")
     assert "fits several teams" in staff.give("team,code\n7,9")
 

@@ -61,7 +61,7 @@ def test_a_marker_who_drops_out_leaves_only_what_is_unmarked(staff):
     staff.hand_in("owls", "kites")
     staff.run("--marker", "Ann")
     staff.run(staff.fill("ann", B2=20, C2=5, B3=11))
-    staff.run("--marker", "Bo")
+    assert "Ann marks no more" in staff.run("--marker", "Bo")
     assert staff.shares() == {"ann": ["kites", "owls"], "bo": ["owls"]}
     assert openpyxl.load_workbook(staff.sheet("bo")).active["B2"].value == 11
 
@@ -112,6 +112,7 @@ def test_anonymous_folders_name_nobody(staff):
     ("text", "hidden"),
     [
         ("max(3, 0.123456)  # Max", "max(3, 0.123456)  # ANON"),
+        (f"{'iVBOR' * 20}+Max/", f"{'iVBOR' * 20}+Max/"),
         ("Maximum by li wei", "Maximum by ANON"),
         ("作者王伟的报告", "作者ANON的报告"),
         ("MW@example.org, /home/mw/x", "ANON, /home/ANON/x"),
