@@ -30,6 +30,7 @@ from ..teams.roster_changes import RosterChoice
 from ..teams.team import Team
 from ..util.problems import GraderError, Problem, count, did_you_mean
 from .freshness import basis_of
+from .gradebook import refresh_gradebook
 from .intake import Changes, take_in
 from .review import Review, policy_of, review_team, score_of, with_public_score
 from .shown_keys import hold_later_answers, record_shown_keys
@@ -125,6 +126,7 @@ def grade(
         record_shown_keys(register.database, results, now)
         write_reports(course, results, release)
         note_version(course, register.database)
+        changes.notices += refresh_gradebook(register)
     return Grading(results, previous, changes)
 
 
