@@ -1,10 +1,11 @@
 """What teams and the public may see. Their templates get nothing else, so no override can leak the rest."""
 
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from types import SimpleNamespace
 
 from ..model.people import Member
-from ..model.results import Results, Share, TeamResult
+from ..model.results import Receipt, Results, Share, TeamResult
 from .grades import UNDECIDED
 
 RECEIPT = frozenset({"team", "key", "members", "problems", "attempts", "deadline"})
@@ -21,8 +22,9 @@ def for_team(results: Results, team: TeamResult, share: Share | None = None) -> 
     """Return what all members may see. With a `share`, the points are that student's own."""
     # The roster completes whomever a team names, so an id or an address could be a stranger's.
     shown = replace(team, members=tuple(Member(member.label) for member in team.members))
+    shown = replace(shown, attempts=own_attempts(team.attempts))
     if results.open_until or team.status in UNDECIDED:
-        attempts = tuple(replace(attempt, public_score=None) for attempt in team.attempts)
+        attempts = tuple(replace(attempt, public_score=None) for attempt in shown.attempts)
         return _only(RECEIPT if results.open_until else WAITING, shown, attempts=attempts)
     if share:
         shown = replace(shown, points=team.points_of(share.member), awards=(*team.awards, *share.awards))
@@ -30,6 +32,11 @@ def for_team(results: Results, team: TeamResult, share: Share | None = None) -> 
     run = team.run and replace(team.run, fresh_outcome=None, fresh_score=None)
     quiz = team.quiz if results.keys_shown or not team.quiz else replace(team.quiz, marks=())
     return _only(VERDICT, shown, run=run, quiz=quiz)
+
+
+def own_attempts(attempts: Iterable[Receipt]) -> tuple[Receipt, ...]:
+    """Leave out what an undone run has brought: it may be another team's."""
+    return tuple(attempt for attempt in attempts if attempt.state != "removed")
 
 
 def for_public(team: TeamResult) -> SimpleNamespace:

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from contextlib import suppress
 from xml.parsers import expat
 
 from ..util.files import MAX_PARSED_BYTES
@@ -46,6 +47,18 @@ def read_workbook(path: str, data: bytes, max_cells: int) -> dict[str, list[list
             _SAVE_AS_CSV,
             path,
         ) from None
+
+
+def has_percentages(data: bytes) -> bool:
+    """Whether a workbook that has been read shows any cell as a percentage."""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        styles = archive.read("xl/styles.xml")
+        used = set(
+            re.findall(rb'numFmtId="(\d+)"', styles.partition(b"<cellXfs")[2].partition(b"</cellXfs")[0])
+        )
+        custom = (re.search(rb'numFmtId="(\d+)"', tag) for tag in re.findall(rb"<numFmt [^>]*%[^>]*", styles))
+        return not used.isdisjoint({b"9", b"10", *(found[1] for found in custom if found)})
+    return False
 
 
 def _text(value: object) -> str:

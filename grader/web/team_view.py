@@ -13,6 +13,7 @@ from ..model.people import Member
 from ..model.results import Receipt
 from ..model.settings import Rules
 from ..quiz import Answers, sheets_of_student
+from ..reports.audience import own_attempts
 from ..teams.team import Team
 from ..util.problems import Problem, count
 from .board import Step
@@ -72,7 +73,7 @@ def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
         tuple(member if member in verified else Member(member.label) for member in team.claimed),
         team.deadline,
         # The board alone tells what a team may know of its public scores.
-        tuple(replace(receipt, public_score=None) for receipt in review.receipts),
+        tuple(replace(receipt, public_score=None) for receipt in own_attempts(review.receipts)),
         tuple(dict.fromkeys(problems)),
         reading.quiz.value,
         tuple(sheet for student_id in ids for sheet in sheets_of_student(student_id, quiz)) if quiz else (),

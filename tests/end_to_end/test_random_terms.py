@@ -1,4 +1,4 @@
-"""Random terms: uploads, mails, folders, roster edits, releases, gradings and publishing in any order.
+"""Random terms: uploads, mails, folders, roster edits, releases, gradings, publishing and slips in any order.
 
 A model knows who worked with whom. The staff know only what the commands ask them, and answer truthfully.
 """
@@ -12,6 +12,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
 import time_machine
 
@@ -80,7 +81,8 @@ class Term:
         self.write_roster(self.random_teams())
         self.run("tokens", "--csv", "tokens.csv")
         self.tokens = {row["id"]: row["token"] for row in self.table("tokens.csv")}
-        self.app = create_app(root)
+        self.app, self.backup = create_app(root), (root / "private/course.sqlite").read_bytes()
+        (root / "challenges/toys.py").write_text(PLUGIN, encoding="utf-8")
         self.release()
 
     def run(self, *arguments):
@@ -156,16 +158,21 @@ class Term:
         name, student = self.chance.choice([*self.challenges][-2:]), self.chance.choice([*STUDENTS])
         challenge = self.challenges[name]
         work = Work(challenge.teams[student], self.mistakes.pop(), self.is_open(name), False)
-        labels = Release.open(Course(self.root), name).truth.copy()
+        labels = (release := Release.open(Course(self.root), name)).truth.copy()
         labels[: work.wrong] ^= 1
         content = "".join(f"{label}\n" for label in labels).encode()
+        baseline = "".join(f"{label}\n" for label in release.baseline_predictions).encode()
         if work.team in challenge.by_folder:
             if not work.on_time or any(each.team == work.team for each in challenge.work):
                 return
-            (folder := self.root / f"folders-{name}" / work.team).mkdir(parents=True)
+            (folder := self.root / f"folders-{name}" / work.team).mkdir(parents=True, exist_ok=True)
             (folder / work.file).write_bytes(content)
+            if self.chance.random() < 0.5:
+                (folder / "predictions.csv").write_bytes(baseline)
         elif self.chance.random() < 0.5:
-            files = {work.file: content}
+            files = {work.file: content} | (
+                {"predictions.csv": baseline} if self.chance.random() < 0.5 else {}
+            )
             if self.chance.random() < 0.5:
                 mates = [id for id, team in challenge.teams.items() if team == work.team]
                 listed = ", ".join(f'{{ name = "{STUDENTS[id]}", id = "{id}" }}' for id in mates)
@@ -251,10 +258,80 @@ class Term:
                 assert shown == {work.file for work in challenge.work if work.stored} & own
                 assert challenge.published[student][1] in report.text
 
+    # The staff's slips. After each, all grades must be as before.
+
+    def slip(self):
+        name = self.chance.choice([*self.challenges])
+        self.grade_one(name)
+        slips = self.empty_folder, self.rename, self.give_wrong_folder, self.refill_folder, self.withdraw
+        (slip := self.chance.choice([*slips, self.restore_old_backup, self.empty_settings, self.correct]))(
+            name
+        )
+        self.seen[slip.__name__] += 1
+        self.grade_one(name)
+
+    def empty_folder(self, name):
+        for folder in self.root.glob(f"folders-{name}/*"):
+            shutil.rmtree(folder)
+
+    def rename(self, name):
+        for folder in list(self.root.glob(f"folders-{name}/*")):
+            folder.rename(folder.with_name(folder.name + "_final" * (len(folder.name) < 7)))
+
+    def fill_with_another_challenge(self, folder, name):
+        other = self.chance.choice([each for each in CHALLENGES if each != name])
+        (truth,) = self.releases.glob(f"{other}/*/truth.npy")
+        for team in TEAMS:
+            (folder / team).mkdir(parents=True)
+            np.savetxt(folder / team / "predictions-999.csv", np.load(truth), "%d")
+
+    def give_and_take_back(self, name, folder):
+        stored = (self.root / "private/course.sqlite").read_bytes()
+        if self.grade(name, folder).exit_code:
+            assert (self.root / "private/course.sqlite").read_bytes() == stored
+            if self.chance.random() < 0.5:
+                return
+            self.run(name, folder, "--force")
+        self.run("undo", name)
+
+    def give_wrong_folder(self, name):
+        self.fill_with_another_challenge(folder := self.root / "other", name)
+        self.give_and_take_back(name, folder)
+        shutil.rmtree(folder)
+
+    def refill_folder(self, name):
+        self.empty_folder(name)
+        self.fill_with_another_challenge(folder := self.root / f"folders-{name}", name)
+        self.give_and_take_back(name, folder)
+        self.empty_folder(name)
+
+    def withdraw(self, name):
+        teams = Course(self.root).results(name).teams
+        if ids := [attempt.id for team in teams for attempt in team.attempts if attempt.state == "active"]:
+            self.run("withdraw", name, self.chance.choice(ids))
+            self.run("undo", name)
+
+    def refused_while(self, path, content, name):
+        results, latest = (self.root / f"reports/{name}/results.json").read_bytes(), path.read_bytes()
+        path.write_bytes(content)
+        assert self.grade(name).exit_code == 1
+        assert (self.root / f"reports/{name}/results.json").read_bytes() == results
+        path.write_bytes(latest)
+
+    def restore_old_backup(self, name):
+        self.refused_while(self.root / "private/course.sqlite", self.chance.choice([b"", self.backup]), name)
+
+    def empty_settings(self, name):
+        self.refused_while(self.root / "course.toml", b"", name)
+
+    def correct(self, name):
+        if self.challenges[name].published is None:
+            self.run("release", name, "--replace")
+
     def play(self):
         steps = [self.wait, self.regroup, self.release, self.move, self.hand_in]
-        steps += [self.grade_one, self.publish, self.browse]
-        for step in self.chance.choices(steps, [3, 2, 1, 4, 14, 2, 1, 1], k=40):
+        steps += [self.grade_one, self.publish, self.browse, self.slip]
+        for step in self.chance.choices(steps, [3, 2, 1, 4, 14, 2, 1, 1, 4], k=46):
             self.clock.shift(timedelta(minutes=7))
             step()
         self.clock.shift(timedelta(days=30))

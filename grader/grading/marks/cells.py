@@ -17,6 +17,7 @@ class MarksTable:
     at: int
     """The header's place among the rows. A title may stand above it."""
     named: bool
+    has_percentages: bool
 
     @property
     def header(self) -> list[str]:
@@ -37,6 +38,9 @@ class MarksTable:
         if mark is None or not 0 <= mark <= most:
             hint = f"Give a number from 0 to {most:g}, or leave the cell empty."
             raise Refusal(f"{quote(text)} is not a mark for {item}.", hint, self.cell(row, column))
+        if self.has_percentages and 0 < mark <= 1:
+            message = f"The workbook shows cells as percentages, so this may mean {100 * mark:g}%."
+            raise Refusal(message, "Format the cells as numbers, and give points.", self.cell(row, column))
         return abs(mark)
 
     def cell(self, row: int, column: int) -> str:

@@ -10,6 +10,7 @@ from ...model.marking import work_checksum
 from ...model.people import fold, id_key
 from ...model.results import Results
 from ...tables.grids import read_sheets
+from ...tables.workbooks import has_percentages
 from ...teams.names import Names, unique_key
 from ...util.files import File
 from ...util.problems import Problem, Refusal, guess_at
@@ -55,12 +56,12 @@ class SheetReader:
     def read(self, file: File, source: str) -> None:
         """Read each table in the file that has a column `team`. `source` stands for the file on disk."""
         with self._noting():
-            grids = read_sheets(file.path, file.read(), max_cells=MAX_CELLS)
+            grids = read_sheets(file.path, data := file.read(), max_cells=MAX_CELLS)
             if not (tables := [(grid, at) for grid in grids if (at := header_at(grid)) is not None]):
                 wanted = ", ".join([TEAM, *self._rubric, COMMENT])
                 raise Refusal("No column is called 'team'.", f"A sheet has the columns {wanted}.", file.path)
             for grid, at in tables:
-                self._read_table(MarksTable(grid, at, named=len(grids) > 1), source)
+                self._read_table(MarksTable(grid, at, len(grids) > 1, has_percentages(data)), source)
 
     def _read_table(self, table: MarksTable, source: str) -> None:
         self._require_own(table)

@@ -2,6 +2,7 @@
 
 import re
 
+import openpyxl
 import pytest
 
 from grader import Course, GraderError, release_challenge
@@ -83,7 +84,7 @@ def test_slip_days_wait_for_earlier_challenges_and_follow_their_corrections(home
 
 def canvas(homework):
     (folder := homework.root / "canvas").mkdir()
-    (folder / "ozturkcy_LATE_4711_99_p.csv").write_bytes(homework.predictions(90))
+    (folder / "ozturkcy_LATE_4711_90001_p.csv").write_bytes(homework.predictions(90))
     return folder
 
 
@@ -237,3 +238,19 @@ def test_it_is_refused_before_the_release(course, grade, homework_original, line
     (course.root / "course.toml").write_text(f"[challenges.hw1]\n{line}", encoding="utf-8")
     assert "line 2" in grade("release", "hw1").output
     assert course.released() == []
+
+
+@pytest.mark.parametrize(("number_format", "points"), [("0%", None), ("0.0 %", None), ("0.00", 100.8)])
+def test_a_mark_typed_as_a_percentage_is_not_taken_for_a_fraction_of_a_point(
+    homework, grade, number_format, points
+):
+    homework.configure(HEAD.format(0) + "rubric = { report = 30 }")
+    homework.send("cy", 90)
+    homework.grade()
+    book = openpyxl.Workbook()
+    for row in ["team", "report"], ["Owls", 0.8]:
+        book.active.append(row)
+    book.active["B2"].number_format = number_format
+    book.save("marks.xlsx")
+    assert ("B2" in grade("marks", "hw1", "marks.xlsx").output) == (points is None)
+    assert homework.points()["cy"] == points
