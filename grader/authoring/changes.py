@@ -21,7 +21,8 @@ FIELDS = {
     "the named baselines": ("baselines",),
     "the pass mark": ("pass_mark",),
     "the form of a prediction": ("schema",),
-    "the rules": ("require", "max_team_size", "score_from"),
+    "the deadline": ("deadline",),
+    "the rules": ("require", "max_team_size", "score_from", "counts"),
 }
 
 
