@@ -157,10 +157,12 @@ def _stand_in(rows: list[Participant]) -> HandIn | None:
     first, members, status = rows[0], _members(rows), shared_status([row.status for row in rows])
     if first.group and (not members or is_default_group(first.group)):
         return None
+    # A download that was made under anonymous marking has the student by title.
+    own = dict.fromkeys([first.account, account(first.number, first.title)])
     hand_in = HandIn(
         first.group or first.member.label,
         (),
-        (account("", first.group) if first.group else first.account,),
+        (account("", first.group),) if first.group else tuple(own),
         tuple(members),
         order=1,
         verified=True,
