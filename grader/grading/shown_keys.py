@@ -22,6 +22,8 @@ class ShownKeys:
     time: datetime
     sheet: int
     given: dict[str, str]
+    override: str | None
+    """The reason of the override that the team had then."""
 
 
 def record_shown_keys(database: Database, results: Results, time: datetime) -> None:
@@ -33,7 +35,10 @@ def record_shown_keys(database: Database, results: Results, time: datetime) -> N
         for team in results.teams:
             if team.quiz and team.quiz.sheet and team.status not in UNDECIDED and team.key not in known:
                 given = {mark.question: mark.given for mark in team.quiz.marks if mark.given}
-                database.put(ShownKeys(time, team.quiz.sheet, given), results.challenge, team.key)
+                shown = ShownKeys(
+                    time, team.quiz.sheet, given, team.override.reason if team.override else None
+                )
+                database.put(shown, results.challenge, team.key)
 
 
 def hold_later_answers(database: Database, challenge: str, reviews: Sequence[Review]) -> None:
@@ -58,3 +63,8 @@ def hold_later_answers(database: Database, challenge: str, reviews: Sequence[Rev
         if is_later and changed:
             message = f"The answers to {', '.join(changed)} came after the quiz's solutions were given out."
             review.holds.append(Problem("error", message))
+            ruling = review.team.ruling
+            if shown and ruling and ruling.points is None and ruling.reason == shown.override:
+                review.team.ruling = None
+                hint = "To accept them too, change its reason."
+                review.attention.append(Problem("error", "Its override is older than these answers.", hint))

@@ -53,7 +53,7 @@ def test_the_demo_and_the_instructors_and_teams_commands(
             hand_in.rename(tmp_path / hand_in.name)
     (demo / "course.toml").write_text("".join(blocks("instructors", "toml")), encoding="utf-8")
     assert "Herons" in grade("challenge3", "submissions").output
-    (demo / "course.toml").write_text("", encoding="utf-8")
+    (demo / "course.toml").write_text("format = 1", encoding="utf-8")
     for page in IN_A_GRADED_COURSE:
         follow(grade, commands(page))
 

@@ -104,3 +104,17 @@ def test_from_the_baseline_to_the_best(homework):
     homework.grade()
     homework.mark("team,report,talk\nHerons,40,45\nOwls,50,50\nWrens,10,20\n")
     assert homework.points() == {"ada": 185, "bo": 185, "cy": 25 + 100, "di": 30}
+
+
+def test_the_examples_on_the_page_about_points(homework):
+    page = (Path(__file__).parents[3] / "docs/points.md").read_text(encoding="utf-8")
+    (homework.root / "challenges/short.py").write_text(
+        re.search(r"(?s)```python\n(.*?)```", page)[1], "utf-8"
+    )
+    settings = "".join(re.findall(r"(?s)```toml\n(.*?)```", page))
+    homework.configure(settings.replace("interpolate", 'plugin_rules = ["short method"]\ninterpolate'))
+    homework.send("ada", 92, hours=1)
+    homework.grade()
+    homework.mark("team,report,code\nHerons,20,10\n")
+    assert homework.grade()["herons"].points == 109.6
+    assert homework.points() == {"ada": 137, "bo": 127, "cy": 0, "di": 0}

@@ -174,3 +174,14 @@ def test_new_predictions_and_forgotten_teams_are_graded_after_the_keys_are_shown
     classroom.write({"a/p.csv": classroom.predictions(4)})
     hand_in(classroom, "b", "2", classroom.answers("2"))
     assert [team.points for team in classroom.grade().values()] == [100, 100]
+
+
+def test_an_earlier_override_does_not_accept_later_answers(classroom):
+    override = CLOSED + '\noverrides.a = {{ accept = true, reason = "{}" }}'
+    classroom.configure(override.format("A fourth member."))
+    hand_in(classroom, "a", "1", blank(classroom))
+    classroom.grade()
+    hand_in(classroom, "a", "1", classroom.answers("1"))
+    assert classroom.grade()["a"].status == "held"
+    classroom.configure(override.format("A fourth member, and the answers were lost."))
+    assert classroom.grade()["a"].points == 100
