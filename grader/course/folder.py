@@ -17,7 +17,7 @@ from tzlocal import get_localzone_name
 
 from ..model.people import Student
 from ..model.results import Results
-from ..model.settings import Rules, Settings, read_settings
+from ..model.settings import BadSetting, Rules, Settings, read_settings, refusal
 from ..util import storage
 from ..util.problems import GraderError
 from ..util.seeds import Seeds
@@ -82,9 +82,8 @@ class Course:
             storage.write(ignore, IGNORED.encode() + ignored)
         (course.root / "challenges").mkdir(exist_ok=True)
         if not (course.root / SETTINGS).exists():
-            quoted = json.dumps(title or Settings().title, ensure_ascii=False)
             zone = get_localzone_name() or "UTC"
-            storage.write(course.root / SETTINGS, NEW_SETTINGS.format(title=quoted, zone=zone))
+            storage.write(course.root / SETTINGS, _new_settings(title or Settings().title, zone))
         if around := _courses_from(course.root.parent):
             storage.write(around[0]._mark_of(course), "")
         return course
@@ -126,6 +125,12 @@ class Course:
         return read_settings(self.root / SETTINGS)
 
     @property
+    def is_as_new(self) -> bool:
+        """Whether course.toml is still as `init` wrote it."""
+        written = _new_settings(self.title, self.zone.key).encode()
+        return (self.root / SETTINGS).read_bytes() == written
+
+    @property
     def title(self) -> str:
         return self.settings.title
 
@@ -156,6 +161,14 @@ class Course:
 
     def rules(self, name: str) -> Rules:
         return self.settings.challenges.get(name) or Rules()
+
+    @contextmanager
+    def locating(self, name: str) -> Iterator[None]:
+        """Add the line of course.toml to an error about a setting of this challenge."""
+        try:
+            yield
+        except BadSetting as error:
+            raise refusal(self.root / SETTINGS, ("challenges", name, *error.keys), error.reason) from error
 
     def roster(self) -> tuple[Student, ...]:
         paths = [path for path in self.root.iterdir() if path.name.lower() in ("roster.csv", "roster.xlsx")]
@@ -198,6 +211,10 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def _new_settings(title: str, zone: str) -> str:
+    return NEW_SETTINGS.format(title=json.dumps(title, ensure_ascii=False), zone=zone)
 
 
 def _courses_from(folder: Path) -> list[Course]:

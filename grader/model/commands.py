@@ -13,6 +13,7 @@ COMMANDS = {
     "export": "Prepare the grades for Moodle, Canvas or mail.",
     "init": "Make this folder a course.",
     "list": "Show the challenges, their origin and their state.",
+    "marks": "Share out the work to be marked by hand, and take the sheets back.",
     "new": "Add a challenge, from your tables or as a Python plugin.",
     "publish": "Show teams their reports and the final board on the server.",
     "quiz": "For teams: write your quiz sheet, or practise.",
@@ -22,6 +23,7 @@ COMMANDS = {
     "submit": "For teams: upload your work to the course's server.",
     "teams": "Show who is in which team, and answer questions about it.",
     "tokens": "Issue, renew and revoke the server's tokens.",
+    "undo": "Take back the last run that stored or withdrew attempts.",
     "validate": "For teams: check a hand-in as the grader will.",
     "withdraw": "Set attempts aside and grade again.",
 }

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..handins.attempt import Upload
+from ..handins.attempt import Attempt, Upload
 from ..model.results import Receipt
 from ..util.problems import Problem
 from .context import Visit
@@ -34,20 +34,29 @@ def acknowledge(visit: Visit, view: TeamView, attempt_id: str) -> Acknowledgemen
         return None
     attempt = next(a for key, a in visit.snapshot.records.attempts.items() if key.startswith(attempt_id))
     upload = attempt.upload
-    problems = [LATE] if receipt.late else []
+    is_too_late = view.deadline.is_too_late(attempt)
+    problems = [LATE] if is_too_late else []
     with suppress(Exception):  # The view tells of an attempt that the grader fails to read.
         problems += own_problems(
             visit.served.cached_reading(attempt), upload.kind if upload else "scored", visit.rules
         )
     remaining = [p for p in view.problems if p not in problems and attempt_id not in p.message]
-    scored = upload and upload.kind == "scored" and not receipt.late and receipt.state == "active"
-    board = _board_news(visit, view, attempt.id) if scored and visit.served.board else None
+    scored = upload and upload.kind == "scored" and not is_too_late and receipt.state == "active"
+    board = _board_news(visit, view, attempt) if scored and visit.served.board else None
     return Acknowledgement(receipt, upload, tuple(problems), tuple(remaining), board)
 
 
-def _board_news(visit: Visit, view: TeamView, attempt_id: str) -> str:
-    for place, step in enumerate(view.steps):
-        if step.attempt == attempt_id:
-            score = f"{visit.manifest.metric.name} {visit.scores.score(step.score)}"
-            return f"This upload {'moved you up to' if place else 'put you on the board with'} {score}."
-    return "The board did not move: this upload is not better than your best by more than noise."
+def _board_news(visit: Visit, view: TeamView, attempt: Attempt) -> str | None:
+    """Tell the upload's live score, beside the figures of the same rows."""
+    board, scores = visit.served.board, visit.live_scores
+    team = next(team for team in visit.snapshot.teams if attempt in team.attempts)
+    if not board or (shown := board.shown(team, attempt)) is None:
+        return None
+    score = f"{visit.manifest.metric.name} {scores.score(shown)}"
+    if place := next((place for place, step in enumerate(view.steps, 1) if step.attempt == attempt.id), None):
+        news = f"This upload {'moved you up to' if place > 1 else 'put you on the board with'} {score}."
+    elif board.is_plain:
+        news = f"This upload has {score}. The board shows your best."
+    else:
+        return "The board did not move: this upload is not better than your best by more than noise."
+    return f"{news} On the same rows, the baseline has {scores.score(board.baseline)}."

@@ -1,15 +1,21 @@
 """What the server shows of one team in one challenge. It holds nothing that the team may not see."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from ..grading.review import review_team
+from ..grading.counting import Policy
+from ..grading.review import Review, policy_of, review_team
+from ..handins.attempt import Attempt
+from ..handins.reading import Reading
 from ..handins.timing import Deadline
 from ..model.people import Member
 from ..model.results import Receipt
 from ..model.settings import Rules
-from ..quiz import Answers, sheet_of
+from ..quiz import Answers, sheets_of_student
+from ..reports.audience import own_attempts
 from ..teams.team import Team
-from ..util.problems import Problem
+from ..util.problems import Problem, count
 from .board import Step
 from .served import ServedRelease
 
@@ -28,13 +34,27 @@ class TeamView:
     answers: Answers | None
     sheets: tuple[int, ...]
     steps: tuple[Step, ...]
+    policy: Policy
+    what_counts: str
 
     def counting(self, part: str) -> Receipt | None:
         return next((receipt for receipt in self.receipts if part in receipt.counts_for), None)
 
 
 def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
-    review = review_team(team, served.cached_reading, served.release, rules)
+    policy = policy_of(served.release, rules)
+    steps = served.board.steps(team) if served.board else ()
+    is_ladder = bool(served.board and not served.board.is_plain)
+
+    def read(attempt: Attempt) -> Reading:
+        reading = served.cached_reading(attempt)
+        if not is_ladder or reading.public_score is None:
+            return reading
+        # Naming the best attempt by its exact score would tell, upload by upload, what the Ladder hides.
+        shown = {step.attempt: step.score for step in steps}
+        return replace(reading, public_score=shown.get(attempt.id, -policy.sign * math.inf))
+
+    *earlier, review = review_team(team, read, served.release, rules, policy)
     quiz, reading = served.release.handout.quiz, review.counted.reading
     problems = [
         *([FAULT] if review.failure else []),
@@ -52,9 +72,34 @@ def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
         team.name,
         tuple(member if member in verified else Member(member.label) for member in team.claimed),
         team.deadline,
-        review.counted.receipts,
+        # The board alone tells what a team may know of its public scores.
+        tuple(replace(receipt, public_score=None) for receipt in own_attempts(review.receipts)),
         tuple(dict.fromkeys(problems)),
         reading.quiz.value,
-        tuple(sheet_of(student_id, quiz) for student_id in ids) if quiz else (),
-        served.board.steps(team) if served.board else (),
+        tuple(sheet for student_id in ids for sheet in sheets_of_student(student_id, quiz)) if quiz else (),
+        steps,
+        policy,
+        _what_counts(review, earlier, policy, is_ladder),
     )
+
+
+def _what_counts(review: Review, earlier: Sequence[Review], policy: Policy, is_ladder: bool) -> str:
+    """Say whose predictions count now, without telling anything of the hidden rows."""
+    main, reading = review.counted.main, review.counted.reading
+    if not main or (reading.code if policy.by_code else reading.predictions).value is None:
+        return "No attempt can be scored yet."
+    picks = [receipt.id for receipt in review.receipts if receipt.picked and receipt.public_score is not None]
+    if len(picks) > 1:
+        said = f"Of your picks {' and '.join(picks)}, the best on the hidden rows will count."
+    elif main.id[:8] in picks:
+        said = f"Attempt {main.id[:8]} counts now: your team has picked it."
+    elif policy.counts == "last":
+        said = f"Attempt {main.id[:8]} counts now: it is your last that can be scored."
+    else:
+        said = f"Attempt {main.id[:8]} counts now: it is your best on the public rows."
+        if is_ladder and sum(receipt.public_score is not None for receipt in review.receipts) > 1:
+            said += " If another is better by less than the board can show, that one counts in the end."
+    if review.days_late:
+        said += f" Your hand-in is {count(review.days_late, 'day')} late."
+        said += " If what you had sent before brings more points, that counts instead." * bool(earlier)
+    return said
