@@ -71,6 +71,14 @@ def test_a_crash_leaves_that_team_ungraded_and_tells_the_staff(school, classroom
     assert teams["owls"].points == 100
 
 
+def test_a_corrected_checker_marks_the_sheets_that_are_out(school, classroom, toy):
+    answer(school, "Herons", "0; 7", "trousers", "socks", "shoes")
+    mended = PLUGIN.replace("product / answer[0] == answer[1]", "product == answer[0] * answer[1]")
+    (toy.root / "challenges" / "toy.py").write_text(mended, encoding="utf-8")
+    release_challenge(toy, "toy", replace=True)
+    assert [mark.state for mark in classroom.grade()["herons"].quiz.marks] == ["wrong", "right"]
+
+
 def test_validate_reads_both_from_the_handout_alone(classroom, grade):
     files = {"team.toml": classroom.team("Owls", "7"), "predictions.csv": classroom.predictions()}
     folder, handout = classroom.submissions, next(classroom.root.glob("handouts/toy"))
