@@ -19,11 +19,12 @@ PAGE = (Path(__file__).parents[3] / "docs" / "authors.md").read_text(encoding="u
 
 def write_tables():
     rng = np.random.default_rng(0)
-    alcohol, fare = rng.normal(12, 1, 600).round(2), rng.exponential(30, 600).round(2)
-    wine = {"year": rng.integers(2000, 2020, 600), "taster": rng.choice(["A", "B"], 600), "alcohol": alcohol}
-    pd.DataFrame(wine | {"quality": (alcohol - 6 + rng.normal(0, 0.5, 600)).round()}).to_csv(
-        "wine.csv", index=False
-    )
+    for path in "wine.csv", "private/vintages.csv":
+        alcohol = rng.normal(12, 1, 600).round(2)
+        wine = {"year": rng.integers(2000, 2020, 600), "taster": rng.choice(["A", "B"], 600)}
+        quality = (alcohol - 6 + rng.normal(0, 0.5, 600)).round()
+        pd.DataFrame(wine | {"alcohol": alcohol, "quality": quality}).to_csv(path, index=False)
+    fare = rng.exponential(30, 600).round(2)
     ship = pd.DataFrame(
         {"PassengerId": range(600), "Fare": fare, "Survived": 1 * (fare > rng.normal(25, 9, 600))}
     )
