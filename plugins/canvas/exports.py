@@ -11,6 +11,18 @@ from .gradebook import Gradebook, read_gradebook
 from .groups import without_group_clashes
 
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
+# In the order that Canvas's importer demands.
+_IDENTITY = (
+    "Student",
+    "LastName",
+    "FirstName",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Integration ID",
+    "Root Account",
+    "Section",
+)
 
 
 def export_gradebook(
@@ -81,9 +93,8 @@ def _upload(gradebook: Gradebook, target: int, values: dict[int, str]) -> bytes:
     """Only these grades. Canvas takes any other cell for a change, an empty one too, once it is stale."""
     sheet = gradebook.sheet
     maxima = {gradebook.maxima: sheet.cell(gradebook.maxima, target)} if gradebook.maxima else {}
-    # "Section" closes the columns that tell who a student is.
-    columns = dict.fromkeys([*range((sheet.column("Section") or 0) + 1), target])
-    return sheet.filled(list(columns), target, maxima | values)
+    columns = [column for column in map(sheet.column, _IDENTITY) if column is not None]
+    return sheet.filled([*columns, target], target, maxima | values)
 
 
 def _choose_column(sheet: Sheet, results: Results, wanted: str | None) -> int:

@@ -134,6 +134,11 @@ def test_only_our_grades_are_imported(export):
     )
 
 
+def test_columns_are_put_into_canvass_order(export):
+    book = "Section,Faces (1),Notes,ID,Student\n,10,,,Points Possible\nA,,x,5,Omar Aziz\n"
+    assert export(book)[0] == "Student,ID,Section,Faces (1)\nPoints Possible,,,10\nOmar Aziz,5,A,8.75\n"
+
+
 def test_semicolons_decimal_commas_and_split_names(export):
     book = "\ufeffLastName;FirstName;ID;Section;Faces (1)\r\n"
     book += "    Points Possible;;;;10,00\r\nAziz;Omar;5;A;{}\r\n"

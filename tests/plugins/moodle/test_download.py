@@ -129,6 +129,15 @@ def test_who_submitted_but_is_not_in_the_download_is_named(samples):
     assert "not in the download: Lab-2 Owls" in samples.told(found)
 
 
+def test_a_reopened_attempt_is_the_same_students_once_identities_are_revealed(samples):
+    def reopened(**name):
+        sheet = samples.worksheet([{"number": 7}, {"number": 8, "status": "Reopened"} | name])
+        files = {"Participant_7_assignsubmission_file/p.csv": "1"}
+        return set(find(samples.delivery(files, {"x.csv": sheet})).hand_ins[1].identities)
+
+    assert reopened() < reopened(name="Li Wei")
+
+
 def test_anonymous_marking(samples):
     files = {f"Participant_{number}_assignsubmission_file/p.csv": "1" for number in (7, 8)}
     assert [each.name for each in find(samples.delivery(files)).hand_ins] == [
