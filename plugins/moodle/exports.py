@@ -61,7 +61,7 @@ def export_worksheet(
         label = person.member.label
         if fold(sheet.cell(person.row, changeable)) in _LOCKED:
             remarks[_IS_LOCKED].append(label)
-        elif doubt := _doubt(own.team, people.groups.get(person.group) or [person], results):
+        elif doubt := _doubt(own.team, people.groups.get(person.group) or [person]):
             remarks[doubt].append(label)
         else:
             values[person.row] = _cell(own, sheet.cell(person.row, limit), sheet.grid.location(person.row))
@@ -81,7 +81,7 @@ def export_worksheet(
     return Export({filled_name(sheet.file): content}, problems, summary)
 
 
-def _doubt(team: TeamResult, rows: list[Participant], results: Results) -> Remark | None:
+def _doubt(team: TeamResult, rows: list[Participant]) -> Remark | None:
     """Return what the worksheet shows of these students' work that the grading did not know."""
     status = shared_status([row.status for row in rows])
     if team.override:
@@ -92,8 +92,7 @@ def _doubt(team: TeamResult, rows: list[Participant], results: Results) -> Remar
         attempt.source == "moodle" and attempt.late is None and "predictions" in attempt.counts_for
         for attempt in team.attempts
     )
-    is_late = status.late and team.deadline == results.deadline
-    return _UNCHECKED if unchecked and (is_late or status.state == "draft") else None
+    return _UNCHECKED if unchecked and (status.late or status.state == "draft") else None
 
 
 def _read_maximum(cell: str) -> tuple[float, str | None] | None:

@@ -115,3 +115,11 @@ def test_an_extension_that_is_entered_twice_is_not_doubled(classroom, give):
     assert give(status) == ["late"]
     classroom.configure(f"{DEADLINE}\nextensions = {{ '0111' = 2021-04-17T18:00:00 }}")
     assert give(status) == ["held"]
+
+
+def test_an_extension_does_not_excuse_grading_without_the_worksheet(classroom, give, exported):
+    classroom.configure(f"{DEADLINE}\nextensions = {{ 'Li Wei' = 2021-04-17T18:00:00 }}")
+    give(LATE, worksheet=False)
+    assert exported() == ["", "14.00"]
+    give(LATE)
+    assert exported() == ["14.00", "14.00"]
