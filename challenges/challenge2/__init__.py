@@ -10,6 +10,7 @@ from grader import Challenge, Layout, hookimpl, metrics
 from .flat import WEIGHTS, load
 from .pictures import pictures
 from .quiz import QUIZ
+from .stronger import medium, strong
 
 
 def interpolate(X_train: Any, y_train: np.ndarray, X_test: Any) -> np.ndarray:
@@ -32,5 +33,6 @@ def grader_challenges() -> list[Challenge]:
             notebook=Path(__file__).with_name("notebook.py"),
             layout=Layout("data_train_Temperature.csv", "data_test_Temperature.csv", placeholder=-20),
             pictures=pictures,
+            baselines={"medium": medium, "strong": strong},
         )
     ]

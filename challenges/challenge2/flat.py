@@ -2,6 +2,7 @@
 
 Heat flows in proportion to differences in temperature: between rooms, to the outside and from the radiators'
 water. So the rooms' temperatures follow T' = b - A T, with A symmetric, which is solved exactly.
+A draught past the bed comes on top of that.
 """
 
 from __future__ import annotations
@@ -37,9 +38,16 @@ EXPERIMENTS = (
     ("0101 3521 101", 10, 18.2),
     ("0000 5555 111", 20, 28.6),
 )
-SUMMARY = np.array([19.5, 3.9, 1.75])
-"""The mean and deviation of the temperature in bed, and the baseline's error before noise."""
-WEIGHTS = np.where(np.isin(COLUMNS, ["Window 1", "Window 4", "Door 1", "Door 2"]), 10, 1)
+SUMMARY = np.array([19.5, 3.5, 1.55])
+"""The mean and deviation of the bedroom's temperature, and the baseline's error on it.
+
+The draught and the thermometer bring the last two up to about the lecture's 3.9 and 1.88.
+"""
+AIRWAYS = np.isin(COLUMNS, ["Window 1", "Window 4", "Door 1", "Door 2"])
+WAYS = 2 ** int(AIRWAYS.sum())
+WEIGHTS = np.where(AIRWAYS, 10, 1)
+DRAUGHT = 2.2
+"""Its root mean square, in degrees. It exceeds the pass mark, so that no other flat's nights can pass."""
 
 # Each constant's typical value, and how far its logarithm varies between flats. Conductances are per night.
 CONSTANTS = {
@@ -58,6 +66,8 @@ CONSTANTS = {
 class Flat:
     logarithms: np.ndarray
     """Of the constants, in a row."""
+    draughts: np.ndarray
+    """How much warmer the bed is than its room, for each way to open and shut the airways."""
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> Flat:
@@ -70,15 +80,20 @@ class Flat:
         settings, measured = experiments()
         nights = _nights(rng, 1000)
         interpolation = _leave_one_out(nights)
+        draughts = rng.normal(size=WAYS)
+        draughts = DRAUGHT * (draughts - draughts.mean()) / draughts.std()
 
         def misfit(logarithms: np.ndarray) -> np.ndarray:
-            tried, bed = map(cls(logarithms).bed_temperature, (settings, nights))
-            summary = np.array([bed.mean(), bed.std(), np.std(interpolation @ bed - bed)])
+            tried, room = map(cls(logarithms, draughts).room_temperature, (settings, nights))
+            summary = np.array([room.mean(), room.std(), np.std(interpolation @ room - room)])
             return np.r_[3 * (tried - measured), 30 * (summary - SUMMARY), (logarithms - start) / spread]
 
-        return cls(least_squares(misfit, start, ftol=1e-2).x)
+        return cls(least_squares(misfit, start, ftol=1e-2).x, draughts)
 
     def bed_temperature(self, nights: np.ndarray) -> np.ndarray:
+        return self.room_temperature(nights) + self.draughts[ways(nights)]
+
+    def room_temperature(self, nights: np.ndarray) -> np.ndarray:
         ends = np.cumsum([len(values) for values, _ in CONSTANTS.values()])[:-1]
         windows, radiators, valves, doors, outer, inner, water, evening = np.split(
             np.exp(self.logarithms), ends
@@ -96,7 +111,9 @@ class Flat:
     def observe(self, seeds: Seeds, rows: int) -> Sample:
         import pandas as pd
 
-        nights = _nights(seeds.rng("nights"), rows)
+        # Give the stream a new name whenever the flats change. Under --replace the test file then changes
+        # too, and hand-ins for the old flat are held, instead of being scored on the new one.
+        nights = _nights(seeds.rng("nights with a draught"), rows)
         ideal = self.bed_temperature(nights)
         measured = ideal + seeds.rng("noise").normal(0, THERMOMETER_ERROR, rows)
         return Sample(pd.DataFrame(nights, columns=COLUMNS), measured.round(2), ideal)
@@ -106,6 +123,11 @@ def load(seeds: Seeds) -> Dataset:
     return sampled(
         Flat.draw(seeds.rng("rule")).observe, seeds, train=730, test=2000, target="Temperature Bed"
     )
+
+
+def ways(nights: np.ndarray) -> np.ndarray:
+    """Number the way in which each night has the airways open and shut."""
+    return nights[:, AIRWAYS].astype(int) @ 2 ** np.arange(AIRWAYS.sum())
 
 
 def experiments() -> tuple[np.ndarray, np.ndarray]:
