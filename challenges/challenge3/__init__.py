@@ -9,6 +9,7 @@ from grader import Challenge, Layout, hookimpl, metrics
 from .faces import MOODS, load
 from .pictures import draw_face, pictures
 from .quiz import QUIZ
+from .stronger import medium, strong
 
 
 def nearest_face(X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray) -> np.ndarray:
@@ -33,5 +34,6 @@ def grader_challenges() -> list[Challenge]:
             classes=dict(enumerate(MOODS)),
             pictures=pictures,
             draw_row=draw_face,
+            baselines={"medium": medium, "strong": strong},
         )
     ]

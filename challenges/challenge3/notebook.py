@@ -53,8 +53,8 @@ wrong = np.flatnonzero(guesses != labels[:held])
 show(data_train[wrong], [f"{moods[labels[i]]}, not {moods[guesses[i]]}" for i in wrong])
 
 # %% [markdown]
-# Most of the distance between two pictures comes from the outline of the head and from the glasses. The few
-# pixels of mouth and brows are outvoted.
+# Most of the distance between two pictures comes from the head's outline, the hair and the glasses. The
+# few pixels of mouth and brows are outvoted.
 #
 # ## Predict
 #
