@@ -9,6 +9,7 @@ from .pictures import draw_curve, pictures, why_accuracy_misleads
 from .quiz import QUIZ
 from .solution import solve
 from .stars import CLASSES, load
+from .stronger import medium, strong
 
 
 @hookimpl
@@ -29,5 +30,6 @@ def grader_challenges() -> list[Challenge]:
             pictures=pictures,
             draw_row=draw_curve,
             diagnostics=[why_accuracy_misleads],
+            baselines={"medium": medium, "strong": strong},
         )
     ]

@@ -27,7 +27,7 @@ print(f'Always answering "no planet" has accuracy {np.mean(labels == 1):.3f}, an
 # 2. its slow variation, by a **wavelet filter** that responds only to sharp changes;
 # 3. the time of the first dip, by taking the **power spectrum**, which a shift leaves unchanged.
 #
-# Periodic dips then show as a comb of evenly spaced peaks.
+# Periodic dips then show as a comb of evenly spaced peaks, and the star's ringing as a single one.
 
 
 # %%
@@ -83,6 +83,7 @@ np.savetxt("predictions.csv", predictions, fmt="%d")
 # ## Your turn
 #
 # - Our artificial dips are all equally deep and wide. Are the real ones?
+# - Compare the highest peaks in the spectra of the two classes. May every star have a planet?
 # - Cut a curve into pieces of length $p$ and average them. What happens to the noise, and what to the dips if
 #   $p$ is their period?
 # - Under balanced accuracy a missed planet costs more than a false alarm. Where should the threshold be?

@@ -15,27 +15,39 @@ CLASSES = {NO_PLANET: "no planet", PLANET: "planet"}
 TARGET = "LABEL"
 STEPS = 3197
 FLUXES = [f"FLUX.{step + 1}" for step in range(STEPS)]
-# Far more than in the sky, or a single star would decide the ranking.
-PLANET_SHARE = 0.18
+PITCHES = np.linspace(500, 900, 60).round()
+"""How often each kind of star rings during the observation."""
+RINGING = 0.58
+# Far more planets than in the sky, or a single star would decide the ranking.
+HOST_KINDS = 21
+ECLIPSED_SHARE = 0.7
 
 
 @dataclass(frozen=True)
 class Sky:
     transit_depth: float
     activity: float
+    hosts: np.ndarray
+    """Per kind of star, whether what eclipses it is a planet, and not a companion star.
+
+    The curves do not depend on it, so only the training labels tell it.
+    """
 
     def observe(self, seeds: Seeds, rows: int) -> Sample:
         import pandas as pd
 
-        planet = seeds.rng("labels").random(rows) < PLANET_SHARE
+        kinds = seeds.rng("kinds").integers(len(PITCHES), size=rows)
+        eclipsed = seeds.rng("eclipses").random(rows) < ECLIPSED_SHARE
         rng = seeds.rng("stars")
         flux = self._starspots(rng, rows) + rng.normal(size=(rows, STEPS))
+        cycles = PITCHES[kinds, None] * np.arange(STEPS) / STEPS + rng.random((rows, 1))
+        flux += RINGING * np.sin(2 * np.pi * cycles)
         _add_glitches(flux, rng)
-        flux[planet] -= self._transits(seeds.rng("planets"), int(planet.sum()))
+        flux[eclipsed] -= self._transits(seeds.rng("orbits"), int(eclipsed.sum()))
         flux -= np.median(flux, axis=1, keepdims=True)
         flux *= rng.lognormal(np.log(15), 0.6, (rows, 1))
         table = pd.DataFrame(flux.round(1), columns=FLUXES)
-        return Sample(table, np.where(planet, PLANET, NO_PLANET))
+        return Sample(table, np.where(eclipsed & self.hosts[kinds], PLANET, NO_PLANET))
 
     def _starspots(self, rng: np.random.Generator, rows: int) -> np.ndarray:
         """Slow waves: noise whose spectrum has a peak at the star's rotation, and a drift."""
@@ -57,7 +69,8 @@ class Sky:
 
 def load(seeds: Seeds) -> Dataset:
     rng = seeds.rng("rule")
-    sky = Sky(transit_depth=rng.uniform(6.4, 6.8), activity=rng.uniform(2.8, 3.2))
+    hosts = rng.permutation(len(PITCHES)) < HOST_KINDS
+    sky = Sky(transit_depth=rng.uniform(6.4, 6.8), activity=rng.uniform(2.8, 3.2), hosts=hosts)
     return sampled(sky.observe, seeds, train=1000, test=1500, target=TARGET)
 
 

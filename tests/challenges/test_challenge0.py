@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from grader.challenges.challenge0.kepler import COLUMNS, TEST, TRAIN, read
 from grader.challenges.challenge0.pictures import draw_curve, why_accuracy_misleads
+from grader.challenges.challenge0.stars import HOST_KINDS, PITCHES, Sky
+from grader.challenges.challenge0.stronger import medium, strong
 
-from grader import GraderError, Seeds
+from grader import GraderError, Seeds, metrics
 
 LABELS = [2] * 4 + [1] * 16
 
@@ -64,6 +66,21 @@ def test_the_report_shows_that_accuracy_prefers_finding_nothing():
     table = why_accuracy_misleads(truth, np.array([2] * 9 + [1] * 91))
     assert [row[1] for row in table.rows] == ["2 of 2", 0.93, 0.9292, 0.9643]
     assert [row[2] for row in table.rows] == ["0 of 2", 0.98, 0.9912, 0.5]
+
+
+def test_only_the_labels_tell_planets_from_companions():
+    kinds = np.arange(len(PITCHES))
+    real, every_dip = (
+        Sky(6.6, 3, hosts).observe(Seeds(b"sky"), 600) for hosts in (kinds < HOST_KINDS, kinds >= 0)
+    )
+    assert real.X.equals(every_dip.X)
+    assert metrics.balanced_accuracy.score(real.y, every_dip.y) < 0.73
+
+
+@pytest.mark.parametrize("solve", [medium, strong])
+def test_the_named_baselines_take_stars_that_neither_ring_nor_dip(folder, solve):
+    data = read(folder, Seeds(b"one"))
+    assert set(solve(data.X_train, data.y_train, data.X_test)) in ({1}, {2})
 
 
 def test_a_curve_is_drawn():
