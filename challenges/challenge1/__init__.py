@@ -8,6 +8,7 @@ from .machine import load
 from .pictures import pictures
 from .quiz import QUIZ
 from .solution import bound, solve
+from .stronger import medium, strong
 
 
 @hookimpl
@@ -26,5 +27,6 @@ def grader_challenges() -> list[Challenge]:
             classes={0: "stopped", 1: "running"},
             pictures=pictures,
             bound=bound,
+            baselines={"medium": medium, "strong": strong},
         )
     ]

@@ -9,6 +9,7 @@ from grader import Challenge, Layout, hookimpl, metrics
 
 from .pictures import pictures
 from .quiz import QUIZ
+from .stronger import medium, strong
 from .tangles import GROUPS, load
 
 
@@ -34,5 +35,6 @@ def grader_challenges() -> list[Challenge]:
             # More than k-means gains from a lucky start or another k.
             margin=0.2,
             pictures=pictures,
+            baselines={"medium": medium, "strong": strong},
         )
     ]

@@ -10,6 +10,7 @@ from grader import Challenge, Layout, hookimpl
 from .neighbours import kept_neighbours, neighbours_per_point
 from .pictures import pictures
 from .quiz import QUIZ
+from .stronger import medium, strong
 from .surface import load
 
 
@@ -36,5 +37,6 @@ def grader_challenges() -> list[Challenge]:
             margin=0.1,
             pictures=pictures,
             diagnostics=[neighbours_per_point],
+            baselines={"medium": medium, "strong": strong},
         )
     ]

@@ -1,10 +1,13 @@
 """What holds for all six built-in challenges, at full size and for one secret."""
 
+import html
+import inspect
 import io
 import json
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -41,6 +44,18 @@ def handed_out_test_rows(draft):
     return pd.read_csv(file).drop(columns=draft.dataset.target, errors="ignore").to_numpy()
 
 
+def shown_of_the_named_baselines(draft):
+    """The lines of their module, code or prose, in the handout. Short lines and imports tell nothing."""
+    source = inspect.getsource(inspect.getmodule(draft.challenge.baselines["strong"]))
+    lines = [line.strip(' "#').removeprefix("return ") for line in source.splitlines()]
+    telling = [line for line in lines if len(line) > 25 and not line.startswith("from ")]
+    assert len(telling) > 10
+    cells = json.loads(draft.files["baseline.ipynb"])["cells"]
+    handout = "".join("".join(cell["source"]) for cell in cells)
+    handout += html.unescape(draft.files["README.html"].decode()) + draft.files["manifest.json"].decode()
+    return [line for line in [*telling, ".stronger"] if line in handout]
+
+
 # One test per challenge: a shared fixture would be built again by every parallel worker.
 @pytest.mark.parametrize("name", NAMES)
 def test_is_sound_and_calibrated_and_its_notebook_is_its_baseline_of(name, tmp_path, monkeypatch):
@@ -49,11 +64,12 @@ def test_is_sound_and_calibrated_and_its_notebook_is_its_baseline_of(name, tmp_p
     data = draft.dataset
 
     assert check_draft(draft, seeds, registry) == []
-    assert BENCHMARK["misses"](draft, BENCHMARK["good_score"](draft)) == []
+    assert BENCHMARK["misses"](draft) == []
     assert np.array_equal(handed_out_test_rows(draft), data.X_test)
     assert (data.X_spare.shape, data.y_spare.shape) == (data.X_test.shape, data.y_test.shape)
     assert not np.array_equal(data.y_spare, data.y_test)
     assert b"data:image/png" in draft.files["README.html"]
+    assert shown_of_the_named_baselines(draft) == []
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
@@ -62,12 +78,15 @@ def test_is_sound_and_calibrated_and_its_notebook_is_its_baseline_of(name, tmp_p
     np.testing.assert_allclose(predictions, draft.baseline_predictions, rtol=0, atol=1e-10)
 
 
-def test_the_benchmark_notices_a_method_that_only_ties():
+def test_the_benchmark_notices_a_tie_and_a_pass_without_training_data():
     registry = Registry(None)
-    draft = prepare(registry.challenge("challenge4"), Seeds(b"another"), registry)
-    assert BENCHMARK["misses"](draft, draft.baseline) == [
-        "the good method does not pass",
-        "the good method misses its goal",
+    challenge = replace(registry.challenge("challenge4"), quiz=(), pictures=None)
+    tied = replace(challenge, baselines=dict.fromkeys(["medium", "strong"], challenge.reference))
+    assert BENCHMARK["misses"](prepare(tied, Seeds(b"another"), registry), simulated=1) == [
+        "medium does not beat the pass mark",
+        "strong does not beat medium",
+        "strong misses its goal",
+        "simulated training data passes",
     ]
 
 

@@ -19,7 +19,7 @@ def labels(count):
         wrong = rng.random(ROWS) < error * np.where(truth, 0.1, count)
         return (truth + wrong) % count
 
-    truth = np.arange(ROWS) % count
+    truth = np.minimum(np.arange(ROWS) % (count + 1), count - 1)
     return truth, model
 
 
