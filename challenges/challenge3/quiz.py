@@ -2,11 +2,11 @@
 
 QUIZ = [
     "support-vectors",
-    "separating-line",
-    "margin-loss",
-    "kernel-distance",
+    "margin-bound-formula",
+    "feature-map",
     "mercer-witness",
+    "representer-proof",
     "neighbours-disagree",
-    "curse-formula",
+    "approximation-assumptions",
     "relu-interpolation",
 ]
