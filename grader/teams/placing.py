@@ -163,7 +163,9 @@ def _origins(attempt: Attempt) -> list[str]:
     content = attempt.content
     origins = [f"{identity}/{bool(attempt.verified)}" for identity in content.identities]
     if content.source != FOLDER or not content.files:
-        return origins
+        # Hand-ins for which an LMS names the very same accounts are one team's.
+        accounts = sorted(account for member in content.members for account in member.accounts)
+        return [*origins, f"accounts:{accounts}"] if accounts and attempt.verified is True else origins
     # What is filed under one name in two folders is one team's, if it has the same files or members.
     origins.append(f"copy:{content.name}:{content.fingerprint}")
     if members := attempt.declared.team and attempt.declared.team.members:

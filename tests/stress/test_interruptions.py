@@ -103,7 +103,7 @@ def test_an_interrupted_intake_records_no_attempt(classroom, monkeypatch):
         yield from items[:2]
         raise GraderError("Interrupted.")
 
-    monkeypatch.setattr("grader.handins.gathering.BATCH", 1)
+    monkeypatch.setattr("grader.grading.intake.BATCH", 1)
     classroom.write({f"{name}.csv": classroom.predictions() for name in "abc"})
     with pytest.raises(GraderError):
         classroom.grade(progress=interrupting)

@@ -66,7 +66,6 @@ def test_reopening_keeps_the_attempt_that_is_stored(classroom, give, exported, g
     assert exported() == ["14.00", "14.00"]
 
 
-@pytest.mark.xfail(strict=True, reason="only a roster ties an attempt without a group's id to that group")
 def test_a_reopened_group_stays_one_team_without_a_roster(give):
     give(SUBMITTED, groups=True)
     assert give(REOPENED, files=False, groups=True) == ["passed"]
