@@ -66,7 +66,6 @@ def test_reopening_keeps_the_attempt_that_is_stored(classroom, give, exported, g
     assert exported() == ["14.00", "14.00"]
 
 
-@pytest.mark.xfail(strict=True, reason="only a roster ties an attempt without a group's id to that group")
 def test_a_reopened_group_stays_one_team_without_a_roster(give):
     give(SUBMITTED, groups=True)
     assert give(REOPENED, files=False, groups=True) == ["passed"]
@@ -115,3 +114,11 @@ def test_an_extension_that_is_entered_twice_is_not_doubled(classroom, give):
     assert give(status) == ["late"]
     classroom.configure(f"{DEADLINE}\nextensions = {{ '0111' = 2021-04-17T18:00:00 }}")
     assert give(status) == ["held"]
+
+
+def test_an_extension_does_not_excuse_grading_without_the_worksheet(classroom, give, exported):
+    classroom.configure(f"{DEADLINE}\nextensions = {{ 'Li Wei' = 2021-04-17T18:00:00 }}")
+    give(LATE, worksheet=False)
+    assert exported() == ["", "14.00"]
+    give(LATE)
+    assert exported() == ["14.00", "14.00"]
