@@ -50,13 +50,14 @@ def answer(school, team, factors, *steps):
     return school.text(visitor.post("/c/toy/quiz", sheet=sheet, q1=factors, q2=order))
 
 
-def test_both_are_read_by_the_server_and_marked_without_the_plugin(school, classroom):
+def test_both_are_read_by_the_server_and_marked_without_the_plugin(school, classroom, grade):
     assert "q1 cannot be read" in answer(school, "Herons", "7", "socks", "trousers", "shoes")
     assert "cannot be read" not in answer(school, "Herons", "-7; -5", "trousers", "socks", "shoes")
     answer(school, "Owls", "5; 6", "socks", "shoes", "trousers")
     teams = classroom.grade()
     assert teams["herons"].quiz.points == 2
     assert teams["owls"].quiz.points == 0
+    grade("publish", "toy")
     page = next(school.root.glob("reports/toy/**/owls*.html")).read_text(encoding="utf-8")
     assert "Their product is another" in page
     assert "Too early: shoes" in page
