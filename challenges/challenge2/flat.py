@@ -8,6 +8,7 @@ A draught past the bed comes on top of that.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import combinations, product
 
 import numpy as np
 
@@ -38,7 +39,7 @@ EXPERIMENTS = (
     ("0101 3521 101", 10, 18.2),
     ("0000 5555 111", 20, 28.6),
 )
-SUMMARY = np.array([19.5, 3.5, 1.55])
+SUMMARY = np.array([19.5, 3.5, 1.65])
 """The mean and deviation of the bedroom's temperature, and the baseline's error on it.
 
 The draught and the thermometer bring the last two up to about the lecture's 3.9 and 1.88.
@@ -47,7 +48,7 @@ AIRWAYS = np.isin(COLUMNS, ["Window 1", "Window 4", "Door 1", "Door 2"])
 WAYS = 2 ** int(AIRWAYS.sum())
 WEIGHTS = np.where(AIRWAYS, 10, 1)
 DRAUGHT = 2.2
-"""Its root mean square, in degrees. It exceeds the pass mark, so that no other flat's nights can pass."""
+"""Its root mean square, in degrees. It exceeds the pass mark, so that simulating other flats does not pass."""
 
 # Each constant's typical value, and how far its logarithm varies between flats. Conductances are per night.
 CONSTANTS = {
@@ -80,8 +81,7 @@ class Flat:
         settings, measured = experiments()
         nights = _nights(rng, 1000)
         interpolation = _leave_one_out(nights)
-        draughts = rng.normal(size=WAYS)
-        draughts = DRAUGHT * (draughts - draughts.mean()) / draughts.std()
+        draughts = _draughts(rng)
 
         def misfit(logarithms: np.ndarray) -> np.ndarray:
             tried, room = map(cls(logarithms, draughts).room_temperature, (settings, nights))
@@ -133,6 +133,14 @@ def ways(nights: np.ndarray) -> np.ndarray:
 def experiments() -> tuple[np.ndarray, np.ndarray]:
     nights = [[*map(int, setting.replace(" ", "")), outside] for setting, outside, _ in EXPERIMENTS]
     return np.array(nights, dtype=float), np.array([bed for *_, bed in EXPERIMENTS])
+
+
+def _draughts(rng: np.random.Generator) -> np.ndarray:
+    """Draw an effect of each airway and each pair of them. Those of three or four would defeat most trees."""
+    signs = np.array(list(product([-1, 1], repeat=AIRWAYS.sum())))
+    effects = np.column_stack([signs, *(one * other for one, other in combinations(signs.T, 2))])
+    draughts = effects @ rng.normal(size=effects.shape[1])
+    return DRAUGHT * draughts / draughts.std()
 
 
 def _leave_one_out(nights: np.ndarray) -> np.ndarray:

@@ -103,7 +103,9 @@ def test_the_documented_private_questions_work(course):
     python, toml = (
         re.findall(f"```{kind}\n(.*?)```", manual, flags=re.DOTALL) for kind in ("python", "toml")
     )
-    (plugin := course.root / "challenges" / "questions.py").write_text(python[0] + python[-1], encoding="utf-8")
+    (plugin := course.root / "challenges" / "questions.py").write_text(
+        python[0] + python[-1], encoding="utf-8"
+    )
     table = tomllib.loads(toml[0])
     items = [
         runpy.run_path(str(plugin))["orthogonal"],
