@@ -48,7 +48,7 @@ AIRWAYS = np.isin(COLUMNS, ["Window 1", "Window 4", "Door 1", "Door 2"])
 WAYS = 2 ** int(AIRWAYS.sum())
 WEIGHTS = np.where(AIRWAYS, 10, 1)
 DRAUGHT = 2.2
-"""Its root mean square, in degrees. It exceeds the pass mark, so that simulating other flats does not pass."""
+"""Its root mean square, in degrees. It exceeds the pass mark, so that simulating other flats fails."""
 
 # Each constant's typical value, and how far its logarithm varies between flats. Conductances are per night.
 CONSTANTS = {
