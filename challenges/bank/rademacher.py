@@ -128,7 +128,8 @@ def massart_bound(rng: Rng) -> Whole:
     return Whole(
         rf"A sample of $m = {m}$ points of the line holds {twice} values twice each, and all its other "
         f"values once. For {text}, Massart's lemma bounds the empirical Rademacher complexity on this sample "
-        rf"by $\sqrt{{2 \ln(N)/{m}}}$, where $N$ is the size of a set of vectors. What is $N$?",
+        rf"by $\sqrt{{2 \ln(N)/{m}}}$, where $N$ counts the different vectors that these functions take "
+        "on the sample. What is $N$?",
         count,
         {"Counted equal points apart": growth(m), **slips},
         solution=f"The vectors are the labellings of the sample, and equal points get equal labels, so only "

@@ -21,6 +21,7 @@ from ..model.schema import Schema
 from ..model.settings import Counts, Rules
 from ..points.scheme import scheme_of
 from ..quiz import FrozenQuiz, freeze_quiz, question_names
+from ..quiz.sheets import editions
 from ..registry import Registry, describe
 from ..reports.readme import render_readme
 from ..scoring.pass_mark import Figures, pass_mark
@@ -126,10 +127,7 @@ def prepare(
         if live:
             public = _figures(replace(scorer, rows=public_rows), predicted, named, margin, rules)
     with blame(challenge, "the quiz"):
-        given = (
-            FrozenQuiz(earlier.handout.quiz, earlier.quiz_keys) if earlier and earlier.handout.quiz else None
-        )
-        quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates, given)
+        quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates, _quiz_so_far(earlier))
     if quiz:
         files[QUIZ] = json.dumps(quiz.public, separators=(",", ":")).encode()
     with blame(challenge, "the notebook"):
@@ -185,6 +183,13 @@ def prepare(
     return Draft(
         challenge, dataset, scorer, predicted, named, margin, public_rows, quiz, manifest, files, is_given
     )
+
+
+def _quiz_so_far(earlier: Release | None) -> FrozenQuiz | None:
+    """Return the quiz with all editions that teams may have, also if the release in force has fewer."""
+    releases = [each for each in ([earlier, *earlier.others()] if earlier else ()) if each.handout.quiz]
+    fullest = max(releases, key=lambda each: len(editions(each.handout.quiz)), default=None)
+    return FrozenQuiz(fullest.handout.quiz, fullest.quiz_keys) if fullest else None
 
 
 def _counts(live: bool, earlier: Release | None) -> Counts:

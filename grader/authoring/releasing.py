@@ -12,11 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..course import data_files
 from ..course.folder import Course
 from ..course.release import RECORD, Record, Release
 from ..model.handout import MANIFEST
 from ..model.publication import Publication, PublishedPage
+from ..quiz.sheets import is_sheet
 from ..registry import Registry
 from ..reports.caching import warm_up
 from ..teams.register import current_register, open_register
@@ -29,6 +32,8 @@ from .draft import Draft, blame
 
 if TYPE_CHECKING:
     from .next_release import NextRelease
+
+PREVIOUS = "previous"
 
 
 @dataclass(frozen=True)
@@ -78,9 +83,35 @@ def release_challenge(
         warm_up(course, release.record.bound)
         if old and changed:
             problems += [Problem("note", f"Changed: {', '.join(changed)}."), *_retire(course, old, release)]
+            storage.write(old.folder.with_name(PREVIOUS), old.folder.name + "\n")
         _put_in_force(course, release)
         problems += _record_teams(course, name)
     return Released(release, new=release is not old, problems=tuple(problems))
+
+
+def restore_release(course: Course, name: str) -> Released:
+    """Put the release back in force that the last replacement has replaced."""
+    from .examples import Examples  # These load pandas.
+    from .history import History, leaks
+
+    with course.lock():
+        current = Release.open(course, name)
+        note = current.folder.with_name(PREVIOUS)
+        folder = note.read_text(encoding="ascii").strip() if note.is_file() else None
+        if not (release := next((each for each in current.others() if each.folder.name == folder), None)):
+            raise GraderError(f"{name} has no replacement to undo.")
+        with open_register(course) as register:
+            sheets = {attempt.declared.sheet for attempt in register.records(name).attempts.values()}
+        if (quiz := release.handout.quiz) and not all(
+            is_sheet(sheet, quiz) for sheet in filter(None, sheets)
+        ):
+            raise GraderError(f"Teams have answered the new quiz sheets of {name}, so its release must stay.")
+        examples = Examples.of_release(release)
+        past = History(course, name).of(examples, by_side=True)
+        problems = [*leaks(past, examples, np.ones(release.schema.rows, bool), accepted=True)]
+        problems += _retire(course, current, release)
+        _put_in_force(course, release)
+    return Released(release, new=True, problems=tuple(problems))
 
 
 def unreleased_changes(release: Release, coming: NextRelease, registry: Registry) -> list[Problem]:
@@ -107,8 +138,8 @@ def _retire(course: Course, old: Release, new: Release) -> Iterator[Problem]:
     """Take the old release's results off the server, and tell what else no longer holds."""
     name = new.name
     if old.test_checksum != new.test_checksum:
-        message = "The test data has changed. Hand-ins that are already stored will be held."
-        yield Problem("warning", message, "Give the teams the new handout.")
+        message = "The test data has changed. Hand-ins for the other data will be held."
+        yield Problem("warning", message, "Give the teams this handout. --undo takes back a --replace.")
     if old.id == new.id:
         return
     if name in course.graded():

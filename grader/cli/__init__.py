@@ -45,7 +45,8 @@ class Grade(click.Group):
                 ) from error
             except sqlite3.DatabaseError as error:
                 raise click.ClickException(
-                    f"A database in private/ reports: {error}. Free some disk space, or restore a backup."
+                    f"A database in private/ reports: {error}. Check its permissions and the disk, "
+                    "or restore a backup."
                 ) from error
 
 

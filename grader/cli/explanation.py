@@ -26,7 +26,9 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
         say(f"Deadline: {when(team.deadline)}{' (extended)' * (team.deadline != results.deadline)}")
     for attempt in team.attempts:
         timing = {True: "late", False: "on time", None: "deadline not checked"}[attempt.late]
-        if attempt.days_late:
+        if attempt.time_in_doubt:
+            timing = "lateness in doubt"
+        elif attempt.days_late:
             timing = f"{count(attempt.days_late, 'day')} late"
         arrived = f"arrived {when(attempt.arrived)}" if attempt.arrived else "no arrival time"
         use = f"counts for {', '.join(attempt.counts_for)}" if attempt.counts_for else "does not count"

@@ -82,10 +82,9 @@ class Release:
         for name in f"handout/{MANIFEST}", f"handout/{QUIZ}":
             if name in self.record.files:
                 self.read(name)
+        baselines = tuple(each.baseline_predictions for each in (self, *self.others()))
         earlier = tuple(folder / "handout" for folder in self._other_folders)
-        return replace(
-            Handout.open(self.folder / "handout"), baseline=self.baseline_predictions, earlier=earlier
-        )
+        return replace(Handout.open(self.folder / "handout"), baselines=baselines, earlier=earlier)
 
     @property
     def _other_folders(self) -> list[Path]:
@@ -99,6 +98,11 @@ class Release:
         stated = rb"<li>The deadline is <strong>([-\d: ]+) UTC([-+:\d]*)</strong>"
         found = re.search(stated, self.read("handout/README.html"))
         return found and datetime.fromisoformat((found[1] + (found[2] or b"Z")).decode())
+
+    @cached_property
+    def latest_deadline(self) -> datetime | None:
+        """The latest deadline that any of the challenge's handouts gives."""
+        return max(filter(None, (each.deadline for each in (self, *self.others()))), default=None)
 
     @property
     def id(self) -> str:

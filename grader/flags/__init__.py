@@ -9,6 +9,7 @@ from ..registry import describe
 from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
 from .generator_import import generator_import
+from .named_baseline import named_baseline
 from .nearly_perfect import nearly_perfect
 from .same_mistakes import same_mistakes
 from .similar_code import similar_code
@@ -30,6 +31,7 @@ def find_flags(
         "similar code": lambda: similar_code(teams, sources),
         "scores that are too good": lambda: too_good(teams, estimates, scorer, release.ideal),
         "nearly perfect scores": lambda: nearly_perfect(teams, estimates, scorer, release, problems.append),
+        "copies of a named baseline": lambda: named_baseline(teams, release),
         "imports of a generator": lambda: generator_import(teams, sources, scorer.metric),
     }
     flags: dict[str, tuple[Flag, ...]] = {}

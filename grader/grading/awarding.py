@@ -1,5 +1,6 @@
 """From what a team's work has earned to the points of the team, and of each of its students."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -24,23 +25,39 @@ class Version:
     result: TeamResult
     predictions: np.ndarray | None
     estimate: Estimate | None
+    lacking: frozenset[str] = frozenset()
+    """The items of a rubric whose work came only with a later version."""
+
+    def lacks_beside(self, later: "Version") -> frozenset[str]:
+        """Return the names that a rubric may have for what only the later version has."""
+        ours, theirs = self.review.counted.reading, later.review.counted.reading
+        code = ["code"] * bool(theirs.code.value and not ours.code.value)
+        return frozenset(code + ["report", "method"] * bool(theirs.method.files and not ours.method.files))
+
+    def awards(self, scheme: Scheme, slip_days: int = 0, *, ruled: bool = True) -> tuple[Award, ...]:
+        result = replace(self.result, days_late=self.result.days_late - slip_days)
+        return replace(scheme, lacking=self.lacking).awards(
+            result, self.review.team.ruling if ruled else None
+        )
 
     @property
     def is_held(self) -> bool:
         ruling = self.review.team.ruling
-        return ruling.status == "held" if ruling else bool(self.review.holds)
+        return ruling.status == "held" if ruling else bool(self.review.holds or self.review.unknown)
 
 
 def with_bests(scheme: Scheme, teams: Sequence[Sequence[Version]]) -> Scheme:
     """Tell the scheme the class's best scores. Each team enters with its earliest score."""
     firsts = [next((v for v in versions if v.estimate), versions[0]) for versions in teams]
     firsts = [version for version in firsts if version.review.team.is_ranked or version.is_held]
+    unscored = [v for v in firsts if not v.estimate and not v.review.team.ruling]
+    may_be_any = any(version.review.unknown or version.result.status == "error" for version in unscored)
 
     def bests(field: str) -> list[float | None]:
         sign = scheme.scale.sign
         known = [(sign * score, v.is_held) for v in firsts if (score := getattr(v.result, field)) is not None]
         best = max((merit for merit, is_held in known if not is_held), default=None)
-        possible = max(known, default=(None,))[0]
+        possible = math.inf if may_be_any else max(known, default=(None,))[0]
         return [merit and sign * merit for merit in dict.fromkeys([best, possible])]
 
     return replace(scheme, bests=bests("score"), public_bests=bests("public_score"))
@@ -49,21 +66,27 @@ def with_bests(scheme: Scheme, teams: Sequence[Sequence[Version]]) -> Scheme:
 def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> Version:
     """Return the version that counts, with its holds, its ruling, and everyone's points."""
     team = versions[0].review.team
-    versions = _contenders(versions, scheme.markings.get(team.key), bool(scheme.settings.rubric))
+    versions = [replace(version, lacking=version.lacks_beside(versions[-1])) for version in versions]
     left = {student: slip_days.left(student) for student in team.students}
     # The team's page shows the version that serves the member with the most slip days.
     chosen = _best(versions, scheme, max((most for _, most in left.values()), default=0))[0]
-    result, holds = chosen.result, list(chosen.review.holds)
-    attention = [*result.attention, *_about_marks(result, scheme)]
+    result, holds = (
+        chosen.result,
+        [*chosen.review.holds, *(hold for each in versions for hold in each.review.unknown)],
+    )
+    attention = [
+        *dict.fromkeys(problem for each in versions for problem in each.result.attention),
+        *_about_marks(chosen, versions[-1], scheme),
+    ]
     if any(_best(versions, scheme, least) != _best(versions, scheme, most) for least, most in left.values()):
         holds.append(Problem("error", "The slip days that are left depend on an earlier challenge."))
         message = f"Its slip days are not settled in {', '.join(slip_days.unsettled(team.students))}."
         attention.append(Problem("error", message, "Grade that, and then this again."))
-    status, awards = result.status, scheme.awards(result, team.ruling)
+    status, awards = result.status, chosen.awards(scheme)
     if holds and status != "error":
         status = "held"
     if ruling := team.ruling:
-        points = None if status in ("held", "error") else total(scheme.awards(result))
+        points = None if status in ("held", "error") else total(chosen.awards(scheme, ruled=False))
         only_accepts = ruling.status is None and ruling.points is None
         result = replace(result, override=Override(ruling.reason, status, points, only_accepts))
         status = ruling.status or result.status
@@ -83,19 +106,6 @@ def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> V
     return replace(chosen, result=result)
 
 
-def _contenders(versions: Sequence[Version], marking: Marking | None, has_rubric: bool) -> Sequence[Version]:
-    """Marks by hand are for the work that the marker saw, and the marker must see a report that came late."""
-
-    def parts(version: Version) -> int:
-        reading = version.review.counted.reading
-        return bool(reading.code.value) + bool(reading.method.files)
-
-    if not has_rubric or len(versions) == 1:
-        return versions
-    complete = [version for version in versions if parts(version) >= parts(versions[-1])]
-    return [v for v in complete if marking and marking.work == work_checksum(v.result.attempts)] or complete
-
-
 def _best(versions: Sequence[Version], scheme: Scheme, slip_days: int) -> tuple[Version, int]:
     """Return the version with the most points, and the slip days that it takes. Earlier ones win a tie."""
     if len(versions) == 1 and not (slip_days and versions[0].result.days_late):
@@ -108,16 +118,11 @@ def _best(versions: Sequence[Version], scheme: Scheme, slip_days: int) -> tuple[
 
     def merit(option: tuple[Version, int]) -> tuple[float, bool]:
         version, used = option
-        return total(_awards(version, used, scheme)) or 0, version.estimate is not None
+        return total(version.awards(scheme, used)) or 0, version.estimate is not None
 
     options = [(v, used) for v in versions for used in dict.fromkeys([0, min(slip_days, v.result.days_late)])]
     # A version that could not be scored might be the best.
     return next(((v, 0) for v in versions if v.result.status == "error"), None) or max(options, key=merit)
-
-
-def _awards(version: Version, slip_days: int, scheme: Scheme) -> tuple[Award, ...]:
-    result = replace(version.result, days_late=version.result.days_late - slip_days)
-    return scheme.awards(result, version.review.team.ruling)
 
 
 def _share(
@@ -134,12 +139,12 @@ def _share(
     own: list[Award] = []
     points = shared = total(awards)
     if used or version is not chosen:
-        points = total(_awards(version, used, scheme))
+        points = total(version.awards(scheme, used))
         gain = None if points is None or shared is None else round(points - shared, 2)
         reasons = [f"{plural(used, 'slip day')} used, and {slip_days - used} left."] * bool(used)
         if version is not chosen:
             reasons.append("With fewer slip days, an earlier attempt of the team earns more.")
-        own.append(Award("slip days", gain, 0, " ".join(reasons)))
+        own.append(Award("slip days" if used else "earlier attempt", gain, 0, " ".join(reasons)))
     for adjustment in (adjustment for number, adjustment in team.adjustments if number == student):
         change = None if points is None else round(max(adjustment.points, -points), 2) + 0.0
         own.append(Award("adjustment", change, 0, adjustment.reason))
@@ -147,11 +152,15 @@ def _share(
     return Share(student, team.members[team.students.index(student)], tuple(own), used) if own else None
 
 
-def _about_marks(result: TeamResult, scheme: Scheme) -> list[Problem]:
-    marking: Marking | None = scheme.markings.get(result.key)
-    if not marking or not scheme.settings.rubric or result.status in NO_WORK:
+def _about_marks(chosen: Version, last: Version, scheme: Scheme) -> list[Problem]:
+    result, marking = chosen.result, scheme.markings.get(chosen.result.key)
+    if not scheme.settings.rubric or result.status in NO_WORK:
         return []
-    if marking.work and marking.work != work_checksum(result.attempts):
-        hint = "The marks still count. `grade marks` hands out the new work."
+    work = work_checksum(result.attempts)
+    if marking and marking.work not in ("", work) and not chosen.lacking:
+        hint = "The marks still count. `grade marks` hands out the work that counts now."
         return [Problem("warning", "The work has changed since it was marked.", hint)]
+    if work != work_checksum(last.result.attempts):
+        message = "Late files are not marked, since with the same marks they would bring no more points."
+        return [Problem("note", message, "`grade show --files` copies them out.")]
     return []

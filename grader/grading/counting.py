@@ -143,11 +143,11 @@ def _best(attempts: Sequence[Attempt], readings: Readings, policy: Policy) -> At
     if policy.counts == "last":
         return None
     scored = [attempt for attempt in attempts if readings[attempt.id].public_score is not None]
-    picked = policy.picked(scored)
+    picked, own = policy.picked(scored), [each for each in scored if not readings[each.id].is_baseline]
     score = policy.hidden_score if len(picked) > 1 and policy.hidden_score else lambda each: each.public_score
 
     def merit(attempt: Attempt) -> float:
         value = score(readings[attempt.id])
         return -math.inf if value is None else policy.sign * value
 
-    return max(reversed(picked or scored), key=merit, default=None)
+    return max(reversed(picked or own or scored), key=merit, default=None)

@@ -37,21 +37,26 @@ def about_attempts(
             message = f"The attempts {pair} differ, and nothing tells which came last."
             yield Problem("error", message, "The instructor sets one aside with `grade withdraw`.")
     yield from _from_stray_archive(eligible, team.attempts)
+    for attempt in (attempt for attempt in counted.attempts if attempt.meant_for):
+        message = f"Attempt {attempt.id[:8]} seems to be made for {attempt.meant_for}."
+        yield Problem(
+            "error", message, "Hand in again. The instructor can set it aside with `grade withdraw`."
+        )
+
+
+def about_unread_work(counted: Counted, eligible: Sequence[Attempt]) -> Iterator[Problem]:
+    """Yield the sources' holds on the attempts that count, and on those that may have come after them."""
+    assert counted.main
     for attempt in eligible:
-        content, counts = attempt.content, attempt in counted.attempts
+        content = attempt.content
         # An LMS's note of work that its download lacks is no later hand-in.
         is_sent = content.files or content.arrived or content.child
-        if counts or (is_sent and not _surely_before(attempt, main)):
+        if attempt in counted.attempts or (is_sent and not _surely_before(attempt, counted.main)):
             yield from content.holds
-        if counts and attempt.meant_for:
-            message = f"Attempt {attempt.id[:8]} seems to be made for {attempt.meant_for}."
-            yield Problem(
-                "error", message, "Hand in again. The instructor can set it aside with `grade withdraw`."
-            )
 
 
 def about_timing(team: Team, counted: Counted, promised: datetime | None) -> Iterator[Problem]:
-    """Yield the holds. `promised` is the deadline that the handout gives."""
+    """Yield the holds. `promised` is the latest deadline that a handout has given."""
     deadline = team.deadline
     if unsure := [attempt for attempt in counted.attempts if deadline.is_unsure(attempt)]:
         if all(map(deadline.days_late, unsure)):
@@ -64,8 +69,8 @@ def about_timing(team: Team, counted: Counted, promised: datetime | None) -> Ite
         if is_affected and arrived and promised and not is_late(arrived, promised):
             yield Problem(
                 "error",
-                f"Work came after the deadline in course.toml, but before the handout's, {moment(promised)}.",
-                "The instructor corrects the deadline, or hands it out with `grade release --replace`.",
+                f"Work came after the deadline in course.toml, but before a handout's, {moment(promised)}.",
+                "The instructor corrects the deadline, or states the team's days_late.",
             )
 
 

@@ -99,6 +99,15 @@ class Graded:
         name = self.results.challenge
         if change := self.change():
             raise GraderError(f"The results of {name} are out of date: {change}. Run `grade {name}` first.")
+        is_late = any(attempt.days_late for team in self.results.teams for attempt in team.attempts)
+        for other in earlier_challenges(self.register.course, name) if is_late else ():
+            if other in self.register.course.graded() and (
+                change := Graded.of(self.register, other).change()
+            ):
+                raise GraderError(
+                    f"The slip days in {name} depend on the results of {other}, which are out of date: "
+                    f"{change}. Run `grade {other}`, and then `grade {name}`."
+                )
         if slips := errors(self.notices):
             raise GraderError(f"{slips[0]} Correct or remove that line, and run `grade {name}`.")
         question = None if self.register.has_refused(name) else self.register.question(name)

@@ -11,6 +11,7 @@ from ..handins.gathering import Gatherer, Given, Progress
 from ..handins.history import undoable
 from ..handins.reading import Reading
 from ..handins.store import Store
+from ..model.people import TeamDetails
 from ..registry import Registry
 from ..teams.members import are_two_teams
 from ..teams.placing import Placer
@@ -20,6 +21,7 @@ from ..util.problems import Problem
 from .strays import Strays
 
 BATCH = 100
+GENERIC_NAMES = "hand-in", "handin", "submission", "predictions", "archive", "abgabe"
 
 
 @dataclass
@@ -81,8 +83,14 @@ class _Folders:
         same = [a for a in self._by_origin[content.place, content.name] if a.content.child == content.child]
         known = [a for a in same if a.content.files == content.files]
         if not known and same:
-            team = self.store.declaration(content).team
-            known = [a for a in same if not are_two_teams(a.declared.team, team)]
+            team, is_generic = self.store.declaration(content).team, content.name.lower() in GENERIC_NAMES
+            others = {
+                attempt.content.identities
+                for attempt in same
+                if are_two_teams(attempt.declared.team, team)
+                or (is_generic and _names_members(attempt.declared.team) != _names_members(team))
+            }
+            known = [attempt for attempt in same if attempt.content.identities not in others]
         if known:
             return replace(given, content=replace(content, identities=known[-1].content.identities))
         tagged = tuple(f"{identity}#{content.fingerprint[:8]}" for identity in content.identities)
@@ -119,6 +127,10 @@ class _Folders:
         return list(filter(is_changed, active(content.name))) or (renamed if len(renamed) == 1 else [])
 
 
+def _names_members(team: TeamDetails | None) -> bool:
+    return bool(team and team.members)
+
+
 def _add(
     store: Store, given: Given, earlier: Sequence[Attempt], meant_for: str | None, changes: Changes
 ) -> None:
@@ -139,14 +151,14 @@ def _add(
         store.change(key, meant_for=meant_for)
         tell("is back as it was before, and counts again")
     for old in earlier:
-        if _has_all_of(store, content, old.content):
+        if not meant_for and _has_all_of(store, content, old.content):
             store.set_state(old.id, "superseded")
             if old.content.name != content.name:
                 tell(f"was called '{old.content.name}' before")
             elif not is_back:
                 tell("has changed, and supersedes its earlier self")
-        elif is_new:
-            tell("has changed. What it now lacks is taken from its earlier self")
+        elif is_new and not meant_for:
+            tell("has changed. Its earlier self stays too, since it has more parts")
 
 
 def _has_all_of(store: Store, new: Content, old: Content) -> bool:

@@ -9,7 +9,6 @@ from ..model.publication import Publication, PublishedPage, personal_key
 from ..model.results import Results
 from ..render import moment
 from ..reports import write_reports
-from ..reports.grades import personal_page
 from ..teams.register import current_register, open_register
 from ..util.problems import GraderError, Problem
 from .freshness import Graded
@@ -36,7 +35,7 @@ def publish(course: Course, name: str, now: datetime | None = None) -> tuple[Res
             team.key: course.reports(name) / "teams" / f"{team.key}.html" for team in graded.results.teams
         }
         own = {
-            personal_key(team.key, share.student): course.reports(name) / personal_page(team, share)
+            personal_key(team.key, share.student): course.reports(name) / team.page_of(share.member)
             for team in graded.results.teams
             for share in team.shares
         }

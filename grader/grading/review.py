@@ -14,6 +14,7 @@ from ..model.results import FileReceipt, Receipt
 from ..model.settings import Rules
 from ..points.scheme import counts_of
 from ..registry import describe
+from ..scoring.pass_mark import is_copy
 from ..scoring.scorer import Scorer
 from ..teams.team import Team
 from ..util.problems import Problem, errors
@@ -35,6 +36,8 @@ class Review:
     work: Work | None = None
     """None unless something arrived in time."""
     failure: str | None = None
+    unknown: list[Problem] = field(default_factory=list)
+    """Holds for work of unknown score. They stand also if another version counts: this may be better."""
 
     @property
     def days_late(self) -> int:
@@ -55,12 +58,11 @@ def policy_of(release: Release, rules: Rules) -> Policy:
 
 def score_of(reading: Reading, scorer: Scorer, release: Release) -> float | None:
     """Return None where there is nothing to score, or the metric fails. The verdict tells of that."""
-    if reading.predictions.value is None or reading.release:
+    values, baseline = reading.predictions.value, release.baseline_predictions
+    if values is None or reading.release:
         return None
     try:
-        score = scorer.score(
-            release.baseline_predictions if reading.is_baseline else reading.predictions.value
-        )
+        score = scorer.score(baseline if is_copy(values, baseline) else values)
     except (Exception, SystemExit):
         return None
     return score if math.isfinite(score) else None
@@ -93,15 +95,16 @@ def review_team(
         counted = count_attempts(attempts, readings, policy)
         receipts = tuple(_receipt(attempt, team, counted, readings, policy) for attempt in team.attempts)
         review = Review(team, counted, receipts, list(team.holds), list(team.attention), failure=failure)
-        review.holds += doubts.about_timing(team, counted, release.deadline)
+        review.holds += doubts.about_timing(team, counted, release.latest_deadline)
         if counted.main:
             review.holds += doubts.about_attempts(
                 team, counted, attempts, readings, by_order=policy.counts == "last"
             )
+            review.unknown += doubts.about_unread_work(counted, attempts)
             _check(review, readings, release, rules)
         elif team.has_handed_in:
             _tell_too_late(review)
-        if not reviews or review.days_late == days:
+        if not reviews or review.days_late == days or review.unknown:
             reviews.append(review)
     return reviews
 
@@ -124,7 +127,7 @@ def _check(review: Review, readings: Readings, release: Release, rules: Rules) -
     if errors(main.content.problems):
         # Nothing could be unpacked, so nobody knows what else is absent.
         problems, holds = list(predictions.problems), []
-    review.problems += [*problems, *_passed_over(review, main, readings)]
+    review.problems += [*problems, *_passed_over(review, main, readings), *_left_out(review, readings)]
     review.holds += holds
     if main.test_checksum != release.test_checksum:
         review.holds.append(
@@ -169,6 +172,22 @@ def _passed_over(review: Review, main: Attempt, readings: Readings) -> Iterator[
                 yield Problem("warning", f"{lead}. {fault.message}", fault.hint, fault.location)
 
 
+def _left_out(review: Review, readings: Readings) -> Iterator[Problem]:
+    """Tell of code and answers that came in time, and do not count."""
+    counted, deadline = review.counted.reading, review.team.deadline
+    in_time = [
+        a for a in deadline.eligible(review.team.attempts) if deadline.days_late(a) <= review.days_late
+    ]
+    if not counted.code.value and (coded := [a.id[:8] for a in in_time if readings[a.id].code.value]):
+        message = f"The code in attempt {coded[-1]} came with other predictions than those that count."
+        yield Problem("warning", message, "If it made these too, send it again by itself.")
+    answers = (readings[attempt.id].quiz.value for attempt in in_time)
+    sheets = {each.sheet for each in answers if each and each.sheet and each.given}
+    if counted.quiz.value and (others := sorted(sheets - {counted.quiz.value.sheet})):
+        message = f"Quiz sheet {counted.quiz.value.sheet} counts, and not sheet {others[-1]}."
+        yield Problem("warning", message, "To change sheets, answer all questions of the other in one file.")
+
+
 def _receipt(attempt: Attempt, team: Team, counted: Counted, readings: Readings, policy: Policy) -> Receipt:
     content, deadline, reading = attempt.content, team.deadline, readings.get(attempt.id)
     if reading:
@@ -192,4 +211,5 @@ def _receipt(attempt: Attempt, team: Team, counted: Counted, readings: Readings,
         None if deadline.is_too_late(attempt) else deadline.days_late(attempt) or None,
         reading.public_score if reading else None,
         attempt in policy.picked(team.attempts),
+        deadline.is_unsure(attempt),
     )

@@ -32,6 +32,7 @@ from ..util.problems import GraderError, Problem, count, did_you_mean
 from .freshness import basis_of
 from .gradebook import refresh_gradebook
 from .intake import Changes, take_in
+from .overrides import suspend_older_overrides
 from .review import Review, policy_of, review_team, score_of, with_public_score
 from .shown_keys import hold_later_answers, record_shown_keys
 from .slip_days import SlipDays
@@ -111,6 +112,8 @@ def grade(
         )
         versions = [review for own in reviews for review in own]
         hold_later_answers(register.database, name, versions)
+        _hold_for_idle_slip_days(course, versions)
+        suspend_older_overrides(register.database, name, reviews)
         reruns = _rerun(course, release, versions, registry, run, progress, paths)
         scheme = replace(scheme, markings=register.database.all(Marking, name))
         slip_days = SlipDays.before(register, name)
@@ -160,6 +163,17 @@ def _review(
         return with_public_score(attempt, store.read(attempt.content), public, release)
 
     return [review_team(team, read, release, rules, policy)[-1 if until else 0 :] for team in teams]
+
+
+def _hold_for_idle_slip_days(course: Course, reviews: Sequence[Review]) -> None:
+    """Hold late work in a course that has slip days, and no challenge on which to spend them."""
+    settings = course.settings
+    if not settings.slip_days or any(rules.late.per_day for rules in settings.challenges.values()):
+        return
+    for review in (review for review in reviews if any(each.late for each in review.receipts)):
+        review.holds.append(Problem("error", "Work came late, and it is not settled how slip days apply."))
+        hint = "Give the challenge a line such as `late = { per_day = 1 }`, or remove slip_days."
+        review.attention.append(Problem("error", "No challenge takes slip days.", hint))
 
 
 def _check_challenge_names(course: Course, registry: Registry) -> None:

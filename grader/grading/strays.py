@@ -40,7 +40,9 @@ class Strays:
         for content in new:
             # Grading reads the same files, and reports a fault for that team alone.
             with suppress(Exception):
-                if (self._others or given[content]) and not self._fits(content):
+                if self._is_for_earlier_rows(content):
+                    meant_for[content] = EARLIER
+                elif (self._others or given[content]) and not self._fits(content):
                     if other := self._home_of(content):
                         meant_for[content] = other
                     elif any(self._fits(attempt.content) for attempt in given[content]):
@@ -71,14 +73,32 @@ class Strays:
 
     def _home_of(self, content: Content) -> str | None:
         for other in self._others:
-            reading = read_hand_in(self.store.files(content), other.handout, content.problems)
-            has_its_size = (
-                other.schema.rows != self.release.schema.rows and reading.predictions.value is not None
-            )
+            predictions = self._read_under(other, content)
+            has_its_size = other.schema.rows != self.release.schema.rows and predictions is not None
             is_named = self.store.read(content).release == f"{other.name} ({other.id})"
-            if is_named or has_its_size or self._tells(reading.predictions.value, other):
+            if is_named or has_its_size or self._tells(predictions, other):
                 return EARLIER if other.name == self.release.name else other.name
         return None
+
+    def _is_for_earlier_rows(self, content: Content) -> bool:
+        """Tell whether it scores better under an earlier release. After a row is gone, half still fit."""
+        for other in (other for other in self._others if other.name == self.release.name):
+            ours, theirs = self.store.read(content).predictions.value, self._read_under(other, content)
+            if ours is not None and theirs is not None and self._tells(theirs, other):
+                scorer = self._scorer(self.release)
+                here = scorer.estimate(ours)
+                noise = 3 * (here.standard_error or 0) if len(ours) == len(theirs) else 0
+                if scorer.metric.sign * (self._scorer(other).score(theirs) - here.score) > noise:
+                    return True
+        return False
+
+    def _read_under(self, release: Release, content: Content) -> np.ndarray | None:
+        return read_hand_in(self.store.files(content), release.handout, content.problems).predictions.value
+
+    def _scorer(self, release: Release) -> Scorer:
+        if release.folder not in self._scorers:
+            self._scorers[release.folder] = release.scorer(self._registry)
+        return self._scorers[release.folder]
 
     def _fits(self, content: Content) -> bool:
         return self._tells(self.store.read(content).predictions.value, self.release)
@@ -87,10 +107,8 @@ class Strays:
         """Tell whether the predictions score clearly better in their own order than in a shuffled one."""
         if predictions is None:
             return False
-        if release.folder not in self._scorers:
-            self._scorers[release.folder] = release.scorer(self._registry)
-        metric, rng = self._scorers[release.folder].metric, np.random.RandomState(0)
-        truth, predictions = self._scorers[release.folder].arguments(predictions)
+        metric, rng = self._scorer(release).metric, np.random.RandomState(0)
+        truth, predictions = self._scorer(release).arguments(predictions)
         rows = rng.permutation(len(truth))[:ROWS]
         orders = [rows, *(rng.permutation(rows) for _ in range(SHUFFLES))]
         own, *shuffled = (metric.sign * metric.score(truth[rows], predictions[order]) for order in orders)

@@ -41,10 +41,10 @@ def _predictions(review: Review, rerun: Rerun | None, by_code: bool) -> np.ndarr
         if p not in review.counted.reading.predictions.problems or not review.work.code
     ]
     if review.work.code and not rerun:
-        review.holds.append(Problem("error", "The score comes from the code, which has not been run yet."))
+        review.unknown.append(Problem("error", "The score comes from the code, which has not been run yet."))
         review.attention.append(Problem("error", "Its code has not been run.", "Grade again with --run."))
     elif rerun and rerun.undecided:
-        review.holds.append(Problem("error", "The code could not be run, through no fault of the team."))
+        review.unknown.append(Problem("error", "The code could not be run, through no fault of the team."))
     elif not rerun or rerun.predictions is None:
         review.problems.append(
             Problem("error", "The score comes from your code, and it gave no predictions.")

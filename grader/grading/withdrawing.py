@@ -55,4 +55,14 @@ def _set_aside(store: Store, reference: str, reason: str | None, undo: bool) -> 
         store.set_state(attempt.id, "active" if undo else "withdrawn", reason)
         if undo and attempt.content.child and attempt.state == "superseded":
             store.change(attempt.id, given_again=store.opened)
+        if not undo:
+            _bring_back_predecessor(store, attempt)
     return found
+
+
+def _bring_back_predecessor(store: Store, withdrawn: Attempt) -> None:
+    """Let the version count again that a withdrawn hand-in of a folder had superseded."""
+    versions = [a for a in store.attempts() if a.content.identities == withdrawn.content.identities]
+    superseded = [attempt for attempt in versions if attempt.state == "superseded"]
+    if superseded and all(attempt.state != "active" for attempt in versions):
+        store.set_state(max(superseded, key=lambda attempt: attempt.events[-1].time).id, "active")

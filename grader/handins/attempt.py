@@ -71,6 +71,7 @@ class Declaration:
     """The quiz sheet that it names."""
     has_answers: bool = False
     answered: tuple[str, ...] = ()
+    answers_all: bool = False
 
 
 @dataclass(frozen=True)

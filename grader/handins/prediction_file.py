@@ -66,7 +66,9 @@ def outdated_copies(files: Sequence[File], handout: Handout) -> list[File]:
 
 
 def is_baseline(predictions: np.ndarray | None, handout: Handout) -> bool:
-    return predictions is not None and handout.baseline is not None and is_copy(predictions, handout.baseline)
+    return predictions is not None and any(
+        each.shape == predictions.shape and is_copy(predictions, each) for each in handout.baselines
+    )
 
 
 def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
@@ -80,7 +82,8 @@ def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarr
         return part
     own = _choose(without(files, copies), handout)
     varies = own.value is not None and (own.value != own.value[0]).any()
-    if not (varies or own.rivals or any(_sounds_right(file) and file.name != SAMPLE for file in own.files)):
+    is_broken = own.value is None and any(map(_may_be_meant, own.files))
+    if not (varies or (own.value is not None and _sounds_right(own.files[0])) or own.rivals or is_broken):
         return _choose(copies[:1], handout) if part.value is None else part
     note = Problem("note", f"The baseline's predictions were passed over: {listed(copies)}.")
     return replace(own, problems=(note, *own.problems))
@@ -106,7 +109,7 @@ def _choose(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
         message = f"Several files could each be the predictions: {listed(fits)}."
         fault = Problem("error", message, "Name the one that counts predictions.csv.")
         return Part(None, tuple(fits), (fault,), tuple(fits))
-    for file in (file for file in files if file.suffix in UNREAD_TABLES and _sounds_right(file)):
+    for file in (file for file in files if _is_unread_table(file)):
         hint = "Save the predictions as predictions.csv."
         refused[file] = Problem("error", f"A {file.suffix} file cannot be read.", hint, file.path)
     meant = [file for file in refused if _sounds_right(file)]
@@ -136,6 +139,17 @@ def _rivals(tables: Sequence[File], taken: Part[np.ndarray], handout: Handout) -
         for file, values in read.items()
         if values is not None and (values != taken.value).any() and not is_baseline(values, handout)
     ]
+
+
+def _is_unread_table(file: File) -> bool:
+    """Whether it may hold predictions in a format that is not read. Most such formats hold models too."""
+    holds_only_tables = file.suffix in (".parquet", ".feather")
+    return file.suffix in UNREAD_TABLES and (_may_be_meant if holds_only_tables else _sounds_right)(file)
+
+
+def _may_be_meant(file: File) -> bool:
+    is_other = file.suffix == ".txt" or re.search("train|test|data|feature", file.name.lower())
+    return file.name != SAMPLE and (_sounds_right(file) or not is_other)
 
 
 def _sounds_right(file: File) -> bool:

@@ -80,11 +80,9 @@ def read_declaration(files: Sequence[File], handout: Handout, content: Content) 
     """Read only the team's details and the quiz sheet. An accompanying text stands in for a team.toml."""
     own = [] if errors(content.problems) else _sort_out(files, handout)[0]
     team, answers = _team(own).value or content.claims, _quiz(own, handout).value
-    return (
-        Declaration(team, answers.sheet, bool(answers.given), (*answers.given,))
-        if answers
-        else Declaration(team)
-    )
+    if not answers:
+        return Declaration(team)
+    return Declaration(team, answers.sheet, bool(answers.given), (*answers.given,), not answers.blank)
 
 
 def _sort_out(files: Sequence[File], handout: Handout) -> tuple[list[File], list[File], list[File]]:

@@ -43,6 +43,8 @@ _MEMBER_KEYS = {
     "first_name": ["firstname", "givenname", "vorname"],
     "last_name": ["lastname", "surname", "familyname", "nachname"],
 }
+# The template's English comments would outweigh the names, by which a code page is told.
+_COMMENT = re.compile(rb"(?m)^# [ -~]*(?=\r?$)")
 _UNFILLED = re.compile(r"[.…?_ -]*|<(your|team|full|student) [a-z ]+>|(your|full) (team )?name|todo", re.I)
 _EMAIL = re.compile(r"[^\s<>(),;@]{1,64}@[^\s<>(),;]+")
 _STUDENT_ID = re.compile(r"(?<![^\s(\[,;:])[A-Za-z]{0,3}\d{4,}[A-Za-z]?(?![^\s)\],;:])")
@@ -53,7 +55,7 @@ def read_team(file: File) -> tuple[TeamDetails, list[Problem]]:
     if file.size > MAX_BYTES:
         cause = f"The file has {file.size // 1000:,} kB; at most {MAX_BYTES // 1000} kB are read."
         raise Refusal(cause, "Save only the team's name and members, as plain text.", file.path)
-    text = without_fences(decode(file.read()))
+    text = without_fences(decode(_COMMENT.sub(b"", file.read())))
     if text.startswith("{\\rtf") or "\0" in text:
         raise Refusal(
             "The file is not plain text.",

@@ -132,7 +132,11 @@ def in_force(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 
 def counting_sheet(attempts: Sequence[Attempt]) -> int | None:
-    """Return the quiz sheet with the most answers over these attempts, and of equal ones the last."""
+    """Return the last quiz sheet that an attempt answers in full, or else the one with the most answers."""
+    if full := [
+        each.declared.sheet for each in attempts if each.declared.sheet and each.declared.answers_all
+    ]:
+        return full[-1]
     answered: dict[int, set[str]] = {}
     for declared in (attempt.declared for attempt in attempts):
         if declared.sheet is not None:

@@ -53,8 +53,8 @@ class Manifest:
 class Handout:
     folder: Path
     manifest: Manifest
-    baseline: np.ndarray | None = field(default=None, compare=False, repr=False)
-    """The baseline's predictions. Only the course's own copy has them."""
+    baselines: tuple[np.ndarray, ...] = field(default=(), compare=False, repr=False)
+    """The baseline's predictions in each release. Only the course's own copy has them."""
     earlier: tuple[Path, ...] = ()
     """The folders of the course's other handouts of this challenge."""
 

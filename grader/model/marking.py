@@ -32,16 +32,23 @@ class Marking:
 
 
 def work_files(attempts: tuple[Receipt, ...]) -> list[tuple[Receipt, FileReceipt]]:
-    """Return what markers read: the code that counts, and the documents of all attempts that count.
+    """Return what markers read: the documents of all attempts that came in time, and one attempt's code.
 
     Of two files with one path, that which counts is taken, or else the later.
     """
+    days = max((each.days_late or 0 for each in attempts if each.counts_for), default=0)
+    in_time = [
+        each
+        for each in attempts
+        if each.state == "active" and (0 < (each.days_late or 0) <= days or not (each.late or each.days_late))
+    ]
+    coded = [each for each in in_time if any(file.role == "code" for file in each.files)]
+    code = [each for each in coded if "code" in each.counts_for] or coded[-1:]
     files = [
         (attempt, file)
-        for attempt in attempts
+        for attempt in in_time
         for file in attempt.files
-        if file.role in (("method", "other", "code") if "code" in attempt.counts_for else ("method", "other"))
-        and attempt.counts_for
+        if file.role in ("method", "other") or (file.role == "code" and attempt in code)
     ]
     files.sort(key=lambda each: each[1].role in each[0].counts_for)
     return list({file.path: (attempt, file) for attempt, file in files}.values())

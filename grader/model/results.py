@@ -99,6 +99,8 @@ class Receipt:
     """Set for late work that is still taken."""
     public_score: float | None = None
     picked: bool = False
+    time_in_doubt: bool = False
+    """Its source leaves open whether it is late, or by how many days."""
 
 
 @dataclass(frozen=True)
@@ -189,6 +191,11 @@ class TeamResult:
 
     def share_of(self, member: Member) -> Share | None:
         return next((share for share in self.shares if share.member == member), None)
+
+    def page_of(self, member: Member) -> str:
+        """Return the page for one of `members`, below the challenge's reports: the team's, or their own."""
+        share = self.share_of(member)
+        return f"students/{self.key}-{share.student}.html" if share else f"teams/{self.key}.html"
 
     def points_of(self, member: Member) -> float | None:
         """Return the own points of one of `members`."""

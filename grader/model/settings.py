@@ -52,6 +52,14 @@ def _needs_pairs(steps: Any) -> Any:
     return steps
 
 
+def _needs_percentages(grades: dict[str, float]) -> dict[str, float]:
+    if len(set(grades.values())) < len(grades):
+        raise ValueError("two grades have the same percentage")
+    if 0 < max(grades.values(), default=0) <= 1:
+        raise ValueError("grades take percentages: write 90 for 90%")
+    return grades
+
+
 def _zone(name: Any) -> ZoneInfo:
     try:
         return ZoneInfo(name)
@@ -116,7 +124,7 @@ class Late(Section):
     """What late work costs. By default none is taken."""
 
     grace_minutes: Annotated[Amount, Field(le=10_080)] = 0
-    per_day: Annotated[Amount, Field(le=1)] = 0
+    per_day: Annotated[Amount, Field(le=1, strict=True)] = 0
     max_days: Days = 0
 
     @model_validator(mode="before")
@@ -195,15 +203,9 @@ class Settings(Section):
     time_zone: ZoneName | None = None
     slip_days: Days = 0
     drop_lowest: Annotated[int, Field(ge=0)] = 0
-    grades: dict[str, Amount] = {}
+    grades: Annotated[dict[str, Amount], AfterValidator(_needs_percentages)] = {}
     """The least percentage for each letter."""
     challenges: dict[str, Rules] = {}
-
-    @model_validator(mode="after")
-    def _grades_differ(self) -> Self:
-        if len(set(self.grades.values())) < len(self.grades):
-            raise ValueError("two grades have the same percentage")
-        return self
 
 
 def is_late(arrived: datetime, deadline: datetime) -> bool:

@@ -39,8 +39,10 @@ def quiz_rule(points: float) -> AwardRule:
     return AwardRule("quiz", "In proportion to your marks, whether or not you pass.", earn, points)
 
 
-def rubric_rule(item: str, most: float, markings: Mapping[str, Marking]) -> AwardRule:
+def rubric_rule(item: str, most: float, markings: Mapping[str, Marking], is_lacking: bool) -> AwardRule:
     def earn(team: TeamResult) -> Earned:
+        if is_lacking:
+            return 0, "It came late, and the work without it brings more points."
         points = markings[team.key].under({item: most}).get(item) if team.key in markings else None
         return points, "Not marked yet." if points is None else "Marked by the staff."
 

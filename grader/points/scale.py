@@ -80,7 +80,7 @@ class Scale:
     @property
     def terms(self) -> str:
         """The scale in words."""
-        steps = "; ".join(f"{number(s.points)} to {_verb(s)} {called(s)}" for s in self.steps)
+        steps = "; ".join(f"{number(s.points)} for {_verb(s)}ing {called(s)}" for s in self.steps)
         if len(self.steps) == 1:
             return f"You get {steps}."
         between = "Between two steps, the points rise in a straight line." if self.interpolate else ""

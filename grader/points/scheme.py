@@ -1,7 +1,7 @@
 """A challenge's rules, put together from course.toml and checked against its release."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..hooks import AwardRule
@@ -21,7 +21,17 @@ NO_WORK = {
     "missing": "Nothing was handed in.",
     "error": "The grader could not finish this hand-in.",
 }
-BUILT_IN = "score", "public score", "quiz", "exercises", "lateness", "slip days", "adjustment", "override"
+BUILT_IN = (
+    "score",
+    "public score",
+    "quiz",
+    "exercises",
+    "lateness",
+    "slip days",
+    "earlier attempt",
+    "adjustment",
+    "override",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +47,8 @@ class Scheme:
     slip_days: int
     plugin_rules: tuple[AwardRule, ...]
     markings: Mapping[str, Marking] = field(default_factory=dict)
+    lacking: Collection[str] = ()
+    """The items of the rubric for which the work came too late to count."""
     bests: Sequence[float | None] = (None,)
     public_bests: Sequence[float | None] = (None,)
     """The class's best score, and then those of undecided teams that would be better."""
@@ -50,7 +62,10 @@ class Scheme:
             rules.append(score_rule(self.public_scale, self.public_bests, public=True))
         if self.quiz_points:
             rules.append(quiz_rule(self.quiz_points))
-        rules += [rubric_rule(item, most, self.markings) for item, most in self.settings.rubric.items()]
+        rules += [
+            rubric_rule(item, most, self.markings, item.casefold() in self.lacking)
+            for item, most in self.settings.rubric.items()
+        ]
         return [*rules, *self.plugin_rules, *[lateness_rule(late, self.slip_days)] * bool(late.max_days)]
 
     @property
@@ -60,7 +75,9 @@ class Scheme:
     def awards(self, team: TeamResult, ruling: Ruling | None = None) -> tuple[Award, ...]:
         """Return the awards of a team whose status is the one that it has earned."""
         awards = self._by_the_rules(team)
-        if not ruling or (ruling.points is None and ruling.status in (None, team.status)):
+        if not ruling or (
+            ruling.points is None and ruling.status in (None, "passed" if team.status == "passed" else None)
+        ):
             return awards
         ruled = self._by_the_rules(self._as_ruled(team, ruling))
         # Without work, there is nothing to mark by hand.
@@ -175,6 +192,12 @@ def _check(settings: Rules, manifest: Manifest, questions: Sequence[str]) -> Non
     for is_fault, key, reason in faults:
         if is_fault:
             raise BadSetting(reason, key)
+    levels = {"scale": settings.scale or (), "public_scale": settings.public_scale}
+    # No built-in metric is above 1 where higher is better, or below 0 where lower is.
+    for key, steps in (levels | {"pass_mark": [(settings.pass_mark or 0, 0)]}).items():
+        for level in (level for level, _ in steps if not isinstance(level, str) and manifest.builtin_metric):
+            if level > 1 if manifest.metric.higher_is_better else level < 0:
+                raise BadSetting(f"no {manifest.metric.name} can reach {level:g}. Write 0.7 for 70%", key)
     for item in settings.rubric:
         if item.strip().casefold() in (*BUILT_IN, "team", "comment", ""):
             raise BadSetting(f"'{item}' has another meaning. Give the item another name", "rubric", item)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from ..model.people import Member
-from ..model.results import Results, Share, TeamResult
+from ..model.results import Results, TeamResult
 
 UNDECIDED = ("held", "error")
 COLUMNS = (
@@ -70,8 +70,3 @@ def _grades(team: TeamResult, member: Member, questions: list[str]) -> list[str 
 
 def _cell(value: str | float | None) -> str | float | None:
     return spreadsheet_text(" ".join(value.split())) if isinstance(value, str) else value
-
-
-def personal_page(team: TeamResult, share: Share) -> str:
-    """Return where the team's page lies as one student sees it, whose own points differ."""
-    return f"students/{team.key}-{share.student}.html"

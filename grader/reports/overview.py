@@ -55,24 +55,25 @@ def decision_lines(results: Results, team: TeamResult) -> list[str]:
     """Return the lines of course.toml that decide a held team, each under its heading."""
     is_taken = any(fold(other.team) == team.key != other.key for other in results.teams)
     table, key = f"[challenges.{results.challenge}", f'"{unique_key(team.key) if is_taken else team.key}"'
-    lines = [
+    if any(attempt.time_in_doubt and attempt.counts_for for attempt in team.attempts):
+        return [f"{table}.days_late]", "# The started days after its deadline; 0 if on time:", f"{key} = 1"]
+    return [
         f"{table}.overrides]",
-        f'{key} = {{ accept = true, reason = "..." }}  # Grade it as it stands.',
-        f'# {key} = {{ status = "failed", points = 0, reason = "..." }}  # Or set its result.',
+        "# To grade it as it stands:",
+        f'{key} = {{ accept = true, reason = "..." }}',
+        "# Or to set its result:",
+        f'# {key} = {{ status = "failed", points = 0, reason = "..." }}',
     ]
-    if (
-        any(attempt.counts_for and attempt.late is not False for attempt in team.attempts)
-        and results.deadline
-    ):
-        lines += ["# Or, if the question is when it came:", f"# {table}.days_late]", f"# {key} = 1"]
-    return lines
 
 
 def deadline_unchecked(teams: Sequence[TeamResult]) -> list[TeamResult]:
     return [
         team
         for team in teams
-        if any(attempt.late is None and attempt.counts_for for attempt in team.attempts)
+        if any(
+            attempt.late is None and attempt.counts_for and not attempt.time_in_doubt
+            for attempt in team.attempts
+        )
     ]
 
 

@@ -11,7 +11,6 @@ from ..util.problems import GraderError
 from . import audience, overview
 from .axis import Axis
 from .caching import kept
-from .grades import personal_page
 from .overview import decision_lines
 from .scale_picture import draw_scale
 from .scores import Scores
@@ -82,7 +81,6 @@ class Report:
             unchecked=overview.deadline_unchecked(teams),
             questions=overview.quiz_summary(teams),
             solutions=self.solutions(sheets[0] if sheets else None),
-            personal_page=personal_page,
             decision=lambda team: decision_lines(self.results, team),
             states=("right", "partial", "wrong", "unreadable", "blank"),
             scores=self.board_scores,

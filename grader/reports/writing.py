@@ -10,7 +10,7 @@ from ..util import storage
 from ..util.problems import GraderError
 from ..util.staging import NOTICE, Staging
 from .caching import clear_leftovers, folders
-from .grades import grades_csv, personal_page
+from .grades import grades_csv
 from .report import Report
 
 RECORD = "results.json"
@@ -26,7 +26,7 @@ def write_reports(course: Course, results: Results, release: Release | None) -> 
             private_files.add("grades.csv", grades_csv(results))
             private_files.add("index.html", report.instructor())
             pages = {f"teams/{team.key}.html": (team, None) for team in results.teams} | {
-                personal_page(team, share): (team, share)
+                team.page_of(share.member): (team, share)
                 for team in (() if results.open_until else results.teams)
                 for share in team.shares
             }

@@ -188,8 +188,11 @@ class Visit:
             raise Declined.because(400, f"A team has {count(view.policy.picks, 'pick')}.")
         with service().writing, register().database.transaction():
             store = Store(register().database, self.handout)
+            days_late = self.team.deadline.days_late
+            # A pick of late work leaves the picks among earlier work, which may still bring more points.
+            days = min(map(days_late, picked), default=0)
             for attempt in self.team.attempts:
-                if attempt.picked or attempt in picked:
+                if attempt in picked or (attempt.picked and days_late(attempt) >= days):
                     store.change(attempt.id, picked=now() if attempt in picked else None)
 
     @property

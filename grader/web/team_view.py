@@ -58,7 +58,7 @@ def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
     quiz, reading = served.release.handout.quiz, review.counted.reading
     problems = [
         *([FAULT] if review.failure else []),
-        *([] if team.ruling else review.holds),
+        *([] if team.ruling else [*review.holds, *review.unknown]),
         *review.problems,
     ]
     if rules.score_from == "code":
@@ -96,9 +96,12 @@ def _what_counts(review: Review, earlier: Sequence[Review], policy: Policy, is_l
     elif policy.counts == "last":
         said = f"Attempt {main.id[:8]} counts now: it is your last that can be scored."
     else:
-        said = f"Attempt {main.id[:8]} counts now: it is your best on the public rows."
+        where = "board" if is_ladder else "public rows"
+        said = f"Attempt {main.id[:8]} counts now: it is your best on the {where}."
         if is_ladder and sum(receipt.public_score is not None for receipt in review.receipts) > 1:
-            said += " If another is better by less than the board can show, that one counts in the end."
+            said += (
+                " If another is better on the public rows and the board does not show it, that one counts."
+            )
     if review.days_late:
         said += f" Your hand-in is {count(review.days_late, 'day')} late."
         said += " If what you had sent before brings more points, that counts instead." * bool(earlier)

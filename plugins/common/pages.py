@@ -1,10 +1,11 @@
 """The pages that grading wrote for the teams."""
 
-from grader import Course, GraderError, Results, TeamResult
+from grader import Course, GraderError, Member, Results, TeamResult
 
 
-def team_page(course: Course, results: Results, team: TeamResult) -> bytes:
-    page = course.reports(results.challenge) / "teams" / f"{team.key}.html"
+def team_page(course: Course, results: Results, team: TeamResult, member: Member | None = None) -> bytes:
+    """Return the page that all of the team may see, or the one for this member."""
+    page = course.reports(results.challenge) / team.page_of(member or Member())
     if not page.is_file():
         raise GraderError(f"{page} is missing. Run `grade {results.challenge}` to write it again.")
     return page.read_bytes()

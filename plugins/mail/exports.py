@@ -38,8 +38,8 @@ def export_mails(course: Course, results: Results, path: Path | None) -> Export:
         # Never an address that only a team wrote down: it could be anyone's.
         found = {member: _addresses(member.accounts) for member in team.members}
         if mails := _recipients(team, found):
-            page = team_page(course, results, team)
-            for i, (addresses, points) in enumerate(mails, 1):
+            for i, (addresses, points, member) in enumerate(mails, 1):
+                page = team_page(course, results, team, member)
                 name = f"{team.key}.{i}" if len(mails) > 1 else team.key
                 files[f"mail/{name}.eml"] = _mail(results, team, points, addresses, page)
             left_out += [f"{member.label} ({team.team})" for member, own in found.items() if not own]
@@ -59,18 +59,20 @@ def export_mails(course: Course, results: Results, path: Path | None) -> Export:
     return Export(files, problems, summary)
 
 
-def _recipients(team: TeamResult, found: dict[Member, set[str]]) -> list[tuple[set[str], float | None]]:
-    """Each mail's addresses and points. Where the members' points differ, each is told only their own."""
+def _recipients(
+    team: TeamResult, found: dict[Member, set[str]]
+) -> list[tuple[set[str], float | None, Member | None]]:
+    """Each mail's addresses and points, and whose own page it gets. Nobody is told another's own points."""
     addresses = _addresses(team.identities).union(*found.values())
-    if len(points := own_points(team)) == 1:
-        return [(addresses, points.pop())] if addresses else []
+    if len(points := own_points(team)) == 1 and not team.shares:
+        return [(addresses, points.pop(), None)] if addresses else []
     # A sender who is not known to be one certain member is told nobody's points.
     own = {
         member: {address for address in mine if sum(address in each for each in found.values()) == 1}
         for member, mine in found.items()
     }
-    mails = [(mine, team.points_of(member)) for member, mine in own.items()]
-    return [mail for mail in (*mails, (addresses.difference(*own.values()), None)) if mail[0]]
+    mails = [(mine, team.points_of(member), member) for member, mine in own.items()]
+    return [mail for mail in (*mails, (addresses.difference(*own.values()), None, None)) if mail[0]]
 
 
 def _addresses(accounts: Sequence[str]) -> set[str]:

@@ -48,6 +48,7 @@ def test_the_demo_and_the_instructors_and_teams_commands(
     for block in blocks("reference", "python"):
         exec(block, {})
     # One team is enough to re-run.
+    follow(grade, ["undo challenge3"])
     for hand_in in (demo / "submissions").iterdir():
         if hand_in.name != "herons":
             hand_in.rename(tmp_path / hand_in.name)

@@ -2,8 +2,10 @@ from pathlib import Path
 
 import click
 
-from ...authoring.releasing import release_challenge
+from ...authoring.releasing import release_challenge, restore_release
 from ...course.folder import Course
+from ...grading.gradebook import gradebook_files, refresh_gradebook
+from ...teams.register import open_register
 from ..common import FOLDER, pass_course, say, show_problems, shown
 
 
@@ -16,15 +18,31 @@ from ..common import FOLDER, pass_course, say, show_problems, shown
 @click.option(
     "--reuse-labels", is_flag=True, help="Accept test rows whose labels a handout of this course shows."
 )
+@click.option("--undo", is_flag=True, help="Put the release back that the last --replace has replaced.")
 @pass_course
 def command(
-    course: Course, name: str, live: bool, data: Path | None, replace: bool, redraw: bool, reuse_labels: bool
+    course: Course,
+    name: str,
+    live: bool,
+    data: Path | None,
+    replace: bool,
+    redraw: bool,
+    reuse_labels: bool,
+    undo: bool,
 ) -> None:
     """Check a challenge, freeze its data and write the handout."""
-    released = release_challenge(
-        course, name, replace=replace, redraw=redraw, reuse_labels=reuse_labels, data=data, live=live
-    )
+    if undo and (live or data or replace or redraw or reuse_labels):
+        raise click.UsageError("--undo goes with no other option.")
+    if undo:
+        released = restore_release(course, name)
+    else:
+        released = release_challenge(
+            course, name, replace=replace, redraw=redraw, reuse_labels=reuse_labels, data=data, live=live
+        )
     show_problems(released.problems)
+    if released.new and gradebook_files(course)[0].exists():
+        with course.lock(), open_register(course) as register:
+            show_problems(refresh_gradebook(register))
     manifest = released.release.handout.manifest
     if released.new:
         say(f"Released {name} as {manifest.release}.", "green")

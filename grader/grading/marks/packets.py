@@ -51,7 +51,6 @@ def _write_work(
     stored = {
         (receipt.id, file.path): file
         for receipt in team.attempts
-        if receipt.counts_for
         for file in store.files(attempts[receipt.id].content)
     }
     for receipt, listed in work_files(team.attempts):

@@ -28,6 +28,8 @@ def flags_of():
         starter=b"{}",
         generated=True,
         named=None,
+        origin="challenges/own.py",
+        named_predictions=None,
         warnings=(),
         **schema,
     ):
@@ -37,6 +39,9 @@ def flags_of():
         release = SimpleNamespace(
             baseline_predictions=baseline,
             ideal=ideal,
+            truth=truth,
+            record=SimpleNamespace(origin=origin),
+            named_predictions=named_predictions,
             read=lambda name: starter,
             spare_truth=truth if generated else None,
             handout=SimpleNamespace(manifest=SimpleNamespace(baselines=named or {})),

@@ -317,3 +317,64 @@ def test_the_starter_never_wins_over_what_the_team_has_sent(classroom, is_run):
     for folder in "123":
         team = classroom.grade(classroom.submissions / folder / "Herons")["herons"]
     assert [attempt.counts_for for attempt in team.attempts] == [("predictions",), ("code", "team"), ()]
+
+
+@pytest.mark.parametrize(("name", "content"), [("final.csv", "0\n1\n" * 150), ("svm.parquet", "PAR1")])
+def test_a_broken_table_of_any_name_is_told_of_beside_the_baselines(classroom, name, content):
+    baseline = text(classroom.release.baseline_predictions)
+    classroom.write({"a/predictions.csv": baseline, f"a/{name}": content})
+    classroom.write({"b/predictions.csv": baseline, "b/train_features.csv": "0\n1\n"})
+    assert {key: team.status for key, team in classroom.grade().items()} == {"a": "invalid", "b": "failed"}
+
+
+def test_an_earlier_releases_baseline_does_not_win_either(classroom):
+    baseline = text(classroom.release.baseline_predictions)
+    classroom.write({"a/predictions.csv": baseline, "a/mine.csv": classroom.predictions(4)})
+    plugin = classroom.root / "challenges/toy.py"
+    plugin.write_text(plugin.read_text("utf-8").replace("X_test[:, 0] > 0", "X_test[:, 0] > 0.1"), "utf-8")
+    release_challenge(Course(classroom.root), "toy", replace=True)
+    assert classroom.grade()["a"].score == 0.99
+
+
+def test_a_replacement_can_be_undone_and_an_older_override_does_not_lift_its_hold(graded, grade):
+    graded.write({"a.toml": graded.team("A", "1", "2")})
+    graded.configure('max_team_size = 1\noverrides.a = { accept = true, reason = "Two are fine." }')
+    assert "no replacement to undo" in grade("release", "toy", "--undo").output
+    graded.grade()
+    grade("course")
+    grade("release", "toy", "--replace", "--redraw")
+    assert not (graded.root / "reports/gradebook.csv").exists()
+    assert {team.status for team in graded.grade().values()} == {"held"}
+    assert grade("release", "toy", "--undo").exit_code == 0
+    assert {team.status for team in graded.grade().values()} == {"passed"}
+    assert grade("release", "toy", "--undo").exit_code == 1
+
+
+@pytest.mark.parametrize("gone", [5, 200, 395])
+def test_work_for_the_handout_before_a_test_row_was_deleted_is_held(classroom, gone):
+    plugin = classroom.root / "challenges/toy.py"
+    cut = f"    X, y = np.delete(X, {200 + gone}, 0), np.delete(y, {200 + gone})\n    return Dataset"
+    source = plugin.read_text("utf-8").replace("    return Dataset", cut).replace(":600]", ":599]")
+    plugin.write_text(source.replace(", X_spare=X[600:], y_spare=y[600:]", ""), "utf-8")
+    old = classroom.release.truth.copy()
+    old[0] = 0  # It can pass for the header that pandas writes.
+    new = release_challenge(Course(classroom.root), "toy", replace=True).release.truth
+    classroom.write({"old.csv": text(old), "new.csv": "0\n" + text(new)})
+    teams = classroom.grade()
+    assert teams["new"].status == "passed"
+    assert teams["old"].status == "held" or teams["old"].score >= 0.9975
+
+
+def test_a_nameless_hand_in_under_a_common_name_takes_no_teams_place(classroom):
+    classroom.write({"hand-in/p.csv": classroom.predictions(), "hand-in/team.toml": classroom.team("A", "1")})
+    classroom.grade()
+    classroom.write({"hand-in/p.csv": classroom.predictions(200), "hand-in/team.toml": ""})
+    assert {team.team: team.score for team in classroom.grade().values()} == {"A": 1, "hand-in": 0.5}
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Łukasz Dvořák", "cp1250"), ("Jürgen Weiß", "cp1252")])
+def test_a_name_in_the_handouts_team_file_keeps_its_letters(classroom, name, encoding):
+    template = (classroom.release.handout.folder / "team.toml").read_text(encoding="utf-8")
+    filled = template.replace('{ name = "", id = "" }', f'{{ name = "{name}", id = "1" }}', 1)
+    classroom.write({"a/p.csv": classroom.predictions(), "a/team.toml": filled.encode(encoding)})
+    assert classroom.grade()["a"].members[0].name == name

@@ -1,5 +1,6 @@
 """Lateness, slip days, overrides, plugins' rules, and schemes that cannot work."""
 
+import email.policy
 import re
 
 import openpyxl
@@ -124,6 +125,7 @@ def test_teams_see_no_result_while_late_work_is_taken(homework):
         (65, 'status = "passed"', 50),
         (91, 'status = "passed"', 80),
         (91, 'status = "failed"', 0),
+        (65, 'status = "failed"', 0),
         (65, "points = 42", 42),
         (65, "accept = true", 30),
     ],
@@ -221,6 +223,8 @@ def test_a_plugins_rule_is_awarded_and_explained_and_its_failure_stays_with_its_
         ("exercise_points = 20", "no exercises"),
         ("rubric = { quiz = 5 }", "another meaning"),
         ('plugin_rules = ["x"]', "no plugin has a rule"),
+        ("scale = [[70, 30], [80, 60]]", "Write 0.7 for 70%"),
+        ('late = { per_day = "0.1" }', "valid number"),
         ("out_of = 101", "at most 100 points"),
         ('counts = "first"', "'last', 'best' or 'chosen'"),
     ],
@@ -254,3 +258,83 @@ def test_a_mark_typed_as_a_percentage_is_not_taken_for_a_fraction_of_a_point(
     book.save("marks.xlsx")
     assert ("B2" in grade("marks", "hw1", "marks.xlsx").output) == (points is None)
     assert homework.points()["cy"] == points
+
+
+def test_late_work_that_cannot_be_read_holds_the_team(homework):
+    homework.configure(HEAD.format(0) + LATE)
+    homework.send("cy", 50)
+    homework.send("cy", 50, hours=2, files={"winmail.dat": b"x\x9f>\x22"})
+    assert homework.grade()["owls"].status == "held"
+
+
+def test_late_code_that_has_not_run_holds_its_team(homework):
+    homework.configure(HEAD.format(0) + LATE + 'score_from = "code"')
+    homework.send("cy", 50)
+    homework.send("cy", 50, hours=2, files={"main.py": b"pass"})
+    assert homework.grade()["owls"].status == "held"
+
+
+def test_marks_do_not_keep_better_late_work_from_counting(homework):
+    homework.configure(HEAD.format(0) + LATE + "rubric = { report = 50 }")
+    homework.send("cy", 50, files={"report.md": b"One."})
+    homework.grade()
+    homework.mark("team,report\nOwls,40\n")
+    homework.send("cy", 95, hours=2, files={"report.md": b"Two."})
+    team = homework.grade()["owls"]
+    assert team.points == 126
+    assert "has changed since it was marked" in team.attention[0].message
+
+
+@pytest.mark.parametrize("item", ["report", "code"])
+def test_code_that_follows_late_never_costs_the_points_on_time(homework, item):
+    homework.configure(HEAD.format(0) + LATE + f"rubric = {{ {item} = 10 }}")
+    homework.send("cy", 90, files={"report.md": b"One."})
+    homework.send("cy", 90, hours=60, files={"model.py": b"pass"})
+    homework.grade()
+    homework.command("marks", "hw1")
+    homework.mark(f"team,{item}\nOwls,10\n")
+    assert homework.points()["cy"] == (110 if item == "report" else 100)
+
+
+def test_the_marker_gets_every_document_that_came_in_time(homework):
+    homework.configure(HEAD.format(0) + "rubric = { report = 50 }")
+    for hours, name in (-9, "report.pdf"), (-8, "slides.pdf"), (-7, "talk.pptx"), (1, "late.pdf"):
+        homework.send("cy", 90, hours=hours, files={name: name.encode()})
+    homework.grade()
+    homework.command("marks", "hw1")
+    names = {path.name for path in homework.root.glob("marking/hw1/*/owls/*")}
+    assert names >= {"report.pdf", "slides.pdf", "talk.pptx"}
+    assert "late.pdf" not in names
+
+
+def test_slip_days_that_no_challenge_takes_hold_late_work(homework):
+    homework.configure(HEAD.format(4))
+    homework.send("cy", 90, hours=2)
+    homework.send("di", 90)
+    assert homework.points() == {"ada": 0, "bo": 0, "cy": None, "di": 100}
+
+
+def test_no_grade_leaves_on_the_slip_days_of_outdated_results(homework, grade):
+    homework.configure(HEAD.format(2) + LATE + SECOND)
+    for name in "hw1", "hw2":
+        homework.send("cy", 90, hours=30, name=name)
+        homework.grade(name)
+    homework.configure(HEAD.format(2) + LATE + "extensions.Owls = 2027-04-19T18:00:00\n" + SECOND)
+    assert "Run `grade hw1`, and then `grade hw2`" in grade("export", "hw2", "mail").output
+
+
+def test_a_students_mail_has_their_own_page(homework, grade):
+    homework.configure(HEAD.format(0) + 'adjustments.10002 = { points = -10, reason = "Missed the talk." }')
+    homework.send("ada", 90)
+    homework.grade()
+    grade("export", "hw1", "mail")
+    paths = homework.root.glob("reports/hw1/exports/mail/herons*")
+    mails = [email.message_from_bytes(path.read_bytes(), policy=email.policy.default) for path in paths]
+    told = {mail["To"]: "Missed the talk" in next(mail.iter_attachments()).get_content() for mail in mails}
+    assert told == {"ada@example.org": False, "bo@example.org": True}
+
+
+def test_letters_take_percentages(homework):
+    homework.configure("grades = { A = 0.9, F = 0 }")
+    with pytest.raises(GraderError, match=r"line 1.*write 90"):
+        homework.grade()

@@ -26,7 +26,7 @@ def scheme(sign=1, questions=("q1",), **settings):
         title="",
         release="",
         metric=MetricInfo("m", sign > 0),
-        builtin_metric=True,
+        builtin_metric=False,
         baseline=0.5 * sign,
         pass_mark=0.55 * sign,
         baselines={"strong": 0.8 * sign},

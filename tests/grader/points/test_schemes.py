@@ -113,7 +113,7 @@ def test_the_examples_on_the_page_about_points(homework):
     )
     settings = "".join(re.findall(r"(?s)```toml\n(.*?)```", page))
     homework.configure(settings.replace("interpolate", 'plugin_rules = ["short method"]\ninterpolate'))
-    homework.send("ada", 92, hours=1)
+    homework.send("ada", 92, hours=1, files={"method.md": b"Trees."})
     homework.grade()
     homework.mark("team,report,code\nHerons,20,10\n")
     assert homework.grade()["herons"].points == 109.6

@@ -185,3 +185,38 @@ def test_an_earlier_override_does_not_accept_later_answers(classroom):
     assert classroom.grade()["a"].status == "held"
     classroom.configure(override.format("A fourth member, and the answers were lost."))
     assert classroom.grade()["a"].points == 100
+
+
+def test_a_team_that_was_graded_without_answers_cannot_add_them_once_keys_are_out(classroom):
+    classroom.configure(CLOSED)
+    hand_in(classroom, "a", "1", "")
+    hand_in(classroom, "b", "2", classroom.answers("2"))
+    classroom.grade()
+    hand_in(classroom, "a", "1", classroom.answers("1"))
+    assert classroom.grade()["a"].status == "held"
+
+
+def test_withdrawing_the_later_answers_lets_the_earlier_version_count(classroom, grade):
+    classroom.configure(CLOSED)
+    hand_in(classroom, "a", "1", blank(classroom))
+    classroom.grade()
+    hand_in(classroom, "a", "1", classroom.answers("1"))
+    grade("withdraw", "toy", classroom.grade()["a"].attempts[-1].id)
+    assert classroom.grade()["a"].points == 70
+
+
+def test_a_shorter_new_sheet_that_is_answered_in_full_counts(classroom):
+    release(classroom, SKY, HALF, EVEN)
+    solve(classroom, "a", "1")
+    classroom.grade()
+    release(classroom, SKY, EVEN)
+    solve(classroom, "a", "1")
+    assert marks(classroom) == {"a": ("passed", 2, 2)}
+
+
+def test_a_release_without_the_quiz_loses_no_sheet(classroom):
+    release(classroom, SKY, HALF, EVEN)
+    solve(classroom, "a", "1")
+    release(classroom)
+    release(classroom, HALF, EVEN)
+    assert marks(classroom) == {"a": ("passed", 3, 3)}

@@ -62,10 +62,10 @@ def test_it_tells_a_team_all_it_needs():
 
 def test_the_quiz_is_mentioned_only_where_there_is_one():
     assert "quiz" not in readme()
-    assert "You get 100 to beat the pass mark" in readme()
+    assert "You get 100 for beating the pass mark" in readme()
     page = readme(files={"quiz.json": ""})
     assert "grade quiz" in page
-    assert "You get 70 to beat the pass mark" in page
+    assert "You get 70 for beating the pass mark" in page
     assert "In proportion to your marks" in page
 
 

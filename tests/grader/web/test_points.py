@@ -99,7 +99,7 @@ def test_submit_picks_and_says_what_counts(school, serving, grade):
     school.visitor("Herons").send(school.predictions())
     (school.root / "p.csv").write_text(school.predictions(30), encoding="ascii")
     options = "--server", serving(school.app), "--token", school.token("Herons"), "--challenge", "toy"
-    assert "it is your best on the public rows" in grade("submit", "p.csv", *options).output
+    assert "it is your best on the board" in grade("submit", "p.csv", *options).output
     assert "your team has picked it" in grade("submit", "p.csv", "--pick", *options).output
 
 
@@ -133,6 +133,8 @@ def test_work_that_keeps_the_handouts_deadline_is_not_made_late_by_an_earlier_on
     school.classroom.configure("deadline = 2027-04-01T12:00:00")
     assert herons(school).status == "held"
     release_challenge(Course(school.root), "toy", replace=True)
+    assert herons(school).status == "held"
+    school.classroom.configure("deadline = 2027-04-01T12:00:00\ndays_late.Herons = 14")
     assert herons(school).status == "late"
 
 
@@ -194,3 +196,33 @@ def test_an_adjustment_is_shown_to_its_student_alone(school, grade):
     page = school.visitor("1002").read("/c/toy/report")
     assert "Missed the talk" in page
     assert "Total 60 of 100" in page
+
+
+def test_the_baselines_predictions_do_not_win_on_the_public_rows_either(school):
+    team = school.visitor("Herons")
+    team.send(school.predictions(40, 0))
+    team.send("".join(f"{label}\n" for label in school.release.baseline_predictions))
+    assert herons(school).score == 1
+
+
+def test_picking_late_work_keeps_the_pick_among_the_work_on_time(school):
+    school.classroom.configure("deadline = 2027-04-16T12:00:00\nlate = { per_day = 0.5, max_days = 1 }")
+    team = school.visitor("Herons")
+    team.send(school.predictions(0, 200))
+    pick(team, team.send(school.predictions(30, 0)).json["attempt"])
+    school.time += timedelta(hours=30)
+    team = school.visitor("Herons")
+    assert pick(team, team.send(school.predictions(0, 7)).json["attempt"]).status_code == 200
+    assert herons(school).points == 70
+
+
+def test_first_answers_that_arrive_after_other_teams_have_the_keys_wait_for_the_staff(school, grade):
+    school.time = datetime(2020, 1, 1, tzinfo=UTC)
+    school.classroom.configure("deadline = 2020-01-02T12:00:00")
+    save(school, school.visitor("Owls"), q2="9")()
+    grade("toy")
+    school.time = datetime.now(UTC) + timedelta(hours=1)
+    until = school.time + timedelta(days=1)
+    school.classroom.configure(f"deadline = 2020-01-02T12:00:00\nextensions.Herons = {until.isoformat()}")
+    save(school, school.visitor("Herons"), q2="0.25")()
+    assert school.classroom.grade(now=until + timedelta(days=1))["herons"].status == "held"
