@@ -144,6 +144,8 @@ class Simulation:
         self.baseline_predictions, data = draft.baseline_predictions, draft.dataset
         self.ideal = None if data.y_ideal is None else encode(data.y_ideal, draft.schema, "y_ideal")
         self.spare_truth, self.handout = data.y_spare, SimpleNamespace(manifest=draft.manifest)
+        self.named_predictions, self.truth = draft.named_predictions, draft.truth
+        self.record = SimpleNamespace(origin=next(registry.origins(name), "a table"))
         self.chance, self.rng = random.Random(f"{name} {seed}"), np.random.default_rng(seed)
         cells = json.loads(draft.files["baseline.ipynb"])["cells"]
         self.starter = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]

@@ -83,7 +83,7 @@ def release_challenge(
         warm_up(course, release.record.bound)
         if old and changed:
             problems += [Problem("note", f"Changed: {', '.join(changed)}."), *_retire(course, old, release)]
-            storage.write(old.folder.with_name(PREVIOUS), old.folder.name + "\n")
+            _note_replaced(old, [*_replaced(old), old.folder.name])
         _put_in_force(course, release)
         problems += _record_teams(course, name)
     return Released(release, new=release is not old, problems=tuple(problems))
@@ -96,8 +96,7 @@ def restore_release(course: Course, name: str) -> Released:
 
     with course.lock():
         current = Release.open(course, name)
-        note = current.folder.with_name(PREVIOUS)
-        folder = note.read_text(encoding="ascii").strip() if note.is_file() else None
+        *before, folder = _replaced(current) or [""]
         if not (release := next((each for each in current.others() if each.folder.name == folder), None)):
             raise GraderError(f"{name} has no replacement to undo.")
         with open_register(course) as register:
@@ -111,7 +110,20 @@ def restore_release(course: Course, name: str) -> Released:
         problems = [*leaks(past, examples, np.ones(release.schema.rows, bool), accepted=True)]
         problems += _retire(course, current, release)
         _put_in_force(course, release)
+        _note_replaced(release, before)
     return Released(release, new=True, problems=tuple(problems))
+
+
+def _replaced(release: Release) -> list[str]:
+    """Return the folders of the releases that were in force before this one, the earliest first."""
+    note = release.folder.with_name(PREVIOUS)
+    folders = note.read_text(encoding="ascii").split() if note.is_file() else []
+    # A run that was killed may have noted the release that is still in force.
+    return folders[:-1] if folders[-1:] == [release.folder.name] else folders
+
+
+def _note_replaced(release: Release, folders: list[str]) -> None:
+    storage.write(release.folder.with_name(PREVIOUS), "".join(f"{folder}\n" for folder in folders))
 
 
 def unreleased_changes(release: Release, coming: NextRelease, registry: Registry) -> list[Problem]:

@@ -39,6 +39,6 @@ def suspend_older_overrides(database: Database, challenge: str, teams: Sequence[
                     reviews[0].attention.append(
                         Problem("error", "Its override is older than this hold.", hint)
                     )
-            # An override that is written in advance waits for the work, and `accept` for its hold.
-            elif holds or (ruling.status and team.has_handed_in):
+            # An override that is written in advance waits for the work.
+            elif holds or team.has_handed_in:
                 database.put(Lifted(written, tuple(sorted(holds))), challenge, team.key)

@@ -120,7 +120,7 @@ def test_a_given_pass_mark_needs_no_margin(toy):
     assert manifest.public_pass_mark == 0.9
 
 
-@pytest.mark.parametrize(("mark", "words"), [(72, "Nobody can pass"), (0.2, "The same answer for every row")])
+@pytest.mark.parametrize(("mark", "words"), [(1, "Nobody can pass"), (0.2, "The same answer for every row")])
 def test_the_checks_judge_a_given_pass_mark(classroom, mark, words):
     classroom.configure(f"pass_mark = {mark}")
     with pytest.raises(GraderError, match=f"{words}.*Change `pass_mark`"):

@@ -345,7 +345,9 @@ def test_a_replacement_can_be_undone_and_an_older_override_does_not_lift_its_hol
     grade("release", "toy", "--replace", "--redraw")
     assert not (graded.root / "reports/gradebook.csv").exists()
     assert {team.status for team in graded.grade().values()} == {"held"}
-    assert grade("release", "toy", "--undo").exit_code == 0
+    grade("release", "toy", "--replace", "--redraw")
+    for _ in range(2):
+        assert grade("release", "toy", "--undo").exit_code == 0
     assert {team.status for team in graded.grade().values()} == {"passed"}
     assert grade("release", "toy", "--undo").exit_code == 1
 
