@@ -69,7 +69,9 @@ def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> V
     versions = [replace(version, lacking=version.lacks_beside(versions[-1])) for version in versions]
     left = {student: slip_days.left(student) for student in team.students}
     # The team's page shows the version that serves the member with the most slip days.
-    chosen = _best(versions, scheme, max((most for _, most in left.values()), default=0))[0]
+    most_left = max((most for _, most in left.values()), default=0)
+    versions = [_unless_worthless(version, scheme, most_left) for version in versions]
+    chosen = _best(versions, scheme, most_left)[0]
     result, holds = (
         chosen.result,
         [*chosen.review.holds, *(hold for each in versions for hold in each.review.unknown)],
@@ -104,6 +106,14 @@ def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> V
         shares = (_share(team, n, awards, chosen, versions, scheme, most) for n, (_, most) in left.items())
         result = replace(result, awards=awards, points=total(awards), shares=tuple(filter(None, shares)))
     return replace(chosen, result=result)
+
+
+def _unless_worthless(version: Version, scheme: Scheme, slip_days: int) -> Version:
+    """Work is taken for the sake of slip days. If no member has enough for a point, it is too late."""
+    cost = (version.result.days_late - slip_days) * scheme.settings.late.per_day
+    if not scheme.slip_days or cost < 1 or version.result.status == "error":
+        return version
+    return replace(version, result=replace(version.result, status="late"))
 
 
 def _best(versions: Sequence[Version], scheme: Scheme, slip_days: int) -> tuple[Version, int]:

@@ -338,3 +338,13 @@ def test_letters_take_percentages(homework):
     homework.configure("grades = { A = 0.9, F = 0 }")
     with pytest.raises(GraderError, match=r"line 1.*write 90"):
         homework.grade()
+
+
+def test_work_that_no_slip_day_saves_is_late(homework):
+    homework.configure(
+        HEAD.format(2) + "late = { per_day = 1 }\n" + SECOND.replace(LATE, "late = { per_day = 1 }")
+    )
+    for name in "hw1", "hw2":
+        homework.send("cy", 90, hours=30, name=name)
+    assert homework.grade("hw1")["owls"].status == "passed"
+    assert homework.grade("hw2")["owls"].status == "late"
