@@ -15,10 +15,10 @@ from ..course.release import Release
 from ..handins.team_file import TEMPLATE
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
-from ..model.handout import MANIFEST, QUIZ, Manifest
+from ..model.handout import MANIFEST, QUIZ, Counts, Manifest
 from ..model.results import MetricInfo
 from ..model.schema import Schema
-from ..model.settings import Counts, Rules
+from ..model.settings import Rules
 from ..points.scheme import scheme_of
 from ..quiz import FrozenQuiz, freeze_quiz, question_names
 from ..quiz.sheets import editions

@@ -15,7 +15,10 @@ from ..util.problems import GraderError, Problem
 from ..util.text import decode, first_few
 from .folder import SETTINGS, Course
 
-DECISIONS = ("extensions", "overrides", "days_late", "comments", "prizes", "adjustments", "quiz")
+DECISIONS = (
+    *("extensions", "overrides", "days_late", "comments", "prizes", "adjustments"),
+    *("quiz", "accept_later_answers"),
+)
 MATERIAL = ("challenges", "templates", "private/tables")
 # What these hold is about last year's students, or follows from last year's secret.
 OF_THE_YEAR = ("private", "handouts", "reports", "public", "marking", "submissions")

@@ -72,10 +72,8 @@ def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> V
     most_left = max((most for _, most in left.values()), default=0)
     versions = [_unless_worthless(version, scheme, most_left) for version in versions]
     chosen = _best(versions, scheme, most_left)[0]
-    result, holds = (
-        chosen.result,
-        [*chosen.review.holds, *(hold for each in versions for hold in each.review.unknown)],
-    )
+    result = chosen.result
+    holds = [*chosen.review.holds, *(hold for each in versions for hold in each.review.unknown)]
     attention = [
         *dict.fromkeys(problem for each in versions for problem in each.result.attention),
         *_about_marks(chosen, versions[-1], scheme),

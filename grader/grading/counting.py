@@ -9,7 +9,7 @@ from ..handins.attempt import Attempt
 from ..handins.parts import Part
 from ..handins.reading import Reading, shortened
 from ..handins.timing import counting_sheet
-from ..model.settings import Counts
+from ..model.handout import Counts
 from ..quiz import Answers
 
 MIN_METHOD_WORDS = 20

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -49,6 +50,10 @@ def take_in(
     given = [folders.told_apart(each) for each in gatherer.gather(paths)]
     earlier = {each.content: folders.earlier_versions(each) for each in given}
     meant_for = {} if force else Strays(register.course, release, store, registry).check(earlier)
+    # Grading needs these readings anyway, and with them the transaction below is short.
+    for each in progress(given, len(given), "Reading hand-ins"):
+        with suppress(Exception):
+            store.read(each.content)
     # In batches, so that a running server is never kept waiting for long.
     for start in range(0, len(given), BATCH):
         with store.database.transaction():

@@ -19,21 +19,19 @@ from ..model.marking import Marking
 from ..model.publication import Publication
 from ..model.results import Results
 from ..model.settings import Rules
-from ..points.scheme import Scheme, scheme_of
-from ..quiz import question_names
 from ..registry import Registry
-from ..render import moment
 from ..reports import write_reports
 from ..teams.forming import form_teams
 from ..teams.register import Register, open_register
 from ..teams.roster_changes import RosterChoice
 from ..teams.team import Team
-from ..util.problems import GraderError, Problem, count, did_you_mean
+from ..util.problems import GraderError, Problem
 from .freshness import basis_of
 from .gradebook import refresh_gradebook
 from .intake import Changes, take_in
 from .overrides import suspend_older_overrides
 from .review import Review, policy_of, review_team, score_of, with_public_score
+from .settings import about_settings, check_challenge_names, hold_for_idle_slip_days, scheme_for
 from .shown_keys import hold_later_answers, record_shown_keys
 from .slip_days import SlipDays
 from .whole_class import judge_class
@@ -81,7 +79,7 @@ def grade(
     raises if the hand-ins seem to be for another challenge, unless `force` is set.
     """
     registry = Registry(course.root)
-    _check_challenge_names(course, registry)
+    check_challenge_names(course, registry)
     rules, now = course.rules(name), now or datetime.now(UTC)
     with course.lock(), open_register(course) as register:
         release, rows, changes = Release.open(course, name), course.roster(), Changes()
@@ -108,38 +106,33 @@ def grade(
         teams = [team for team in teams if team.is_graded]
         until = rules.open_until(now)
         reviews = _review(
-            progress(teams, len(teams), "Reading hand-ins"), store, release, rules, registry, until
+            progress(teams, len(teams), "Reviewing teams"), store, release, rules, registry, until
         )
         versions = [review for own in reviews for review in own]
-        hold_later_answers(register.database, name, versions)
-        _hold_for_idle_slip_days(course, versions)
+        if not rules.accept_later_answers:
+            hold_later_answers(register.database, name, versions)
+        hold_for_idle_slip_days(course, versions)
         suspend_older_overrides(register.database, name, reviews)
         reruns = _rerun(course, release, versions, registry, run, progress, paths)
         scheme = replace(scheme, markings=register.database.all(Marking, name))
         slip_days = SlipDays.before(register, name)
+        if until:
+            # Whether unsettled days matter depends on the score, and a team sees its holds.
+            slip_days.at_stake.clear()
         results = judge_class(course, release, reviews, reruns, scheme, slip_days, registry, progress)
-        about_settings = _about_settings(course, release, [own[-1] for own in reviews])
+        notices += about_settings(course, release, [own[-1] for own in reviews])
         results = replace(
             results,
             basis=basis_of(register, name, rows),
             open_until=until and until.astimezone(course.zone),
             keys_shown=bool(rules.deadline or register.database.get(Publication, name)),
-            attention=(*notices, *results.attention, *about_settings, *registry.problems),
+            attention=(*notices, *results.attention, *registry.problems),
         )
         record_shown_keys(register.database, results, now)
         write_reports(course, results, release)
         note_version(course, register.database)
         changes.notices += refresh_gradebook(register)
     return Grading(results, previous, changes)
-
-
-def scheme_for(course: Course, release: Release, registry: Registry) -> Scheme:
-    """Return the release's scheme under today's course.toml, or raise with the line to change."""
-    handout, public = release.handout, release.public_figures(registry)
-    questions = question_names(handout.quiz) if handout.quiz else []
-    with course.locating(release.name):
-        rules, slip_days = course.rules(release.name), course.settings.slip_days
-        return scheme_of(rules, handout.manifest, questions, public, registry, slip_days)
 
 
 def _review(
@@ -151,11 +144,8 @@ def _review(
     until: datetime | None,
 ) -> list[list[Review]]:
     """Return each team's versions. While hand-ins are open `until` a time, no hidden score chooses."""
-    scorer, public, policy = (
-        release.scorer(registry),
-        release.public_scorer(registry),
-        policy_of(release, rules),
-    )
+    scorer, public = release.scorer(registry), release.public_scorer(registry)
+    policy = policy_of(release, rules)
     if not until:
         policy = replace(policy, hidden_score=lambda reading: score_of(reading, scorer, release))
 
@@ -163,27 +153,6 @@ def _review(
         return with_public_score(attempt, store.read(attempt.content), public, release)
 
     return [review_team(team, read, release, rules, policy)[-1 if until else 0 :] for team in teams]
-
-
-def _hold_for_idle_slip_days(course: Course, reviews: Sequence[Review]) -> None:
-    """Hold late work in a course that has slip days, and no challenge on which to spend them."""
-    settings = course.settings
-    if not settings.slip_days or any(rules.late.per_day for rules in settings.challenges.values()):
-        return
-    for review in (review for review in reviews if any(each.late for each in review.receipts)):
-        review.holds.append(Problem("error", "Work came late, and it is not settled how slip days apply."))
-        hint = "Give the challenge a line such as `late = { per_day = 1 }`, or remove slip_days."
-        review.attention.append(Problem("error", "No challenge takes slip days.", hint))
-
-
-def _check_challenge_names(course: Course, registry: Registry) -> None:
-    """Refuse settings under a misspelt heading, where a deadline would pass every late hand-in."""
-    for name in set(course.settings.challenges) - set(course.released()):
-        if not any(registry.origins(name)) and not any(course.root.glob(f"challenges/{name}*")):
-            known = {*registry.challenges(), *course.released()}
-            raise GraderError(
-                f"course.toml has settings for '{name}', which is no challenge. {did_you_mean(name, known)}"
-            )
 
 
 def _require_attempts(register: Register, previous: Results | None) -> None:
@@ -217,21 +186,3 @@ def _rerun(
     if not run:
         return runs.cached(course, release, works)
     return runs.rerun(course, release, works, registry, **vars(run), progress=progress, hidden=paths)
-
-
-def _about_settings(course: Course, release: Release, reviews: list[Review]) -> list[Problem]:
-    rules, notices = course.rules(release.name), []
-    if unchecked := sum(review.is_unchecked for review in reviews):
-        message = f"The deadline was not checked for {count(unchecked, 'team')}"
-        notices.append(Problem("note", f"{message}: no arrival time is known."))
-    manifest, renew = release.handout.manifest, f"`grade release {release.name} --replace` updates it."
-    if rules.deadline and release.deadline and rules.deadline < release.deadline:
-        message = f"The deadline in course.toml is earlier than the handout's, {moment(release.deadline)}."
-        notices.append(Problem("warning", message, renew))
-    if rules.pass_mark not in (None, manifest.pass_mark):
-        message = f"The pass mark in course.toml counts. The handout gives {manifest.pass_mark}."
-        notices.append(Problem("warning", message, renew))
-    if rules.pass_mark is None and rules.margin is not None and rules.margin != release.record.margin:
-        message = f"The margin in course.toml is not used: the release froze {release.record.margin:.4g}."
-        notices.append(Problem("warning", message, f"`grade release {release.name} --replace` applies it."))
-    return notices

@@ -60,3 +60,5 @@ def hold_later_answers(database: Database, challenge: str, reviews: Sequence[Rev
         if is_later and changed:
             what = f"Attempt {attempts[-1].id[:8]} answers {', '.join(changed)}"
             review.holds.append(Problem("error", f"{what} after the quiz's solutions were given out."))
+            hint = f"If no team has seen its page, give {challenge} the setting accept_later_answers = true."
+            review.attention.append(Problem("error", "Answers came after the pages had the solutions.", hint))

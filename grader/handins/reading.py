@@ -76,10 +76,15 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
     )
 
 
-def read_declaration(files: Sequence[File], handout: Handout, content: Content) -> Declaration:
-    """Read only the team's details and the quiz sheet. An accompanying text stands in for a team.toml."""
-    own = [] if errors(content.problems) else _sort_out(files, handout)[0]
-    team, answers = _team(own).value or content.claims, _quiz(own, handout).value
+def read_declared_parts(files: Sequence[File], handout: Handout, problems: Sequence[Problem]) -> Reading:
+    """Read only the team's details and the quiz answers."""
+    own = [] if errors(problems) else _sort_out(files, handout)[0]
+    return Reading(team=_team(own), quiz=_quiz(own, handout))
+
+
+def declaration_of(reading: Reading, content: Content) -> Declaration:
+    """Return what the hand-in says of its team. An accompanying text stands in for a team.toml."""
+    team, answers = reading.team.value or content.claims, reading.quiz.value
     if not answers:
         return Declaration(team)
     return Declaration(team, answers.sheet, bool(answers.given), (*answers.given,), not answers.blank)

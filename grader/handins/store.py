@@ -20,7 +20,7 @@ from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import Refusal
 from .attempt import Attempt, Content, Declaration, Event, State, StoredFile
 from .listing import enclosing_folder
-from .reading import Reading, read_declaration, read_hand_in
+from .reading import Reading, declaration_of, read_declared_parts, read_hand_in
 from .unpacking import NoAccess, reading, unpack
 
 CHUNK = 1 << 23
@@ -113,7 +113,9 @@ class Store:
 
     def declaration(self, content: Content) -> Declaration:
         try:
-            return read_declaration(self.files(content), self.handout, content)
+            reading = self._readings.get(content)
+            reading = reading or read_declared_parts(self.files(content), self.handout, content.problems)
+            return declaration_of(reading, content)
         except Exception:  # Grading reads the same files, and reports the fault for this team alone.
             return Declaration(content.claims)
 

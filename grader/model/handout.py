@@ -13,10 +13,10 @@ from ..util import storage
 from ..util.problems import GraderError
 from .results import MetricInfo
 from .schema import Layout, Schema
-from .settings import Counts
 
 MANIFEST = "manifest.json"
 QUIZ = "quiz.json"
+Counts = Literal["last", "best", "chosen"]
 
 
 @dataclass(frozen=True, kw_only=True)

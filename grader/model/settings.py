@@ -22,6 +22,7 @@ from pydantic import (
 
 from ..util.problems import GraderError, did_you_mean, guess_at
 from ..util.text import decode
+from .handout import Counts
 
 
 def _needs_time_of_day(value: Any) -> Any:
@@ -77,7 +78,6 @@ Days = Annotated[int, Field(ge=0, le=366)]
 Count = Annotated[int, Field(gt=0)]
 Part = Literal["team", "code", "method", "quiz"]
 Steps = Annotated[tuple[tuple[Number | str, Amount], ...], BeforeValidator(_needs_pairs)]
-Counts = Literal["last", "best", "chosen"]
 
 
 class BadSetting(GraderError):
@@ -190,6 +190,8 @@ class Rules(Section):
     """By student."""
     quiz: dict[str, Literal["drop", "all"]] = {}
     """By question."""
+    accept_later_answers: bool = False
+    """No team has seen the keys, as when a deadline is extended before the pages went out."""
 
     def open_until(self, now: datetime) -> datetime | None:
         """Return when the last team's work is no longer taken, if that is still to come."""

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..hooks import AwardRule
-from ..model.handout import Manifest
+from ..model.handout import Counts, Manifest
 from ..model.marking import Marking
 from ..model.results import Award, TeamResult, total
-from ..model.settings import BadSetting, Counts, Late, Rules, Ruling
+from ..model.settings import BadSetting, Late, Rules, Ruling
 from ..registry import Registry
 from ..render import plural
 from ..scoring.pass_mark import Figures

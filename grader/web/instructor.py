@@ -2,7 +2,7 @@
 
 from flask import Blueprint, abort, g
 
-from ..grading.run import scheme_for
+from ..grading.settings import scheme_for
 from ..registry import Registry
 from ..teams.tokens import INSTRUCTOR, Tokens
 from ..util.problems import GraderError, Problem

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from flask import Blueprint, abort, g, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from ..grading.run import scheme_for
+from ..grading.settings import scheme_for
 from ..handins.listing import tidy
 from ..model.publication import PublishedPage, personal_key
 from ..points.scheme import counts_of

@@ -348,3 +348,11 @@ def test_work_that_no_slip_day_saves_is_late(homework):
         homework.send("cy", 90, hours=30, name=name)
     assert homework.grade("hw1")["owls"].status == "passed"
     assert homework.grade("hw2")["owls"].status == "late"
+
+
+def test_a_receipt_does_not_tell_by_a_hold_whether_late_work_has_points(homework):
+    homework.configure(HEAD.format(2) + LATE + SECOND + "extensions.Herons = 2027-08-01T12:00:00")
+    homework.send("cy", 90, hours=30, name="hw2")
+    homework.send("di", 50, hours=30, name="hw2")
+    teams = homework.grade("hw2")
+    assert teams["owls"].problems == teams["wrens"].problems

@@ -220,3 +220,12 @@ def test_a_release_without_the_quiz_loses_no_sheet(classroom):
     release(classroom)
     release(classroom, HALF, EVEN)
     assert marks(classroom) == {"a": ("passed", 3, 3)}
+
+
+def test_the_staff_can_say_that_nobody_has_seen_the_keys(classroom):
+    classroom.configure(CLOSED)
+    hand_in(classroom, "a", "1", blank(classroom))
+    classroom.grade()
+    hand_in(classroom, "a", "1", classroom.answers("1"))
+    classroom.configure(CLOSED + "\naccept_later_answers = true")
+    assert classroom.grade()["a"].points == 100
