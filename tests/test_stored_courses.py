@@ -2,6 +2,7 @@
 
 course-format-1.zip holds a simulated class whose hand-ins came by folder, mail, Moodle and the server.
 term-format-1.zip holds two challenges between which the teams changed and one name was reused, with tokens.
+course-format-2.zip holds a published live challenge, in which a hand-in was withdrawn by leaving its folder.
 """
 
 import json
@@ -19,6 +20,7 @@ from pathlib import Path
 import pytest
 
 from grader import Course
+from grader.course.release import Release
 from grader.teams.upgrade import OLD
 from grader.web.app import create_app
 
@@ -94,6 +96,28 @@ def test_a_stored_course_opens_whole(tmp_path, monkeypatch, grade):
     assert len(list(tmp_path.glob("out/*/predictions.csv"))) == 2
     handout = next(tmp_path.glob("private/releases/bowl/*/handout"))
     assert grade("validate", max(tmp_path.glob("out/*")), "--handout", handout).exit_code == 0
+
+
+def test_a_stored_course_of_format_2_opens_whole(tmp_path, monkeypatch, grade):
+    course = unpack("course-format-2.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    before = grades(course, "toy")
+    for command in (
+        ["course"],
+        ["show", "toy", "Herons"],
+        ["toy", "submissions"],
+        ["release", "toy", "--replace"],
+    ):
+        assert grade(*command).exit_code == 0
+    assert keeps(grades(course, "toy"), before)
+    assert grade("toy").exit_code == 0
+    assert keeps(grades(course, "toy")[1], before[1])
+    assert Release.open(course, "toy").others()[0].deadline == datetime.fromisoformat("2026-10-10T16:00Z")
+    assert "3 passed" in grade("withdraw", "toy", "Wrens", "--undo").output
+    assert grade("publish", "toy").exit_code == 0
+    browser = signed_in(course, (tmp_path / "adas-token.txt").read_text(encoding="ascii"))
+    assert "Two are fine." in browser.get("/c/toy/report").text
+    assert "The training data" in browser.get("/c/toy/task").text
 
 
 def test_a_stored_term_keeps_each_challenges_teams(term, grade):
