@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from ..model.settings import Late, is_late
 from .attempt import Attempt
@@ -29,7 +30,7 @@ class Deadline:
     stated_days: int | None = None
     """The staff's word on all the team's work that is not known to be on time."""
 
-    @property
+    @cached_property
     def time(self) -> datetime | None:
         """An extension never shortens the time."""
         return max(filter(None, [self.due, self.extension]), default=None)
@@ -58,7 +59,7 @@ class Deadline:
 
     def _by_source(self, attempt: Attempt) -> Lateness | None:
         content = attempt.content
-        if self.time and (content.arrived or content.perhaps_earlier):
+        if (content.arrived or content.perhaps_earlier) and self.time:
             days = self.days_at(content.arrived or attempt.recorded)
             return Lateness(0 if content.perhaps_earlier else days, days)
         if not content.late:

@@ -49,7 +49,8 @@ def acknowledge(visit: Visit, view: TeamView, attempt_id: str) -> Acknowledgemen
 def _board_news(visit: Visit, view: TeamView, attempt: Attempt) -> str | None:
     """Tell the upload's live score, beside the figures of the same rows."""
     board, scores = visit.served.board, visit.live_scores
-    team = next(team for team in visit.snapshot.teams if attempt in team.attempts)
+    key = visit.snapshot.records.placements[attempt.id].team
+    team = next(team for team in visit.snapshot.teams if team.key == key)
     if not board or (shown := board.shown(team, attempt)) is None:
         return None
     score = f"{visit.manifest.metric.name} {scores.score(shown)}"

@@ -70,12 +70,15 @@ class ServedRelease:
 
     def read(self, attempt: Attempt) -> Reading:
         with open_register(self.course) as register:
-            return Store(register.database, self.release.handout).read(attempt.content)
+            reading = Store(register.database, self.release.handout).read(attempt.content)
+        if attempt.id not in self._readings:
+            self.remember(attempt, reading)
+        return reading
 
     def cached_reading(self, attempt: Attempt) -> Reading:
         """Return a reading that is kept, so that no attempt is parsed twice. Its files cannot be opened."""
         if attempt.id not in self._readings:
-            self.remember(attempt, self.read(attempt))
+            self.read(attempt)
         return self._readings[attempt.id]
 
     def remember(self, attempt: Attempt, reading: Reading) -> None:
