@@ -182,10 +182,12 @@ class Registry:
 def _import_path(path: Path) -> object:
     """Import under a name of its own, so that `wine.py` in two courses, or a `random.py`, shadows nothing."""
     name = f"_course_{storage.checksum(bytes(path))[:8]}_{re.sub(r'[^a-zA-Z0-9]', '_', path.stem)}"
-    spec = importlib.util.spec_from_file_location(name, path / "__init__.py" if path.is_dir() else path)
-    assert spec and spec.loader
+    file = path / "__init__.py" if path.is_dir() else path
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    # Python's cache goes by the size and the second of a file, and so can miss a corrected digit.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
     return module
 
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from grader.model.commands import COMMANDS
@@ -31,6 +33,15 @@ def test_a_broken_plugin_is_named_and_the_others_work(toy, source, said):
     (problem,) = registry.problems
     assert problem.location == "challenges/bad.py"
     assert said in problem.message
+
+
+def test_a_change_that_keeps_the_size_and_the_time_of_a_plugin_is_seen(toy, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
+    plugin = toy.root / "challenges/own.py"
+    for name in "one", "two":
+        plugin.write_text(OFFER.format(name), encoding="utf-8")
+        os.utime(plugin, (0, 0))
+        assert name in Registry(toy.root).challenges()
 
 
 def test_a_released_challenge_keeps_a_name_that_a_command_takes_later(classroom, grade, monkeypatch):
