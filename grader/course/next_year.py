@@ -15,10 +15,8 @@ from ..util.problems import GraderError, Problem
 from ..util.text import decode, first_few
 from .folder import SETTINGS, Course
 
-DECISIONS = (
-    *("extensions", "overrides", "days_late", "comments", "prizes", "adjustments"),
-    *("quiz", "accept_later_answers"),
-)
+DECISIONS = ("extensions", "overrides", "days_late", "comments", "prizes", "adjustments", "quiz")
+RULES_OF_THE_YEAR = (*DECISIONS, "deadline", "accept_later_answers")
 MATERIAL = ("challenges", "templates", "private/tables")
 # What these hold is about last year's students, or follows from last year's secret.
 OF_THE_YEAR = ("private", "handouts", "reports", "public", "marking", "submissions")
@@ -77,7 +75,7 @@ def _settings(last_year: Course, title: str | None) -> str:
         lines += ["", f"[challenges.{_key(name)}]"]
         if deadline := last_year.rules(name).deadline:
             lines.append(f"# deadline = {deadline:%Y-%m-%dT%H:%M:%S}  # Last year's. Set the new one.")
-        lines += [_pair(key, value) for key, value in rules.items() if key not in (*DECISIONS, "deadline")]
+        lines += [_pair(key, value) for key, value in rules.items() if key not in RULES_OF_THE_YEAR]
     return "\n".join(lines) + "\n"
 
 

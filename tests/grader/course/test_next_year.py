@@ -24,6 +24,7 @@ comments = { Ada = "Good." }
 prizes = { Best = "Ada" }
 adjustments = { Ada = { points = 1, reason = "Helped." } }
 quiz = { q1 = "drop" }
+accept_later_answers = true
 
 [challenges.toy.rubric]
 "the report" = 30
@@ -57,7 +58,7 @@ def test_settings_and_material_come_along_and_nobody_else(toy, new, grade):
     assert [name for name, content in copied.items() if b"Ada" in content] == []
     assert new.seeds != toy.seeds
     assert files(toy.root) == before
-    emptied = {"deadline": None} | {name: {} for name in DECISIONS}
+    emptied = {"deadline": None, "accept_later_answers": False} | {name: {} for name in DECISIONS}
     challenges = {"toy": toy.rules("toy").model_copy(update=emptied)}
     assert new.settings == toy.settings.model_copy(update={"challenges": challenges})
     assert b"# deadline = 2020-04-16T18:00:00" in copied["course.toml"]
