@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import combinations
 
 import pytest
 from hypothesis import given, settings
@@ -38,6 +39,23 @@ def test_decimal_weights_reach_the_letter():
 def test_the_lowest_share_is_dropped_and_of_equals_the_heavier():
     found = grade({"a": 50, "b": 50, "c": 100}, {"b": 3}, drop_lowest=1)
     assert (found.dropped, found.percent) == (("b",), 75)
+
+
+def test_a_better_score_does_not_move_the_drop_to_a_lighter_challenge():
+    assert {grade({"a": 50, "b": b, "c": 100}, {"b": 3}, drop_lowest=1).percent for b in (49, 51)} == {75}
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.lists(st.tuples(st.integers(-10, 110), st.integers(1, 5)), min_size=4, max_size=6), st.integers(0, 3)
+)
+def test_no_other_drop_gives_more(challenges, dropped):
+    points, weights = ({str(n): each[side] for n, each in enumerate(challenges)} for side in (0, 1))
+    choices = combinations(points, len(points) - dropped)
+    most = max(grade({name: points[name] for name in kept}, weights).percent for kept in choices)
+    found = grade(points, weights, dropped)
+    assert found.percent == most
+    assert grade({n: value for n, value in points.items() if n not in found.dropped}, weights).percent == most
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
