@@ -193,6 +193,10 @@ class Rules(Section):
     accept_later_answers: bool = False
     """No team has seen the keys, as when a deadline is extended before the pages went out."""
 
+    def pass_mark_or(self, default: float) -> float:
+        """Return the pass mark that course.toml sets, or else `default`."""
+        return default if self.pass_mark is None else self.pass_mark
+
     def open_until(self, now: datetime) -> datetime | None:
         """Return when the last team's work is no longer taken, if that is still to come."""
         last = max(filter(None, [self.deadline, *self.extensions.values()]), default=None)

@@ -122,10 +122,8 @@ def scheme_of(
 ) -> Scheme:
     """Return a release's scheme. `questions` names its quiz's. Raises `BadSetting` if it cannot work."""
     _check(settings, manifest, questions)
-    figures = Figures(manifest.baseline, manifest.pass_mark, manifest.baselines)
-    if settings.pass_mark is not None:
-        figures = replace(figures, pass_mark=settings.pass_mark)
-        public = public and replace(public, pass_mark=settings.pass_mark)
+    figures = Figures(manifest.baseline, settings.pass_mark_or(manifest.pass_mark), manifest.baselines)
+    public = public and replace(public, pass_mark=settings.pass_mark_or(public.pass_mark))
 
     def scale(key: str, steps: Sequence[tuple[float | str, float]], on: Figures | None) -> Scale:
         scores = {"pass_mark": on.pass_mark, "baseline": on.baseline, **on.baselines} if on else {}

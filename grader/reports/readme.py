@@ -62,7 +62,7 @@ def _render(
     overrides: Path | None,
     **task: Any,
 ) -> str:
-    pass_mark = manifest.pass_mark if rules.pass_mark is None else rules.pass_mark
+    pass_mark = rules.pass_mark_or(manifest.pass_mark)
     scores = Scores.around(manifest.baseline, pass_mark, manifest.metric.higher_is_better)
     return render(
         template,

@@ -65,7 +65,7 @@ class Board:
         self.baselines = {
             name: figure(release.named_predictions[name], plain) for name, plain in figures.baselines.items()
         }
-        mark = figures.pass_mark if rules.pass_mark is None else rules.pass_mark
+        mark = rules.pass_mark_or(figures.pass_mark)
         # The Ladder's rounding must not lift a copy of the baseline over the mark.
         lifted = beats(self.baseline, mark, scorer.metric) and not beats(
             figures.baseline, mark, scorer.metric

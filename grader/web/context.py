@@ -98,7 +98,7 @@ class Visit:
         self.account: Account = g.account
         self.rules, self.handout = self.course.rules(name), self.served.release.handout
         self.manifest = manifest = self.handout.manifest
-        pass_mark = manifest.pass_mark if self.rules.pass_mark is None else self.rules.pass_mark
+        pass_mark = self.rules.pass_mark_or(manifest.pass_mark)
         self.scores = Scores.around(manifest.baseline, pass_mark, manifest.metric.higher_is_better)
 
     @property
