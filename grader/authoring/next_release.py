@@ -27,7 +27,7 @@ class NextRelease:
     history: History
     redraw: bool
     reuse_labels: bool
-    of_split: list[Problem]
+    problems: list[Problem]
 
     def check_rows(self) -> list[Problem]:
         """Compare the rows with those of all earlier releases. A redraw that changes none is refused."""
@@ -37,7 +37,7 @@ class NextRelease:
         past = self.history.of(examples, by_side=True)
         if self.redraw and past.kept[examples.hidden].all():
             raise _nothing_to_draw(self.draft.challenge)
-        return [*self.of_split, *leaks(past, examples, _counted_rows(self.draft), accepted=self.reuse_labels)]
+        return [*self.problems, *leaks(past, examples, _counted_rows(self.draft), accepted=self.reuse_labels)]
 
 
 def next_release(

@@ -34,9 +34,9 @@ def term_grade(shares: Mapping[str, Fraction], weights: Mapping[str, float], set
     while True:
         ordered = [name for _, name in sorted(((shares[n] - best) * weight[n], n) for n in shares)]
         dropped, kept = ordered[: settings.drop_lowest], ordered[settings.drop_lowest :]
-        if mean(kept) == best:
+        if (reached := mean(kept)) == best:
             break
-        best = mean(kept)
+        best = reached
     percent = 100 * best
     letter = _letter(percent, settings.grades)
     # 89.996 is not shown as 90 beside a B.

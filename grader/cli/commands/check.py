@@ -4,7 +4,6 @@ import click
 
 from ...authoring.releasing import unreleased_changes
 from ...course.folder import Course
-from ...course.release import Release
 from ...registry import Registry
 from ...util.problems import GraderError, Problem, errors
 from ..common import FOLDER, pass_course, say, show_problems
@@ -32,8 +31,8 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
     say(f"The baseline has {score}; the pass mark is {draft.pass_mark}.")
     for baseline, named_score in draft.manifest.baselines.items():
         say(f"The baseline '{baseline}' has {named_score:.6g}.")
-    if name in course.released():
-        show_problems(unreleased_changes(Release.open(course, name), coming, registry))
+    if release := coming.history.in_force:
+        show_problems(unreleased_changes(release, coming, registry))
     if errors(found):
         raise GraderError(f"{name} cannot be released until the errors above are fixed.")
     say(f"{name} can be released{', but read the warnings' if found else ''}.", "green")
