@@ -205,7 +205,7 @@ def _figures(
     baseline = _defined_score(scorer, predicted, "the baseline")
     return Figures(
         baseline,
-        rules.pass_mark_or(pass_mark(baseline, margin, scorer.metric)),
+        pass_mark(baseline, margin, scorer.metric) if rules.pass_mark is None else rules.pass_mark,
         {name: _defined_score(scorer, each, f"the baseline '{name}'") for name, each in named.items()},
     )
 
