@@ -101,6 +101,7 @@ def schema_of(
         dataset.id_column,
         ids,
         columns,
+        dataset.targets,
     )
 
 

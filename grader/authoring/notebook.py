@@ -83,7 +83,7 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
 
 def _loading(layout: Layout, data: Dataset, schema: Schema) -> str:
     """Code that gives the baseline its arguments just as the grader did."""
-    targets = schema.numbered_targets if schema.width > 1 else schema.target
+    targets = schema.target_columns if schema.width > 1 else schema.target
     others = [*(targets if isinstance(targets, list) else [targets]), *filter(None, [schema.id_column])]
     lines, options = ["import numpy as np", "import pandas as pd", ""], ""
     if settings := _csv_options(data, schema):

@@ -87,7 +87,8 @@ def _table(rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> Any:
     if target is None:
         return table
     if np.ndim(target) == 2:
-        column = pd.DataFrame(np.asarray(target)).rename(columns=lambda n: f"{dataset.target}_{n + 1}")
+        names = dataset.targets or [f"{dataset.target}_{n + 1}" for n in range(np.shape(target)[1])]
+        column = pd.DataFrame(np.asarray(target), columns=list(names))
     else:
         column = pd.DataFrame({dataset.target: np.broadcast_to(np.asarray(target), len(table))})
     return pd.concat([column, table] if layout.target_first else [table, column], axis=1)

@@ -33,6 +33,8 @@ class Dataset:
     """The predictions of someone who knows the hidden rule. Beating them clearly is flagged."""
     usage: Any = None
     """Per test row, "public", "private" or "ignored", as in Kaggle's solution files."""
+    targets: tuple[str, ...] = ()
+    """A name for each column of the labels, where there are several: values, or yes/no as 1 and 0."""
 
     @classmethod
     def split(

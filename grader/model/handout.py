@@ -21,7 +21,7 @@ Counts = Literal["last", "best", "chosen"]
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     challenge: str
     title: str
     release: str

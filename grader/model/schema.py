@@ -50,9 +50,14 @@ class Schema:
     ids: tuple[str, ...] | None = None
     test_columns: tuple[str, ...] = ()
     """The header of the test table as handed out."""
+    targets: tuple[str, ...] = ()
+    """The names of the `width` columns, where several targets each have their own."""
 
     @property
-    def numbered_targets(self) -> list[str]:
+    def target_columns(self) -> list[str]:
+        """The headings of the labels in the training table."""
+        if self.targets or self.width == 1:
+            return list(self.targets or [self.target])
         return [f"{self.target}_{number}" for number in range(1, self.width + 1)]
 
     @property
@@ -60,7 +65,7 @@ class Schema:
         """The headings of a hand-in as we write it, without that of the ids."""
         if self.kind == "probabilities" and len(self.classes) > 2:
             return [str(label) for label in self.classes]
-        return self.numbered_targets if self.width > 1 else [self.target]
+        return self.target_columns
 
     def written(self, values: np.ndarray) -> np.ndarray:
         """Return the values with labels in place of their positions."""

@@ -59,7 +59,7 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     if layout.labels:
         targets, labels = [], read_rows(layout.labels, files[layout.labels])
     else:
-        targets = [schema.target] if schema.target in train[0] else schema.numbered_targets
+        targets = [schema.target] if schema.target in train[0] else schema.target_columns
         labels = train[1:, np.isin(train[0], targets)]
     if not labels.size:
         return None
