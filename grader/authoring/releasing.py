@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import io
-import json
 import sqlite3
-import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..course import data_files
 from ..course.folder import Course
-from ..course.release import RECORD, Record, Release
-from ..model.handout import MANIFEST
+from ..course.release import Release
 from ..model.publication import Publication, PublishedPage
 from ..quiz.sheets import is_sheet
 from ..registry import Registry
@@ -25,10 +19,9 @@ from ..reports.caching import warm_up
 from ..teams.register import current_register, open_register
 from ..util import storage
 from ..util.problems import GraderError, Problem, errors
-from ..util.staging import NOTICE, Staging
-from .baseline import encode, inputs
 from .changes import changes
-from .draft import Draft, blame
+from .freezing import contents, freeze
+from .handing_out import put_in_force
 
 if TYPE_CHECKING:
     from .next_release import NextRelease
@@ -68,7 +61,7 @@ def release_challenge(
         if old and not replace:
             if data or redraw or reuse_labels or (live and not old.handout.manifest.live):
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
-            _put_in_force(course, old)
+            put_in_force(course, old)
             problems = [*_record_teams(course, name), *_since_release(course, old, registry)]
             return Released(old, new=False, problems=tuple(problems))
         coming = next_release(
@@ -77,14 +70,14 @@ def release_challenge(
         problems = [*coming.check_rows(), *check_draft(coming.draft, coming.seeds, registry, data)]
         if faults := errors(problems):
             raise GraderError("\n".join([f"{name} was not released:", *(f"- {fault}" for fault in faults)]))
-        record, files = _contents(coming, registry)
+        record, files = contents(coming, registry)
         changed = changes(old, record, coming.draft.manifest, files) if old else []
-        release = old if old and not changed else _freeze(course, name, record, files)
+        release = old if old and not changed else freeze(course, name, record, files)
         warm_up(course, release.record.bound)
         if old and changed:
             problems += [Problem("note", f"Changed: {', '.join(changed)}."), *_retire(course, old, release)]
             _note_replaced(old, [*_replaced(old), old.folder.name])
-        _put_in_force(course, release)
+        put_in_force(course, release)
         problems += _record_teams(course, name)
     return Released(release, new=release is not old, problems=tuple(problems))
 
@@ -109,7 +102,7 @@ def restore_release(course: Course, name: str) -> Released:
         past = History(course, name).of(examples, by_side=True)
         problems = [*leaks(past, examples, np.ones(release.schema.rows, bool), accepted=True)]
         problems += _retire(course, current, release)
-        _put_in_force(course, release)
+        put_in_force(course, release)
         _note_replaced(release, before)
     return Released(release, new=True, problems=tuple(problems))
 
@@ -128,7 +121,7 @@ def _note_replaced(release: Release, folders: list[str]) -> None:
 
 def unreleased_changes(release: Release, coming: NextRelease, registry: Registry) -> list[Problem]:
     """Warn if the challenge is no longer what was released."""
-    record, files = _contents(coming, registry)
+    record, files = contents(coming, registry)
     if not (changed := changes(release, record, coming.draft.manifest, files)):
         return []
     message = f"{release.name} now differs from its release in: {', '.join(changed)}."
@@ -175,121 +168,3 @@ def _record_teams(course: Course, name: str) -> list[Problem]:
     except (GraderError, OSError, sqlite3.Error) as error:
         hint = f"Fix that, and run `grade release {name}` again."
         return [Problem("warning", f"The teams of {name} are not recorded: {str(error).rstrip('.')}.", hint)]
-
-
-def _contents(coming: NextRelease, registry: Registry) -> tuple[Record, dict[str, bytes]]:
-    """Return a release's record, and its other files by their paths."""
-    draft, challenge = coming.draft, coming.draft.challenge
-    files = {f"handout/{name}": content for name, content in draft.files.items()} | _private_files(draft)
-    with blame(challenge, "the bound"):
-        bound = (
-            challenge.bound(draft.dataset, draft.schema.written(draft.baseline_predictions))
-            if challenge.bound
-            else None
-        )
-    record = Record(
-        origin=next(registry.origins(challenge.name)),
-        draw=coming.draw,
-        margin=draft.margin,
-        needs_plugin=bool(challenge.diagnostics or challenge.draw_row),
-        bound=bound,
-        files={name: storage.checksum(content) for name, content in files.items()},
-        data=str(coming.data.resolve()) if coming.data else None,
-    )
-    return record, files
-
-
-def _freeze(course: Course, challenge: str, record: Record, files: dict[str, bytes]) -> Release:
-    """The folder appears whole, and does not count until `current` names it."""
-    files = files | {RECORD: storage.to_json(record)}
-    home, version = course.private / "releases" / challenge, storage.checksum(files[RECORD])[:12]
-    with Staging(home) as staged:
-        for name, content in files.items():
-            staged.add(f"{version}/{name}", content, last=True, durable=True)
-        for name in [f"{version}/{name}" for name in files] if (home / version).exists() else [version]:
-            (home / name).parent.mkdir(parents=True, exist_ok=True)
-            staged.put(name)
-    return Release(home / version, storage.from_json(Record, home / version / RECORD))
-
-
-def _private_files(draft: Draft) -> dict[str, bytes]:
-    dataset, schema, layout = draft.dataset, draft.schema, draft.manifest.layout
-    arrays = {
-        "truth": draft.truth,
-        "baseline": draft.baseline_predictions,
-        "baselines": list(draft.named_predictions.values()) or None,
-        "scored_rows": draft.scorer.rows,
-        "public_rows": draft.public_rows,
-    }
-    files = {}
-    with blame(draft.challenge, "storing the data"):
-        if dataset.y_ideal is not None:
-            arrays["ideal"] = encode(dataset.y_ideal, schema, "y_ideal")
-        if dataset.X_spare is not None:
-            arrays["spare/truth"] = encode(dataset.y_spare, schema, "y_spare", truth=True)
-            spare = dataset.X_spare
-            if dataset.id_column:
-                # The same ids, so that one schema reads the predictions for both samples.
-                spare = spare.assign(**{dataset.id_column: list(dataset.X_test[dataset.id_column])})
-            files[f"spare/inputs/{layout.test}"] = data_files.test_file(spare, dataset, layout)
-        if draft.challenge.draw_row and not layout.test.endswith(".npy"):
-            arrays["test_inputs"] = inputs(dataset.X_test, dataset)
-        files |= {f"{name}.npy": data_files.npy(array) for name, array in arrays.items() if array is not None}
-    if draft.quiz:
-        files["quiz_keys.json"] = json.dumps(draft.quiz.keys).encode()
-    return files
-
-
-def _put_in_force(course: Course, release: Release) -> None:
-    """Name the release in `current`, and write its handout.
-
-    The zip and the manifest are away while anything else changes: where they exist, they are current.
-    """
-    name, files = release.name, _handout_files(release)
-    seals, notice = (f"{name}/{MANIFEST}", f"{name}.zip"), f"{name}/{NOTICE}"
-    with Staging(course.handout(name).parent) as handouts, Staging(release.folder.parent) as home:
-        home.add("current", release.folder.name + "\n", last=True, durable=True)
-        for path in *seals, *_outdated(handouts.folder, release):
-            handouts.remove(path)
-        for path, content in files.items():
-            if path in seals or _checksum(handouts.folder / path) != storage.checksum(content):
-                handouts.add(path, content, last=path in seals, durable=True)
-        with ExitStack() as undo:
-            handouts.move_in(undo, notice, f"grade release {name}")
-            try:
-                home.put("current")
-            finally:
-                if not home.is_waiting("current"):
-                    undo.pop_all()
-        for path in seals:
-            handouts.put(path)
-        (handouts.folder / notice).unlink()
-
-
-def _handout_files(release: Release) -> dict[str, bytes]:
-    """By their paths in `handouts/`."""
-    stored = sorted(name for name in release.record.files if name.startswith("handout/"))
-    files = {release.name + name.removeprefix("handout"): release.read(name) for name in stored}
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path, content in files.items():
-            # A bare ZipInfo has a fixed date, so the same release gives the same zip.
-            entry = zipfile.ZipInfo(path)
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=3)
-    return files | {f"{release.name}.zip": packed.getvalue()}
-
-
-def _outdated(handouts: Path, release: Release) -> Iterator[str]:
-    """The files that only other releases have, unless the instructor has changed them."""
-    for other in release.folder.parent.glob("*/handout"):
-        for file in other.rglob("*"):
-            name = file.relative_to(other).as_posix()
-            if file.is_file() and f"handout/{name}" not in release.record.files:
-                path = f"{release.name}/{name}"
-                if _checksum(handouts / path) == _checksum(file):
-                    yield path
-
-
-def _checksum(path: Path) -> str | None:
-    return storage.checksum(path.read_bytes()) if path.is_file() else None

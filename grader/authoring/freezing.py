@@ -1,0 +1,81 @@
+"""What a release stores, and writing it to the course."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from ..course import data_files
+from ..course.folder import Course
+from ..course.release import RECORD, Record, Release
+from ..registry import Registry
+from ..util import storage
+from ..util.staging import Staging
+from .baseline import encode, inputs
+from .draft import Draft, blame
+
+if TYPE_CHECKING:
+    from .next_release import NextRelease
+
+
+def contents(coming: NextRelease, registry: Registry) -> tuple[Record, dict[str, bytes]]:
+    """Return a release's record, and its other files by their paths."""
+    draft, challenge = coming.draft, coming.draft.challenge
+    files = {f"handout/{name}": content for name, content in draft.files.items()} | _private_files(draft)
+    with blame(challenge, "the bound"):
+        bound = (
+            challenge.bound(draft.dataset, draft.schema.written(draft.baseline_predictions))
+            if challenge.bound
+            else None
+        )
+    record = Record(
+        origin=next(registry.origins(challenge.name)),
+        draw=coming.draw,
+        margin=draft.margin,
+        needs_plugin=bool(challenge.diagnostics or challenge.draw_row),
+        bound=bound,
+        files={name: storage.checksum(content) for name, content in files.items()},
+        data=str(coming.data.resolve()) if coming.data else None,
+    )
+    return record, files
+
+
+def freeze(course: Course, challenge: str, record: Record, files: dict[str, bytes]) -> Release:
+    """The folder appears whole, and does not count until `current` names it."""
+    files = files | {RECORD: storage.to_json(record)}
+    home, version = course.private / "releases" / challenge, storage.checksum(files[RECORD])[:12]
+    with Staging(home) as staged:
+        for name, content in files.items():
+            staged.add(f"{version}/{name}", content, last=True, durable=True)
+        for name in [f"{version}/{name}" for name in files] if (home / version).exists() else [version]:
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            staged.put(name)
+    return Release(home / version, storage.from_json(Record, home / version / RECORD))
+
+
+def _private_files(draft: Draft) -> dict[str, bytes]:
+    dataset, schema, layout = draft.dataset, draft.schema, draft.manifest.layout
+    arrays = {
+        "truth": draft.truth,
+        "baseline": draft.baseline_predictions,
+        "baselines": list(draft.named_predictions.values()) or None,
+        "scored_rows": draft.scorer.rows,
+        "public_rows": draft.public_rows,
+    }
+    files = {}
+    with blame(draft.challenge, "storing the data"):
+        if dataset.y_ideal is not None:
+            arrays["ideal"] = encode(dataset.y_ideal, schema, "y_ideal")
+        if dataset.X_spare is not None:
+            arrays["spare/truth"] = encode(dataset.y_spare, schema, "y_spare", truth=True)
+            spare = dataset.X_spare
+            if dataset.id_column:
+                # The same ids, so that one schema reads the predictions for both samples.
+                spare = spare.assign(**{dataset.id_column: list(dataset.X_test[dataset.id_column])})
+            files[f"spare/inputs/{layout.test}"] = data_files.test_file(spare, dataset, layout)
+        if draft.challenge.draw_row and not layout.test.endswith(".npy"):
+            arrays["test_inputs"] = inputs(dataset.X_test, dataset)
+        files |= {f"{name}.npy": data_files.npy(array) for name, array in arrays.items() if array is not None}
+    if draft.quiz:
+        files["quiz_keys.json"] = json.dumps(draft.quiz.keys).encode()
+    return files
