@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from .authoring.checks import ALL_CHECKS, CheckContext
+from .authoring.checks import ALL_CHECKS, CheckContext, checks_for
 from .authoring.draft import prepare
 from .course.folder import Course
 from .model.challenge import Challenge
@@ -41,7 +41,10 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
     @pytest.mark.parametrize("check", ALL_CHECKS)
     @pytest.mark.parametrize("challenge", challenges, ids=lambda given: getattr(given, "name", given))
     def test(challenge: Challenge | str, check: str) -> None:
-        problems = list(ALL_CHECKS[check](context_of(challenge)))
+        context = context_of(challenge)
+        if check not in checks_for(context.draft.challenge, notebook=True):
+            pytest.skip("homework has no data set")
+        problems = list(ALL_CHECKS[check](context))
         if errors := [str(problem) for problem in problems if problem.severity == "error"]:
             pytest.fail("\n".join(errors), pytrace=False)
         for problem in problems:

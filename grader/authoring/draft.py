@@ -15,9 +15,9 @@ from ..course.release import Release
 from ..handins.team_file import TEMPLATE
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
-from ..model.handout import MANIFEST, QUIZ, Counts, Manifest
+from ..model.handout import MANIFEST, NO_FILES, NO_ROWS, QUIZ, Counts, Manifest
 from ..model.results import MetricInfo
-from ..model.schema import Schema
+from ..model.schema import Layout, Schema
 from ..model.settings import Rules
 from ..points.scheme import scheme_of
 from ..quiz import FrozenQuiz, freeze_quiz, question_names
@@ -36,20 +36,20 @@ PUBLIC_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
-    challenge: Challenge
+class PredictionTask:
+    """What a data set brings to a draft."""
+
     dataset: Dataset
     scorer: Scorer
+    layout: Layout
+    files: dict[str, bytes]
+    """The handout's."""
     baseline_predictions: np.ndarray
     named_predictions: dict[str, np.ndarray]
     margin: float
+    figures: Figures | None
+    public_figures: Figures | None
     public_rows: np.ndarray | None
-    quiz: FrozenQuiz | None
-    manifest: Manifest
-    files: dict[str, bytes]
-    """The handout."""
-    has_given_pass_mark: bool
-    """Whether course.toml sets it, in place of the baseline and its margin."""
 
     @property
     def schema(self) -> Schema:
@@ -61,11 +61,22 @@ class Draft:
 
     @property
     def baseline(self) -> float:
-        return self.manifest.baseline
+        assert self.figures
+        return self.figures.baseline
 
     @property
     def pass_mark(self) -> float:
-        return self.manifest.pass_mark
+        assert self.figures
+        return self.figures.pass_mark
+
+
+@dataclass(frozen=True, eq=False)
+class Draft(PredictionTask):
+    challenge: Challenge
+    quiz: FrozenQuiz | None
+    manifest: Manifest
+    has_given_pass_mark: bool
+    """Whether course.toml sets it, in place of the baseline and its margin."""
 
 
 @contextmanager
@@ -104,7 +115,64 @@ def prepare(
     slip_days: int = 0,
     earlier: Release | None = None,
 ) -> Draft:
-    rules, metric, layout = rules or Rules(), challenge.metric, challenge.layout
+    rules = rules or Rules()
+    task = (_prediction_task if challenge.has_data else _no_task)(challenge, seeds, rules, data, live)
+    files = dict(task.files)
+    with blame(challenge, "the quiz"):
+        quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates, _quiz_so_far(earlier))
+    if quiz:
+        files[QUIZ] = json.dumps(quiz.public, separators=(",", ":")).encode()
+    files["team.toml"] = TEMPLATE.encode()
+    # The id covers all that a result depends on, so that no result outlives a corrected label or key.
+    hidden = [
+        data_files.npy(each)
+        for each in (task.truth, task.baseline_predictions, task.scorer.rows, task.public_rows)
+        if each is not None
+    ]
+    basis = [
+        _checksums(files),
+        [*map(storage.checksum, hidden)],
+        quiz and quiz.keys,
+        challenge.metric.name,
+        task.schema,
+        task.figures,
+    ]
+    manifest = Manifest(
+        challenge=challenge.name,
+        title=challenge.title or challenge.name,
+        release=seeds.child(storage.to_json(basis).decode()).secret.hex()[:12],
+        live=live,
+        layout=task.layout,
+        schema=task.schema,
+        require=rules.require,
+        max_team_size=rules.max_team_size,
+        score_from=rules.score_from,
+        files=_checksums(files),
+        deadline=rules.deadline,
+        counts=_counts(live, earlier),
+    )
+    manifest = _with_figures(manifest, task)
+    questions = question_names(quiz.public) if quiz else []
+    scheme = scheme_of(rules, manifest, questions, task.public_figures, registry, slip_days)
+    with blame(challenge, "the task page"):
+        files["README.html"] = render_readme(
+            challenge, task.dataset.public(), manifest, scheme, templates
+        ).encode()
+    manifest = replace(manifest, files=_checksums(files))
+    files[MANIFEST] = storage.to_json(manifest)
+    return Draft(
+        **vars(replace(task, files=files)),
+        challenge=challenge,
+        quiz=quiz,
+        manifest=manifest,
+        has_given_pass_mark=rules.pass_mark is not None,
+    )
+
+
+def _prediction_task(
+    challenge: Challenge, seeds: Seeds, rules: Rules, data: Path | None, live: bool
+) -> PredictionTask:
+    metric, layout = challenge.metric, challenge.layout
     dataset = load_data(challenge, seeds, data)
     if dataset.X_train is None:
         layout = replace(layout, train=None)
@@ -126,32 +194,32 @@ def prepare(
         figures, public = _figures(scorer, predicted, named, margin, rules), None
         if live:
             public = _figures(replace(scorer, rows=public_rows), predicted, named, margin, rules)
-    with blame(challenge, "the quiz"):
-        quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates, _quiz_so_far(earlier))
-    if quiz:
-        files[QUIZ] = json.dumps(quiz.public, separators=(",", ":")).encode()
     with blame(challenge, "the notebook"):
         files["baseline.ipynb"] = starter_notebook(challenge, dataset.public(), schema).encode()
     files["sample_predictions.csv"] = data_files.sample_predictions(schema, dataset)
-    files["team.toml"] = TEMPLATE.encode()
-    # The id covers all that a result depends on, so that no result outlives a corrected label or key.
-    hidden = [
-        data_files.npy(each)
-        for each in (scorer.truth, predicted, scored_rows, public_rows)
-        if each is not None
-    ]
-    basis = [
-        _checksums(files),
-        [*map(storage.checksum, hidden)],
-        quiz and quiz.keys,
-        metric.name,
-        schema,
-        figures,
-    ]
-    manifest = Manifest(
-        challenge=challenge.name,
-        title=challenge.title or challenge.name,
-        release=seeds.child(storage.to_json(basis).decode()).secret.hex()[:12],
+    return PredictionTask(
+        dataset, scorer, layout, files, predicted, named, margin, figures, public, public_rows
+    )
+
+
+def _no_task(
+    challenge: Challenge, seeds: Seeds, rules: Rules, data: Path | None, live: bool
+) -> PredictionTask:
+    """Return what homework has in place of a prediction task: no rows and no files."""
+    if live:
+        raise GraderError(f"{challenge.name} has no data set, and so no leaderboard. Leave out --live.")
+    dataset = load_data(challenge, seeds, data)
+    scorer = Scorer(challenge.metric, NO_ROWS, dataset.y_test)
+    return PredictionTask(dataset, scorer, NO_FILES, {}, dataset.y_test, {}, 0, None, None, None)
+
+
+def _with_figures(manifest: Manifest, task: PredictionTask) -> Manifest:
+    """Return the manifest with the task's metric, and the scores to beat."""
+    metric, figures, public = task.scorer.metric, task.figures, task.public_figures
+    if not figures:
+        return manifest
+    return replace(
+        manifest,
         metric=MetricInfo(metric.name, metric.higher_is_better, metric.description),
         builtin_metric=metrics.BUILT_IN.get(metric.name) is metric,
         baseline=figures.baseline,
@@ -160,28 +228,6 @@ def prepare(
         public_baseline=public.baseline if public else None,
         public_pass_mark=public.pass_mark if public else None,
         public_baselines=public.baselines if public else {},
-        live=live,
-        layout=layout,
-        schema=schema,
-        require=rules.require,
-        max_team_size=rules.max_team_size,
-        score_from=rules.score_from,
-        files=_checksums(files),
-        deadline=rules.deadline,
-        counts=_counts(live, earlier),
-    )
-    scheme = scheme_of(
-        rules, manifest, question_names(quiz.public) if quiz else [], public, registry, slip_days
-    )
-    with blame(challenge, "the task page"):
-        files["README.html"] = render_readme(
-            challenge, dataset.public(), manifest, scheme, templates
-        ).encode()
-    manifest = replace(manifest, files=_checksums(files))
-    files[MANIFEST] = storage.to_json(manifest)
-    is_given = rules.pass_mark is not None
-    return Draft(
-        challenge, dataset, scorer, predicted, named, margin, public_rows, quiz, manifest, files, is_given
     )
 
 

@@ -54,6 +54,13 @@ def freeze(course: Course, challenge: str, record: Record, files: dict[str, byte
 
 
 def _private_files(draft: Draft) -> dict[str, bytes]:
+    files = _hidden_data(draft) if draft.challenge.has_data else {}
+    if draft.quiz:
+        files["quiz_keys.json"] = json.dumps(draft.quiz.keys).encode()
+    return files
+
+
+def _hidden_data(draft: Draft) -> dict[str, bytes]:
     dataset, schema, layout = draft.dataset, draft.schema, draft.manifest.layout
     arrays = {
         "truth": draft.truth,
@@ -76,6 +83,4 @@ def _private_files(draft: Draft) -> dict[str, bytes]:
         if draft.challenge.draw_row and not layout.test.endswith(".npy"):
             arrays["test_inputs"] = inputs(dataset.X_test, dataset)
         files |= {f"{name}.npy": data_files.npy(array) for name, array in arrays.items() if array is not None}
-    if draft.quiz:
-        files["quiz_keys.json"] = json.dumps(draft.quiz.keys).encode()
     return files

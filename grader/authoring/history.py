@@ -49,14 +49,14 @@ class History:
 
     @cached_property
     def releases(self) -> list[tuple[Release, bool]]:
-        """Each with whether it is in force. Of a challenge's releases with the same data, one is enough."""
+        """Those with data, each with whether it is in force. Of several with the same data, one is enough."""
         distinct = {}
         for name in self.course.released():
             current = Release.open(self.course, name)
             for release in *current.others(), current:
                 files = [f"handout/{file}" for file in release.handout.manifest.layout.files] + ["truth.npy"]
                 distinct[name, *map(release.record.files.get, files)] = release, release is current
-        return list(distinct.values())
+        return [each for each in distinct.values() if each[0].handout.manifest.has_data]
 
     def of(self, examples: Examples, *, by_side: bool) -> Past:
         none = np.zeros(len(examples.table), bool)

@@ -31,8 +31,8 @@ class NextRelease:
 
     def check_rows(self) -> list[Problem]:
         """Compare the rows with those of all earlier releases. A redraw that changes none is refused."""
-        if not self.history.releases:
-            return []
+        if not (self.draft.challenge.has_data and self.history.releases):
+            return self.problems
         examples = Examples.of(self.draft.dataset)
         past = self.history.of(examples, by_side=True)
         if self.redraw and past.kept[examples.hidden].all():

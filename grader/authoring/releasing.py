@@ -84,9 +84,6 @@ def release_challenge(
 
 def restore_release(course: Course, name: str) -> Released:
     """Put the release back in force that the last replacement has replaced."""
-    from .examples import Examples  # These load pandas.
-    from .history import History, leaks
-
     with course.lock():
         current = Release.open(course, name)
         *before, folder = _replaced(current) or [""]
@@ -98,13 +95,21 @@ def restore_release(course: Course, name: str) -> Released:
             is_sheet(sheet, quiz) for sheet in filter(None, sheets)
         ):
             raise GraderError(f"Teams have answered the new quiz sheets of {name}, so its release must stay.")
-        examples = Examples.of_release(release)
-        past = History(course, name).of(examples, by_side=True)
-        problems = [*leaks(past, examples, np.ones(release.schema.rows, bool), accepted=True)]
-        problems += _retire(course, current, release)
+        problems = [*_leaks_of(course, release), *_retire(course, current, release)]
         put_in_force(course, release)
         _note_replaced(release, before)
     return Released(release, new=True, problems=tuple(problems))
+
+
+def _leaks_of(course: Course, release: Release) -> Iterator[Problem]:
+    """Tell of the release's hidden labels that a handout has shown."""
+    from .examples import Examples  # These load pandas.
+    from .history import History, leaks
+
+    if release.handout.manifest.has_data:
+        examples = Examples.of_release(release)
+        past = History(course, release.name).of(examples, by_side=True)
+        yield from leaks(past, examples, np.ones(release.schema.rows, bool), accepted=True)
 
 
 def _replaced(release: Release) -> list[str]:

@@ -82,7 +82,11 @@ class Release:
         for name in f"handout/{MANIFEST}", f"handout/{QUIZ}":
             if name in self.record.files:
                 self.read(name)
-        baselines = tuple(each.baseline_predictions for each in (self, *self.others()))
+        baselines = tuple(
+            each.baseline_predictions
+            for each in (self, *self.others())
+            if "baseline.npy" in each.record.files
+        )
         earlier = tuple(folder / "handout" for folder in self._other_folders)
         return replace(Handout.open(self.folder / "handout"), baselines=baselines, earlier=earlier)
 
@@ -119,7 +123,7 @@ class Release:
     @property
     def test_checksum(self) -> str:
         """The test file's checksum. Predictions carry over to another release only if it is the same."""
-        return self.handout.manifest.files[self.handout.manifest.layout.test]
+        return self.handout.manifest.test_checksum
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -174,6 +178,7 @@ class Release:
 
     def scorer(self, registry: Registry) -> Scorer:
         manifest = self.handout.manifest
+        assert manifest.metric and manifest.baseline is not None, "homework has no score"
         if manifest.builtin_metric:
             return Scorer(metrics.BUILT_IN[manifest.metric.name], self.schema, self.truth, self.scored_rows)
         scorer = Scorer(self.challenge(registry).metric, self.schema, self.truth, self.scored_rows)

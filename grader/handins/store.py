@@ -32,7 +32,7 @@ class Store:
     def __init__(self, database: Database, handout: Handout) -> None:
         self.database, self.handout = database, handout
         manifest = handout.manifest
-        self.challenge, self._test_checksum = manifest.challenge, manifest.files[manifest.layout.test]
+        self.challenge, self._test_checksum = manifest.challenge, manifest.test_checksum
         # The release has these already, and they are most of what teams send.
         self._released = {manifest.files[name] for name in manifest.layout.files if name in manifest.files}
         self.opened = datetime.now(UTC)

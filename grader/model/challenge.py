@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from .schema import Label, Layout
 
 Diagnostic = Callable[[np.ndarray, np.ndarray], Exhibit]
 """Takes the truth and a team's predictions. Teams see the result, so it must not show single rows."""
+HOMEWORK = ("name", "title", "task", "quiz", "exercises")
+"""The fields of a challenge that need no data set."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,25 @@ class Bound:
         return self.bound >= 1
 
 
+def no_data(seeds: Seeds) -> Dataset:
+    """Return the data set of homework, which has no rows."""
+    return Dataset(None, None, np.empty((0, 0)), np.empty(0))
+
+
+NO_METRIC = Metric(
+    "", lambda truth, predictions: np.nan, higher_is_better=True, takes="values", resample=False
+)
+
+
 @dataclass(frozen=True, eq=False)
 class Challenge:
+    """A data set with a baseline and a metric, a quiz, and exercises. Without the first, it is homework."""
+
     name: str
-    load: Callable[[Seeds], Dataset]
-    reference: Any
+    load: Callable[[Seeds], Dataset] = no_data
+    reference: Any = None
     """The baseline: an estimator, or a function (X_train, y_train, X_test) -> predictions."""
-    metric: Metric
+    metric: Metric = NO_METRIC
     quiz: Sequence[Any] = ()
     """Questions, functions that draw one from a random generator, and names from the question bank."""
     _: KW_ONLY
@@ -72,8 +86,13 @@ class Challenge:
     baselines: Mapping[str, Any] = field(default_factory=dict)
     """Stronger solutions by name, in the form of `reference`. Only their scores are published."""
 
+    @property
+    def has_data(self) -> bool:
+        return self.load is not no_data
+
     def __post_init__(self) -> None:
         """Refuse slips that would otherwise fail far from their cause, or end up in the handout."""
+        _check_parts(self)
         if not isinstance(self.metric, Metric):
             raise TypeError("`metric` must be a Metric, such as grader.metrics.accuracy")
         if isinstance(self.reference, type):
@@ -91,6 +110,22 @@ class Challenge:
                 raise TypeError(
                     f'`{name}` is taken as text. For a file, give Path(__file__).parent / "{text}"'
                 )
+
+
+def _check_parts(challenge: Challenge) -> None:
+    """Refuse a data set without its baseline or metric, and homework with what only a data set can use."""
+    if challenge.has_data:
+        if not callable(challenge.load):
+            raise TypeError("`load` must be a function. For homework, write quiz=[...] or exercises=[...]")
+        if challenge.reference is None or challenge.metric is NO_METRIC:
+            raise TypeError("a challenge with `load` needs a `reference` and a `metric` too")
+        return
+    for part in fields(challenge):
+        default = part.default_factory() if callable(part.default_factory) else part.default
+        if part.name not in HOMEWORK and getattr(challenge, part.name) != default:
+            raise TypeError(f"`{part.name}` goes with a data set. Give `load` too, or leave it out")
+    if not (challenge.quiz or getattr(challenge, "exercises", ())):
+        raise TypeError("a challenge needs a data set, a `quiz` or `exercises`")
 
 
 def _check_baseline_name(name: object) -> None:

@@ -11,27 +11,31 @@ import numpy as np
 
 from ..util import storage
 from ..util.problems import GraderError
-from .results import MetricInfo
+from .results import HasGoal, MetricInfo
 from .schema import Layout, Schema
 
 MANIFEST = "manifest.json"
 QUIZ = "quiz.json"
 Counts = Literal["last", "best", "chosen"]
+NO_FILES = Layout(train=None, test="")
+NO_ROWS = Schema("values", 0)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Manifest:
+class Manifest(HasGoal):
+    """What a handout declares. The defaults are those of homework, which has no data set."""
+
     format: Literal[1, 2] = 2
     challenge: str
     title: str
     release: str
-    metric: MetricInfo
-    builtin_metric: bool
-    baseline: float
-    pass_mark: float
+    metric: MetricInfo | None = None
+    builtin_metric: bool = False
+    baseline: float | None = None
+    pass_mark: float | None = None
     live: bool = False
-    layout: Layout
-    schema: Schema
+    layout: Layout = NO_FILES
+    schema: Schema = NO_ROWS
     require: tuple[str, ...] = ()
     max_team_size: int | None = None
     score_from: str = "predictions"
@@ -47,6 +51,15 @@ class Manifest:
     public_pass_mark: float | None = None
     public_baselines: dict[str, float] = field(default_factory=dict)
     """The same figures on a live board's rows. Older releases lack them: ask `Release.public_figures`."""
+
+    @property
+    def has_data(self) -> bool:
+        return self.goal is not None
+
+    @property
+    def test_checksum(self) -> str:
+        """The test file's checksum, or nothing in homework."""
+        return self.files.get(self.layout.test, "")
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,33 @@ class MetricInfo:
 
 
 @dataclass(frozen=True)
+class Goal:
+    """What predictions are measured by, and have to beat. Homework has none."""
+
+    metric: MetricInfo
+    baseline: float
+    pass_mark: float
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.metric.higher_is_better else -1
+
+
+class HasGoal:
+    """A stored record that holds the parts of a goal as fields of its own, all or none."""
+
+    metric: MetricInfo | None
+    baseline: float | None
+    pass_mark: float | None
+
+    @property
+    def goal(self) -> Goal | None:
+        if self.metric is None or self.baseline is None or self.pass_mark is None:
+            return None
+        return Goal(self.metric, self.baseline, self.pass_mark)
+
+
+@dataclass(frozen=True)
 class Comparison:
     """A score minus another on the same rows, with its 95% interval where the metric has one."""
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import metrics
 from ..model.handout import Manifest
+from ..model.results import Goal
 from ..scoring.scorer import Scorer, Z
 from ..util.problems import Problem
 from .data_rows import read_rows, take_rows, write_rows
@@ -23,11 +24,11 @@ CLEAR = 10
 class Holdout:
     files: dict[str, bytes]
     scorer: Scorer
-    manifest: Manifest
+    goal: Goal
 
     def forecast(self, predictions: np.ndarray, run_baseline: Callable[[], np.ndarray | None]) -> Problem:
         """Tell whether the team is likely to pass. Only a close case runs the baseline on these rows."""
-        count, metric, mark = len(self.scorer.truth), self.scorer.metric, self.manifest.pass_mark
+        count, metric, mark = len(self.scorer.truth), self.scorer.metric, self.goal.pass_mark
         own = self.scorer.estimate(predictions[:count])
         lead, error = metric.sign * (own.score - mark), own.standard_error or 0
         fact = f"On {count:,} training rows held back, your code reaches {metric.name} {own.score:.4g}"
@@ -36,7 +37,7 @@ class Holdout:
         # Learning from fewer rows costs both solutions something, so their difference is the better guide.
         if abs(lead) <= CLEAR * error and (theirs := run_baseline()) is not None:
             baseline = self.scorer.estimate(theirs[:count])
-            margin, paired = abs(mark - self.manifest.baseline), self.scorer.compare(own, baseline)
+            margin, paired = abs(mark - self.goal.baseline), self.scorer.compare(own, baseline)
             lead = metric.sign * paired.difference - margin
             error = (paired.interval[1] - paired.interval[0]) / (2 * Z) if paired.interval else error
             aim = f"the baseline reaches {baseline.score:.4g}, and must be beaten by {margin:.2g}"
@@ -52,8 +53,8 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
 
     The held-back rows are repeated to the test file's length and take its ids: code often counts on both.
     """
-    layout, schema = manifest.layout, manifest.schema
-    if not layout.train or not manifest.builtin_metric or schema.kind == "groups":
+    layout, schema, goal = manifest.layout, manifest.schema, manifest.goal
+    if not goal or not layout.train or not manifest.builtin_metric or schema.kind == "groups":
         return None
     train, test = (read_rows(name, files[name]) for name in (layout.train, layout.test))
     if layout.labels:
@@ -82,8 +83,8 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     changed = {layout.train: take_rows(layout.train, train, kept), layout.test: asked}
     if layout.labels:
         changed[layout.labels] = labels[kept]
-    scorer = Scorer(metrics.BUILT_IN[manifest.metric.name], replace(schema, rows=len(held)), truth[held])
-    return Holdout(files | {name: write_rows(name, rows) for name, rows in changed.items()}, scorer, manifest)
+    scorer = Scorer(metrics.BUILT_IN[goal.metric.name], replace(schema, rows=len(held)), truth[held])
+    return Holdout(files | {name: write_rows(name, rows) for name, rows in changed.items()}, scorer, goal)
 
 
 def _encode(labels: np.ndarray, manifest: Manifest) -> np.ndarray:

@@ -37,7 +37,7 @@ class Server:
         """Upload the path and return the receipt. A folder is packed first, which needs the `handout`."""
         place = f"/api/challenges/{quote(challenge, safe='')}"
         terms = self._call(place)
-        if handout and handout.manifest.files[handout.manifest.layout.test] != terms["test_checksum"]:
+        if handout and handout.manifest.test_checksum != terms["test_checksum"]:
             raise GraderError(
                 f"Your handout has other test data than the server's {challenge}, so nothing was sent. "
                 "Download the current handout, and make your predictions in it."

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from ...model.challenge import Challenge
 from ...registry import Registry
 from ...util.problems import Problem
 from ...util.seeds import Seeds
@@ -11,7 +12,8 @@ from ..notebook_check import check_notebook
 from . import columns, contents, generator, order, pass_mark, quiz, repeats
 from .context import CheckContext
 
-CHECKS: dict[str, Callable[[CheckContext], Iterable[Problem]]] = {
+Check = Callable[[CheckContext], Iterable[Problem]]
+CHECKS: dict[str, Check] = {
     "same secret, same data": generator.same_secret_same_data,
     "another secret, other labels": generator.other_secret_other_labels,
     "no target among the columns": columns.target_in_columns,
@@ -25,9 +27,18 @@ CHECKS: dict[str, Callable[[CheckContext], Iterable[Problem]]] = {
     "marks that need the idea": quiz.marks_need_the_idea,
 }
 ALL_CHECKS = CHECKS | {"a notebook that runs": lambda context: check_notebook(context.draft)}
+WITHOUT_DATA = {contents.private_in_handout, contents.quiz_keys, quiz.marks_need_the_idea}
+"""The checks that homework gets too."""
+
+
+def checks_for(challenge: Challenge, *, notebook: bool) -> dict[str, Check]:
+    """Return the checks that apply to the challenge, by their titles."""
+    checks = ALL_CHECKS if notebook else CHECKS
+    return {title: check for title, check in checks.items() if challenge.has_data or check in WITHOUT_DATA}
 
 
 def check_draft(draft: Draft, seeds: Seeds, registry: Registry, data: Path | None = None) -> list[Problem]:
     """Run every check. An error stops a release; what only looks odd is a warning."""
     context = CheckContext(draft, seeds, data, registry.course_root)
-    return [problem for check in CHECKS.values() for problem in check(context)]
+    checks = checks_for(draft.challenge, notebook=False)
+    return [problem for check in checks.values() for problem in check(context)]

@@ -16,19 +16,19 @@ from ..common import FOLDER, pass_course, say, show_problems
 @pass_course
 def command(course: Course, name: str, data: Path | None, notebook: bool) -> None:
     """Find what would ruin a challenge. Nothing is written."""
-    from ...authoring.checks import ALL_CHECKS, CHECKS, CheckContext  # These load pandas.
+    from ...authoring.checks import CheckContext, checks_for  # These load pandas.
     from ...authoring.next_release import next_release
 
     registry = Registry(course.root)
     coming = next_release(course, name, registry, data=data)
     draft, found = coming.draft, []
     context = CheckContext(draft, coming.seeds, data, course.root)
-    if course.released():
+    if course.released() and draft.challenge.has_data:
         found += _show("no label both shown and hidden", coming.check_rows())
-    for title, check in (ALL_CHECKS if notebook else CHECKS).items():
+    for title, check in checks_for(draft.challenge, notebook=notebook).items():
         found += _show(title, list(check(context)))
-    score = f"{draft.challenge.metric.name} {draft.baseline:.6g}"
-    say(f"The baseline has {score}; the pass mark is {draft.pass_mark}.")
+    if goal := draft.manifest.goal:
+        say(f"The baseline has {goal.metric.name} {goal.baseline:.6g}; the pass mark is {goal.pass_mark}.")
     for baseline, named_score in draft.manifest.baselines.items():
         say(f"The baseline '{baseline}' has {named_score:.6g}.")
     if release := coming.history.in_force:

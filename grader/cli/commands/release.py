@@ -50,11 +50,11 @@ def command(
         say(f"{name} stays released as {manifest.release}.")
     else:
         say(f"{name} is already released as {manifest.release}; nothing changed.")
-    side = "above" if manifest.metric.higher_is_better else "below"
-    say(f"The baseline has {manifest.metric.name} {manifest.baseline:.6g}.")
-    for baseline, score in manifest.baselines.items():
-        say(f"The baseline '{baseline}' has {score:.6g}.")
-    say(f"Teams pass {side} {manifest.pass_mark}.")
+    if goal := manifest.goal:
+        say(f"The baseline has {goal.metric.name} {goal.baseline:.6g}.")
+        for baseline, score in manifest.baselines.items():
+            say(f"The baseline '{baseline}' has {score:.6g}.")
+        say(f"Teams pass {'above' if goal.metric.higher_is_better else 'below'} {goal.pass_mark}.")
     if not course.rules(name).deadline:
         say(f"There is no deadline: set one under [challenges.{name}] in course.toml.")
     say(f"Give the teams {shown(course.handout(name))}.zip, and back up private/.")
