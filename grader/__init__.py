@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from . import metrics
 from .hooks import AwardRule, Delivery, Executor, Export, Exporter, Found, HandIn, Loader, Source, hookimpl
 from .model.challenge import Bound, Challenge
+from .model.comparators import Accepts, AnyOrder, Close, Ties, UpToNames, UpToSign
 from .model.dataset import Dataset
+from .model.exercise import Exercise
 from .model.exhibits import Bars, Exhibit, Figure, Table
 from .model.metric import Metric
 from .model.people import Member, Student, TeamDetails, fold, id_key, name_key
@@ -41,16 +43,20 @@ if TYPE_CHECKING:
     from .teams.matching import Matcher
 
 __all__ = [
+    "Accepts",
+    "AnyOrder",
     "AwardRule",
     "Bars",
     "Bound",
     "Challenge",
     "Choice",
+    "Close",
     "Construction",
     "Course",
     "Dataset",
     "Delivery",
     "Executor",
+    "Exercise",
     "Exhibit",
     "Export",
     "Exporter",
@@ -83,6 +89,9 @@ __all__ = [
     "Table",
     "TeamDetails",
     "TeamResult",
+    "Ties",
+    "UpToNames",
+    "UpToSign",
     "Whole",
     "checker",
     "clean",

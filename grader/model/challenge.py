@@ -11,6 +11,7 @@ import numpy as np
 from ..util.problems import GraderError
 from ..util.seeds import Seeds
 from .dataset import Dataset
+from .exercise import Exercise, check_exercises
 from .exhibits import Exhibit, Figure
 from .metric import Metric
 from .schema import Label, Layout
@@ -85,6 +86,8 @@ class Challenge:
     """Takes the data and the baseline's predictions."""
     baselines: Mapping[str, Any] = field(default_factory=dict)
     """Stronger solutions by name, in the form of `reference`. Only their scores are published."""
+    exercises: Sequence[Exercise] = ()
+    """Functions and classes for the teams to write."""
 
     @property
     def has_data(self) -> bool:
@@ -103,6 +106,7 @@ class Challenge:
             _check_baseline_name(name)
             if isinstance(baseline, type):
                 raise TypeError(f"The baseline '{name}' is a class. Write {baseline.__name__}()")
+        check_exercises(self.exercises)
         if str(self.notebook).endswith(".ipynb"):
             raise TypeError("`notebook` takes Python in `# %%` cells. Save the notebook as a .py file")
         for name, text in ("task", self.task), ("notebook", self.notebook):

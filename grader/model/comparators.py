@@ -188,7 +188,9 @@ class Parts(Comparator):
     def key(self, answer: Any, inputs: Inputs) -> Any:
         ours = _named(self.parts)
         if not isinstance(answer, tuple | list | dict) or _named(answer).keys() != ours.keys():
-            raise TypeError(f"`compare` has the parts {list(ours)}, but the answer is {shape_in_words(answer)}")
+            raise TypeError(
+                f"`compare` has the parts {list(ours)}, but the answer is {shape_in_words(answer)}"
+            )
         return {name: part.key(answer[name], inputs) for name, part in ours.items()}
 
     def difference(self, got: Any, key: Any, inputs: Inputs, tolerance: Tolerance) -> str | None:

@@ -49,13 +49,17 @@ class Exercise:
         if not callable(self.cases):
             raise TypeError(f"`cases` of {self.name} must be a function (rng, size) that draws the arguments")
         if not isinstance(self.mistakes, Mapping) or not all(map(callable, self.mistakes.values())):
-            raise TypeError(f'`mistakes` of {self.name} needs a name for each, as in {{"Divides by n": by_n}}')
+            raise TypeError(
+                f'`mistakes` of {self.name} needs a name for each, as in {{"Divides by n": by_n}}'
+            )
         for option, names in ("forbid", self.forbid), ("methods", self.methods):
             if isinstance(names, str) or not all(isinstance(name, str) for name in names):
                 raise TypeError(f"`{option}` of {self.name} must be a list of names in quotes")
         for name in self.forbid:
             if not all(part.isidentifier() for part in name.split(".")):
-                raise TypeError(f"{self.name} forbids '{name}'. Write it as it is imported, as in \"sklearn\"")
+                raise TypeError(
+                    f"{self.name} forbids '{name}'. Write it as it is imported, as in \"sklearn\""
+                )
         if inspect.isclass(solution):
             for method in self.methods or ["fit"]:
                 if not self.methods or not callable(getattr(solution, method, None)):
@@ -70,6 +74,15 @@ class Exercise:
     @property
     def name(self) -> str:
         return self.solution.__name__
+
+
+def check_exercises(exercises: Sequence[Exercise]) -> None:
+    """Refuse what is no list of exercises with a name each."""
+    if not isinstance(exercises, Sequence) or not all(isinstance(each, Exercise) for each in exercises):
+        raise TypeError("`exercises` must be a list, as in [Exercise(function, cases=draw)]")
+    names = [exercise.name for exercise in exercises]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise TypeError(f"Two exercises are named {twice[0]}")
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,13 @@ import numpy as np
 
 from ..util import storage
 from ..util.problems import GraderError
+from .exercise import ExerciseInfo
 from .results import HasGoal, MetricInfo
 from .schema import Layout, Schema
 
 MANIFEST = "manifest.json"
 QUIZ = "quiz.json"
+STUBS = "exercises.py"
 Counts = Literal["last", "best", "chosen"]
 NO_FILES = Layout(train=None, test="")
 NO_ROWS = Schema("values", 0)
@@ -51,6 +53,7 @@ class Manifest(HasGoal):
     public_pass_mark: float | None = None
     public_baselines: dict[str, float] = field(default_factory=dict)
     """The same figures on a live board's rows. Older releases lack them: ask `Release.public_figures`."""
+    exercises: tuple[ExerciseInfo, ...] = ()
 
     @property
     def has_data(self) -> bool:
