@@ -16,8 +16,7 @@ from ..handins.work import Work
 from ..model.results import Flag, RunResult
 from ..util import storage
 from ..util.problems import GraderError, Problem
-from .job import Limits
-from .plan import checksum_of
+from .job import Folder, Limits
 from .verdict import Rerun
 
 
@@ -42,7 +41,7 @@ class Cache:
 
     def key(self, work: Work) -> str:
         """Hash the setting, the files and the handed-in predictions, with which the run is compared."""
-        files = sorted((file.path, checksum_of(file)) for file in work.files)
+        files = Folder(work.files).checksums()
         predictions = None if work.predictions is None else storage.checksum(work.predictions.tobytes())
         return storage.checksum(
             json.dumps([self._setting, files, predictions, work.prediction_file]).encode()

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Self
 
 from ..util import storage
-from .job import SandboxError
+from .job import Job, MissingTool, SandboxError
+from .launchers import IPYTHON, Tool
 
 INSIDE = Path(__file__).resolve().with_name("inside")
 PACKAGE = INSIDE.parents[1]
@@ -24,7 +25,7 @@ import json, site
 from importlib.util import find_spec
 print(json.dumps([
     sys.executable, sys.version_info[:3], [sys.prefix, sys.base_prefix], site.getusersitepackages(),
-    sys.path, getattr(find_spec("grader"), "origin", None),
+    sys.path, getattr(find_spec("grader"), "origin", None), bool(find_spec("IPython")),
 ]))
 """
 # The package `inside` gets a name that no team's module has, and leaves no trace on sys.path.
@@ -82,6 +83,7 @@ class Environment:
     libraries: tuple[Path, ...]
     """Its own part of sys.path. What a .pth file adds may be anybody's project folder."""
     has_grader: bool
+    tools: frozenset[Tool]
 
     @classmethod
     def of(cls, python: str | None) -> Self:
@@ -97,7 +99,7 @@ class Environment:
                 check=True,
                 timeout=120,
             )
-            executable, version, prefixes, user_site, path, grader = json.loads(
+            executable, version, prefixes, user_site, path, grader, has_ipython = json.loads(
                 answer.stdout.splitlines()[-1]
             )
         except (OSError, ValueError, IndexError, subprocess.SubprocessError) as error:
@@ -111,7 +113,16 @@ class Environment:
         own.append(Path(user_site))
         libraries = (each for each in map(Path, path) if each.is_dir() and any(map(each.is_relative_to, own)))
         has_grader = bool(grader) and Path(grader).resolve().parent == PACKAGE
-        return cls(Path(executable), tuple(version), tuple(map(Path, prefixes)), tuple(libraries), has_grader)
+        tools = frozenset([IPYTHON] * has_ipython)
+        return cls(
+            Path(executable), tuple(version), tuple(map(Path, prefixes)), tuple(libraries), has_grader, tools
+        )
+
+    def require_tools(self, job: Job) -> None:
+        """Raise `MissingTool` unless all that the job's launchers need is installed."""
+        for step in job.steps:
+            if (tool := step.launcher.needs) and tool not in self.tools:
+                raise MissingTool(f"{tool.serves} need {tool.name}, which is not installed. {tool.remedy}")
 
     def fingerprint(self) -> str:
         """Hash the interpreter's version, the installed packages, and our code that runs in the sandbox."""

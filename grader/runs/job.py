@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from hashlib import file_digest
 from typing import Any, Literal, Self
 
 from ..model.settings import Rules
 from ..util.files import File
 from ..util.problems import GraderError
+from .launchers import SCRIPT, Launcher
 
 MB = 2**20
 Stop = Literal["time", "memory", "processes", "disk"]
@@ -14,6 +16,17 @@ Stop = Literal["time", "memory", "processes", "disk"]
 
 class SandboxError(GraderError):
     """The machinery failed. It is never a team's fault."""
+
+
+class MissingTool(SandboxError):
+    """The course has not installed what a program needs. The message is the same for every team."""
+
+
+def checksum_of(file: File) -> str:
+    if file.checksum:
+        return file.checksum
+    with file.open() as stream:
+        return file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True)
@@ -48,13 +61,24 @@ class Folder:
     def of(cls, contents: Mapping[str, bytes]) -> Self:
         return cls(tuple(File.of(path, content) for path, content in contents.items()))
 
+    def checksums(self) -> list[tuple[str, str]]:
+        return sorted((file.path, checksum_of(file)) for file in self.files)
+
 
 @dataclass(frozen=True)
 class Program:
     path: str
     cells: tuple[tuple[int, str], ...]
     """Each code cell with its position among all cells. A script is the one cell 0."""
-    needs_ipython: bool = False
+    launcher: Launcher = SCRIPT
+    tolerated: tuple[int, ...] = ()
+    """The cells whose errors do not end the run."""
+    arguments: Any = None
+    """For the launcher: anything that JSON can hold."""
+
+    def orders(self) -> dict[str, Any]:
+        """Return the program as the sandbox is told it."""
+        return vars(self) | {"launcher": self.launcher.module}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +91,8 @@ class Job:
     """Modules that the code names, which are worth loading ahead."""
     copies: Mapping[str, str] = field(default_factory=dict)
     """Paths at which the hand-in kept a data file, and that file's name in the handout."""
+    seed: int = 0
+    """For the random numbers that the code does not seed itself."""
 
     @property
     def entry_point(self) -> str:
@@ -99,3 +125,7 @@ class Trace:
     outputs: Mapping[str, bytes] = field(default_factory=dict)
     refused: tuple[str, ...] = ()
     """Outputs that are links, devices or too large."""
+    place: str | None = None
+    """The file or the cell that was started last."""
+    answer: bytes = b""
+    """What the launcher wrote to its answer file. The team's code could write there too."""

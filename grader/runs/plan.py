@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from hashlib import file_digest
 from pathlib import PurePosixPath
 
 from ..handins.prediction_file import SOUNDS_LIKE_PREDICTIONS
@@ -13,7 +12,7 @@ from ..predictions.reader import SUFFIXES as TABLES
 from ..predictions.reader import read_predictions
 from ..util.files import File
 from ..util.problems import Problem, Refusal
-from .job import Folder, Job
+from .job import Folder, Job, checksum_of
 from .outputs import same
 from .programs import SUFFIXES, Outline, choose_steps, read_program
 
@@ -32,13 +31,6 @@ class Plan:
 def given_names(manifest: Manifest) -> list[str]:
     """The handout's files that code may read."""
     return [name for name in manifest.files if name not in _NOT_FOR_CODE and not name.endswith(SUFFIXES)]
-
-
-def checksum_of(file: File) -> str:
-    if file.checksum:
-        return file.checksum
-    with file.open() as stream:
-        return file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def starter_text(handout: Handout) -> str | None:
@@ -77,8 +69,6 @@ def plan(name: str, work: Work, manifest: Manifest, starter: str | None) -> Plan
         hint = "To choose another, call it main.py or main.ipynb."
         problems.append(Problem("note", f"Of your programs, {ran} ran{skipped}.", hint))
     imports = {name for outline in outlines for name in outline.imports if len(name) < 40}
-    if any(step.program.needs_ipython for step in steps):
-        imports.add("IPython")
     if "grader.reference" in imports:
         imports |= {"numpy", "sklearn"}
     programs = tuple(step.program for step in steps)

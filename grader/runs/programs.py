@@ -10,6 +10,7 @@ from ..util.files import File
 from ..util.problems import Refusal
 from ..util.text import decode
 from .job import Program
+from .launchers import NOTEBOOK, SCRIPT
 
 SUFFIXES = ".py", ".ipynb"
 _MAGIC = re.compile(r"^[ \t]*(\w+ ?= ?)?(![\w./]|%%?[a-z]{2})|\bget_ipython\(\)", re.MULTILINE)
@@ -32,13 +33,13 @@ _TELLING_NAME = re.compile(r"main|solution|submi|predict|final|infer")
 def read_program(file: File) -> Program:
     text = decode(file.read()).replace("\r\n", "\n")
     if file.suffix == ".py":
-        return Program(file.path, ((0, text),), bool(_MAGIC.search(text)))
+        return Program(file.path, ((0, text),), NOTEBOOK if _MAGIC.search(text) else SCRIPT)
     try:
         cells = enumerate(json.loads(text)["cells"], 1)
         code = tuple((place, "".join(cell["source"])) for place, cell in cells if cell["cell_type"] == "code")
     except (ValueError, KeyError, TypeError, RecursionError):
         raise Refusal("The file is not a notebook.", "Save it again from Jupyter.", file.path) from None
-    return Program(file.path, code, needs_ipython=True)
+    return Program(file.path, code, NOTEBOOK)
 
 
 class Outline:

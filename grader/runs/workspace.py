@@ -12,7 +12,7 @@ from ..util import storage
 from ..util.files import MAX_PARSED_BYTES, File
 from .job import Failure, Folder, Job, Trace
 
-WORK, ORDERS, REPORT = "work", ".orders.json", ".report.json"
+WORK, ORDERS, REPORT, PLACE, ANSWER = "work", ".orders.json", ".report.json", ".place", ".answer"
 MAX_OUTPUTS = 40
 MAX_DEPTH = 12
 MAX_OUTPUT_BYTES = 2 * MAX_PARSED_BYTES
@@ -45,12 +45,15 @@ def fill(scratch: Path, job: Job, data: Folder) -> None:
     for name in "home", ".tmp", WORK:
         (scratch / name).mkdir(parents=True)
     orders = {
-        "steps": [vars(step) for step in job.steps],
+        "steps": [step.orders() for step in job.steps],
         "imports": job.imports,
         "data": [file.path for file in data.files],
         "copies": dict(job.copies),
         "work": WORK,
         "report": REPORT,
+        "place": PLACE,
+        "answer": ANSWER,
+        "seed": job.seed,
     }
     (scratch / ORDERS).write_bytes(json.dumps(orders).encode())
     for path, file in contents(job, data).items():
@@ -88,7 +91,12 @@ def collect(scratch: Path, trace: Trace) -> Trace:
     except ValueError:
         report = _Report()
     return replace(
-        trace, **vars(report), outputs=dict(sorted(outputs.items())), refused=tuple(sorted(refused))
+        trace,
+        **vars(report),
+        outputs=dict(sorted(outputs.items())),
+        refused=tuple(sorted(refused)),
+        place=(_read(scratch / PLACE, 300) or b"").decode(errors="replace") or None,
+        answer=_read(scratch / ANSWER, MAX_PARSED_BYTES) or b"",
     )
 
 

@@ -12,13 +12,13 @@ import sys
 import tempfile
 import threading
 import traceback
-import types
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
 from . import paths, shims
+from .step import Step
 
 
 def main(orders: str) -> None:
@@ -40,8 +40,9 @@ def run(orders_file: Path) -> NoReturn:
         work = scratch / orders["work"]
         _set_up_process(scratch, work, orders)
         failure = None
-        for step in orders["steps"]:
-            failure = failure or _run_step(work, step["path"], step["cells"], step["needs_ipython"])
+        files = {"place_file": scratch / orders["place"], "answer_file": scratch / orders["answer"]}
+        for fields in orders["steps"]:
+            failure = failure or _run_step(fields.pop("launcher"), Step(**fields, work=work, **files))
         status = 1 if failure else 0
         if os.getpid() == pid:  # A fork of the team's own can end up here too.
             report = {"failure": failure, "skipped": shims.skipped[:10], "redirected": paths.redirected[:10]}
@@ -77,29 +78,17 @@ def _set_up_process(scratch: Path, work: Path, orders: dict[str, Any]) -> None:
     paths.activate(scratch, home, orders["data"], orders["copies"])
     shims.activate(orders["data"])
     # Fixed seeds make most unseeded code repeatable.
-    random.seed(0)
+    random.seed(orders["seed"])
     if "numpy" in sys.modules:
-        sys.modules["numpy"].random.seed(0)
+        sys.modules["numpy"].random.seed(orders["seed"])
 
 
-def _run_step(
-    work: Path, step: str, cells: list[tuple[int, str]], needs_ipython: bool
-) -> dict[str, Any] | None:
-    path = work / step
-    main = sys.modules["__main__"] = types.ModuleType("__main__")
-    main.__file__ = str(path)
-    main.__package__ = ".".join(Path(step).parent.parts) or None  # As under `python -m src.main`.
-    sys.argv = [path.name]
+def _run_step(launcher: str, step: Step) -> dict[str, Any] | None:
     try:
-        if needs_ipython:
-            from .notebook import run_cells
-
-            run_cells(step, cells, main)
-        else:
-            exec(compile(cells[0][1], str(path), "exec", dont_inherit=True), vars(main))
+        import_module(f"{__package__}.{launcher}").run(step)
     except BaseException as error:
         if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-            return _describe(error, work, step)
+            return _describe(error, step.work, step.path)
     finally:
         _flush_files()
     return None

@@ -54,7 +54,9 @@ def main(descriptor: str) -> None:
         message, descriptors, _, _ = socket.recv_fds(requests, 2**16, 3)
         if not message:
             os._exit(0)
-        for name in sorted(PRELOADABLE.intersection(json.loads(message)) - tried):
+        modules, launchers = json.loads(message)
+        wanted = PRELOADABLE.intersection(modules) | {f"{__package__}.{name}" for name in launchers}
+        for name in sorted(wanted - tried):
             tried.add(name)
             _preload(name)
         gc.freeze()

@@ -7,17 +7,16 @@ import ast
 import asyncio
 import builtins
 import inspect
-import linecache
 import os
 import sys
 import types
-from pathlib import Path
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from . import shims
+from .step import RunCell, Step
 
 _FOR_THE_SCREEN = "matplotlib", "config", "load_ext", "reload_ext", "autoreload", "autosave", "gui", "pinfo"
 
@@ -63,13 +62,16 @@ def _new_shell(main: types.ModuleType) -> InteractiveShell:
     return shell
 
 
-def run_cells(name: str, cells: list[tuple[int, str]], main: types.ModuleType) -> None:
-    """Run the cells up to the first error, as "Run All" does."""
+def run(step: Step) -> None:
+    step.run_cells(cell_runner(step.new_main()))
+
+
+def cell_runner(main: types.ModuleType) -> RunCell:
+    """Return a function that runs a cell, magics and all, in the module `main`."""
     shell, flags = _new_shell(main), ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    for number, source in cells:
-        # A script's errors are located by its path, a notebook's by the cell.
-        label = f"{name}, cell {number}" if number else str(Path(main.__file__ or name))
-        linecache.cache[label] = len(source), None, source.splitlines(keepends=True), label
+
+    def run_cell(label: str, source: str) -> None:
+        nonlocal flags
         # IPython drops leading blank lines, which would shift the line numbers.
         blank = source[: len(source) - len(source.lstrip())].count("\n")
         python = "\n" * blank + shell.transform_cell(source)
@@ -80,3 +82,5 @@ def run_cells(name: str, cells: list[tuple[int, str]], main: types.ModuleType) -
                 asyncio.run(pending)
         if "matplotlib.pyplot" in sys.modules:
             sys.modules["matplotlib.pyplot"].close("all")
+
+    return run_cell

@@ -30,6 +30,7 @@ class Sandbox:
     """Runs jobs in forks of a server that has imported the libraries. Threads may share it."""
 
     def __init__(self, environment: Environment, hidden: Iterable[Path]) -> None:
+        self._environment = environment
         self._mounts = runtime_mounts(environment, [Path.home(), *hidden])
         self._common: dict[str, Any] = {
             "orders": f"/tmp/{SCRATCH}/{workspace.ORDERS}",
@@ -79,9 +80,10 @@ class Sandbox:
         os.close(self._origin)
 
     def run(self, job: Job, data: Folder, limits: Limits) -> Trace:
+        self._environment.require_tools(job)
         files = workspace.contents(job, data)
         given = sum(file.size + os.sysconf("SC_PAGE_SIZE") for file in files.values())
-        given += MB + sum(12 * len(source) for step in job.steps for _, source in step.cells)  # The orders.
+        given += MB + 2 * len(json.dumps([step.orders() for step in job.steps]))
         terms = self._common | {"memory": limits.memory_mb * MB, "processes": limits.processes}
         with open_bubblewrap(self._mounts, given + limits.disk_mb * MB) as bwrap:
             workspace.fill(bwrap.tmp / SCRATCH, job, data)
@@ -91,7 +93,8 @@ class Sandbox:
                 with theirs, io.FileIO(output_end, "w"):
                     # The fork server learns only what to import. The rest goes straight to its fork.
                     lent = ("grader", "grader.reference") if terms["lent"] else ()
-                    request = json.dumps([name for name in job.imports if name not in lent]).encode()
+                    modules = [name for name in job.imports if name not in lent]
+                    request = json.dumps([modules, [step.launcher.module for step in job.steps]]).encode()
                     socket.send_fds(
                         self._requests, [request], [theirs.fileno(), bwrap.namespaces, output_end]
                     )
