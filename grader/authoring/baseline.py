@@ -17,7 +17,9 @@ MAX_CLASSES = 1000
 
 def inputs(rows: Rows, dataset: Dataset) -> Rows:
     """A copy of what a model may see."""
-    return rows.drop(columns=dataset.id_column) if rows is not None and dataset.id_column else deepcopy(rows)
+    if rows is None or not dataset.not_inputs:
+        return deepcopy(rows)
+    return rows.drop(columns=dataset.not_inputs, errors="ignore")
 
 
 def seeded_baseline(challenge: Challenge) -> Any:

@@ -291,12 +291,13 @@ def _checksums(files: dict[str, bytes]) -> dict[str, str]:
 def _split_rows(dataset: Dataset, seeds: Seeds, live: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
     """The rows that decide the result (None for all), and those of the live board."""
     rows = len(dataset.X_test)
+    public = seeds.rng("public rows").permutation(rows) < round(PUBLIC_SHARE * rows)
     if dataset.usage is None:
-        public = seeds.rng("public rows").permutation(rows) < round(PUBLIC_SHARE * rows)
         return (~public, public) if live else (None, None)
     usage = np.char.lower(np.asarray(dataset.usage, dtype=str))
-    if usage.shape != (rows,) or not np.isin(usage, ["public", "private", "ignored"]).all():
+    if usage.shape != (rows,) or not np.isin(usage, ["public", "private", "ignored", "scored"]).all():
         raise GraderError("The usage must be Public, Private or Ignored, once for each test row.")
+    usage = np.where(usage == "scored", np.where(public, "public", "private"), usage)
     if not live:
         return usage != "ignored", None
     if not {"public", "private"} <= set(usage.tolist()):

@@ -33,12 +33,14 @@ class PredictionFile:
         if not self.path.is_file():
             raise GraderError(f"The baseline {self.path} is not a file. Correct its path in the challenge.")
         low, high = (0, 1) if self.kind == "probabilities" else (None, None)
-        id_column = self.settings.id
+        id_column, targets = self.settings.id, self.settings.target
         schema = Schema(
             self.kind,
             len(X_test),
-            self.settings.target,
+            targets[0],
             tuple(self.classes or ()),
+            width=len(targets),
+            targets=targets if len(targets) > 1 else (),
             low=low,
             high=high,
             id_column=id_column,

@@ -14,7 +14,7 @@ from ..model.commands import check_challenge_name
 from ..quiz import freeze_quiz
 from ..registry import Registry
 from ..util import storage
-from ..util.problems import GraderError, Problem
+from ..util.problems import GraderError, Problem, count
 from ..util.text import first_few, quote
 from .baseline import classes_of
 from .default_baselines import MODELS
@@ -70,15 +70,24 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     freeze_quiz(settings.quiz, course.seeds, registry)
 
     values, copies = {"format": FORMAT, "title": name} | options, {}
+    values["target"] = settings.target if dataset.targets else dataset.target
     for key in FILE_KEYS:
         if key in options and not (key == "baseline" and options[key] in MODELS):
             source = Path(options[key])
             copy = course.private / "tables" / name / f"{key}{source.suffix.lower()}"
             copies[copy], values[key] = source.read_bytes(), f"../{copy.relative_to(course.root).as_posix()}"
-    notes = [f"The {'table has' if settings.data else 'tables have'} {len(data.inputs):,} rows."]
+    notes = [f"The {'tables have' if len(data.tables) > 1 else 'table has'} {len(data.labels):,} rows."]
+    if not (settings.data or settings.test):
+        notes.append("test.csv will hold only ids.")
+    if extra := list(map(quote, dataset.train_only)):
+        notes.append(f"Only train.csv will have {first_few(extra, 12)}.")
+    if dataset.usage is not None and (ignored := int((dataset.usage == "ignored").sum())):
+        notes.append(f"The solution ignores {count(ignored, 'test row')}.")
     if texts := list(map(quote, data.text_columns)):
         notes.append(f"Columns of text: {first_few(texts, 12)}.")
-    if classes and len(classes) == 2 and (metric.name == "f1" or metric.takes == "probabilities"):
+    if dataset.targets:
+        notes.append(f"Targets: {first_few(list(map(quote, dataset.targets)), 12)}.")
+    elif classes and len(classes) == 2 and (metric.name == "f1" or metric.takes == "probabilities"):
         values["positive"] = classes[-1]
         notes.append(f"The positive class is {quote(str(classes[-1]))}.")
     elif classes:

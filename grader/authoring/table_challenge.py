@@ -62,10 +62,7 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
         return TableData(settings, path.parent, metric.takes)
 
     classes = Classes(data) if metric.takes in ("labels", "probabilities") else None
-    task = (
-        settings.task
-        or f"Predict `{settings.target}` for every row of `test.csv`, learning from `train.csv`."
-    )
+    task = settings.task or _default_task(settings)
     return Challenge(
         path.stem,
         LoadTables(data),
@@ -76,12 +73,18 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
         task=path.parent / task if task.endswith(".md") and "\n" not in task else task,
         classes=classes,
         margin=settings.margin,
-        fixed_data=bool(settings.test or settings.time),
+        fixed_data=bool(settings.time) or not settings.data,
         baselines={
             name: baseline_of(given, settings, path.parent, metric, classes)
             for name, given in settings.baselines.items()
         },
     )
+
+
+def _default_task(settings: TableSettings) -> str:
+    targets = ", ".join(f"`{target}`" for target in settings.target)
+    learning = ", learning from `train.csv`" if settings.data or settings.train else ""
+    return f"Predict {targets} for every row of `test.csv`{learning}."
 
 
 def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:

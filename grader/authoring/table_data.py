@@ -1,6 +1,7 @@
 """From an author's tables to a Dataset."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,33 +10,38 @@ import numpy as np
 import pandas as pd
 
 from ..model.dataset import Dataset, take
-from ..model.schema import Kind, Label
+from ..model.schema import Label
 from ..util.problems import GraderError, Problem, Refusal, did_you_mean
 from ..util.seeds import Seeds
 from ..util.text import quote
 from .table_file import TableFile, whole_if_possible
-from .table_labels import joined, read_labels, unique_ids, usage_column, usages, without_ignored
+from .table_ids import order_by_id, require_same_order, unique_ids, with_composed_id
+from .table_labels import read_labels
 from .table_settings import TableSettings
+from .table_solution import unlabelled_rows, usage_column, usages, with_target, without_ignored
 from .table_times import read_times
 
 
 @dataclass(frozen=True, eq=False)
 class TableData:
-    """A challenge's tables, each read once. `inputs` and `labels` hold the training rows, then the test's."""
+    """A challenge's tables, each read once.
+
+    Training rows are numbered as in `train`, and test rows as in `test`. A table to be split is both.
+    """
 
     settings: TableSettings
     folder: Path
-    kind: Kind
+    kind: str
 
     def dataset(self, seeds: Seeds) -> Dataset:
         return self.dataset_of(*self.split(seeds))
 
     def split(self, seeds: Seeds) -> tuple[np.ndarray, np.ndarray]:
         """Return the numbers of the training rows and of the test rows, each in the order of its file."""
-        settings, rows = self.settings, np.arange(len(self.inputs))
+        settings, rows = self.settings, np.arange(len(self.test))
         if not settings.data:
-            train, test = np.split(rows, [len(self.tables[0])])
-            return train, seeds.rng("row order").permutation(test) if settings.shuffle else test
+            train = np.arange(len(self.train or ()))
+            return train, seeds.rng("row order").permutation(rows) if settings.shuffle else rows
         groups, times = (self.units if name else None for name in (settings.group, settings.time))
         split = Dataset.split(rows, rows, seeds, test_share=settings.test_share, groups=groups, times=times)
         return split.X_train, split.X_test
@@ -43,7 +49,7 @@ class TableData:
     @cached_property
     def units(self) -> np.ndarray:
         """For each row, the number of what a split keeps whole: its group, its time or itself."""
-        settings, table = self.settings, self.tables[0]
+        settings, table = self.settings, self.test
         if settings.time:
             return np.unique(read_times(table, settings.time), return_inverse=True)[1]
         if settings.group:
@@ -51,54 +57,98 @@ class TableData:
         return np.arange(len(table))
 
     def dataset_of(self, train: np.ndarray, test: np.ndarray) -> Dataset:
-        settings = self.settings
-        X_test, labels = take(self.inputs, test), self.labels
+        settings, inputs, labels = self.settings, self.inputs, self.labels
+        X_test = take(inputs[-1], test)
         if settings.id:
-            X_test.index = pd.Index(list(X_test[settings.id]))  # For a PredictionFile.
-        dataset = Dataset(
-            take(self.inputs, train), labels[train], X_test, labels[test], settings.target, settings.id
+            X_test.index = pd.Index(X_test[settings.id].array)  # For a PredictionFile.
+        return Dataset(
+            take(inputs[0], train) if self.train else None,
+            labels[train] if self.train else None,
+            X_test,
+            labels[-len(self.test) :][test],
+            settings.target[0],
+            settings.id,
+            usage=None if self.usage is None else self.usage[test],
+            targets=settings.target if len(settings.target) > 1 else (),
+            train_only=tuple(name for name in inputs[0].columns if name not in X_test),
         )
-        # Counted from the end, since the usage covers only the last table.
-        return replace(dataset, usage=np.array(self.usage)[test - len(labels)]) if self.usage else dataset
 
     @cached_property
-    def tables(self) -> list[TableFile]:
-        settings = self.settings
-        named = filter(None, [settings.target, settings.id, settings.group, settings.time, *settings.drop])
-        first = TableFile.read(self.folder / (settings.data or settings.train or "")).spelt_like(named)
-        return [first, self._read_like(first, settings.test)] if settings.test else [first]
+    def train(self) -> TableFile | None:
+        file = self.settings.data or self.settings.train
+        return self._read(file) if file else None
 
-    def _read_like(self, first: TableFile, file: str) -> TableFile:
-        return TableFile.read(self.folder / file).spelt_like([*self.settings.drop, *first.columns])
+    @cached_property
+    def test(self) -> TableFile:
+        """The table of the rows to predict. Where none is given, it is the solution's ids."""
+        settings, solution = self.settings, self.solution
+        if settings.test:
+            test = self._read(settings.test, self.train)
+            return with_composed_id(test, solution, settings.id) if solution and settings.id else test
+        if solution and settings.id:
+            return solution.only([settings.id])
+        assert self.train
+        return self.train
+
+    @cached_property
+    def solution(self) -> TableFile | None:
+        return self._read(self.settings.solution, self.train) if self.settings.solution else None
+
+    @property
+    def tables(self) -> list[TableFile]:
+        """The tables with inputs: `train` and `test`, or the only one."""
+        return list(dict.fromkeys(filter(None, [self.train, self.test])))
+
+    def _read(self, file: str, like: TableFile | None = None) -> TableFile:
+        settings = self.settings
+        named = filter(None, [*settings.target, settings.id, settings.group, settings.time, *settings.drop])
+        return TableFile.read(self.folder / file).spelt_like([*named, *(like.columns if like else ())])
 
     @cached_property
     def answers(self) -> TableFile:
-        """The table with the hidden labels."""
-        settings, test = self.settings, self.tables[-1]
-        if settings.solution:
-            solution = self._read_like(self.tables[0], settings.solution)
-            return joined(solution, test, settings.target, settings.id)
-        if settings.test and len(set(test.columns.get(settings.target, ()))) < 2:
-            message = f"It has no labels in a column {quote(settings.target)}."
-            raise Refusal(message, "Give the solution, or split one table with labels.", test.path)
-        return test
+        """The table with the hidden labels, in the order of `test`."""
+        settings, test, solution = self.settings, self.test, self.solution
+        if solution is None:
+            for target in settings.target if settings.test else ():
+                if target not in test.columns or len(set(test.column(target))) < 2:
+                    message = f"It has no labels in a column {quote(target)}."
+                    raise Refusal(message, "Give the solution, or split one table with labels.", test.path)
+            return test
+        usage = usage_column(solution, strict=True)
+        if len(settings.target) == 1:
+            known = [*filter(None, [usage, settings.id]), *test.columns]
+            solution = with_target(solution, settings.target[0], known, self.train)
+        if settings.id:
+            return solution.take(order_by_id(solution, test, settings.id))
+        require_same_order(solution, test, settings.target)
+        return solution
 
     @cached_property
-    def usage(self) -> list[str] | None:
-        table = self.answers if usage_column(self.answers) else self.tables[-1]
-        return usages(table, name) if (name := usage_column(table)) else None
+    def usage(self) -> np.ndarray | None:
+        """For each row of `test`, what Kaggle's Usage column says, or "ignored" for labels of -1."""
+        table = self.answers if usage_column(self.answers) else self.test
+        usage = usages(table, name) if (name := usage_column(table)) else None
+        if self.settings.data or self.kind not in ("labels", "probabilities"):
+            return usage
+        unlabelled = unlabelled_rows(self.answers, self.settings.target, self.train)
+        if not unlabelled.any():
+            return usage
+        return np.where(unlabelled, "ignored", "scored" if usage is None else usage)
 
     @cached_property
     def labels(self) -> np.ndarray:
-        target, answers = self.settings.target, self.answers
-        if self.usage and not self.settings.data:
-            answers = without_ignored(answers, target, self.usage)
-        return read_labels([*self.tables[:-1], answers], target, self.kind)
+        """The labels of all `tables`, one after the other."""
+        targets, answers = self.settings.target, self.answers
+        if self.usage is not None and not self.settings.data:
+            answers = without_ignored(answers, targets, self.usage == "ignored")
+        return read_labels([*self.tables[:-1], answers], targets, self.kind)
 
     @cached_property
     def classes(self) -> tuple[Label, ...]:
-        """The classes, sorted, but for the positive one, which comes last."""
-        classes, positive = sorted(set(self.labels.tolist())), self.settings.positive
+        """The classes, sorted, but for the positive one, which comes last. Several labels have 0 and 1."""
+        if self.labels.ndim == 2:
+            return 0, 1
+        classes, positive = sorted(pd.unique(self.labels).tolist()), self.settings.positive
         if positive is None:
             return tuple(classes)
         if len(classes) != 2:
@@ -113,49 +163,60 @@ class TableData:
         return tuple(sorted(classes, key=lambda label: str(label).casefold() in spellings))
 
     @cached_property
-    def inputs(self) -> pd.DataFrame:
-        settings, tables = self.settings, self.tables
-        tables[0].column(settings.target)
+    def inputs(self) -> list[pd.DataFrame]:
+        """For each of the `tables`, the columns that teams get beside the labels."""
+        frames: list[dict[str, Any]] = [{} for _ in self.tables]
+        for name in self._input_names():
+            having = [number for number, table in enumerate(self.tables) if name in table.columns]
+            for number, column in zip(
+                having, self._input(name, [self.tables[n] for n in having]), strict=True
+            ):
+                frames[number][name] = column
+        pairs = zip(frames, self.tables, strict=True)
+        return [pd.DataFrame(frame, index=pd.RangeIndex(len(table)), copy=False) for frame, table in pairs]
+
+    def _input_names(self) -> list[str]:
+        settings, train, test = self.settings, self.train, self.test
+        if train:
+            train.only(settings.target)
         for name in settings.drop:
-            if name not in tables[-1].columns:
-                tables[0].column(name)
+            if not any(name in table.columns for table in (test, self.solution) if table):
+                (train or test).column(name)
         if settings.id:
-            tables[0].column(settings.id)
-            unique_ids(tables[-1], settings.id)
-        hidden = {settings.target, *settings.drop, *(usage_column(table) for table in tables)}
-        names = [name for table in tables for name in table.columns if name not in hidden]
-        for table in tables:
-            if absent := [name for name in names if name not in table.columns]:
-                message = f"It lacks the column {quote(absent[0])}, which the other table has."
-                raise Refusal(message, "Add it, correct its name, or drop it.", table.path)
-        if not set(names) - {settings.id}:
+            unique_ids(test, settings.id)
+        hidden = {*settings.target, *settings.drop, *map(usage_column, self.tables)}
+        names = [name for table in self.tables for name in table.columns if name not in hidden]
+        given = [name for name in names if name in test.columns and name != settings.id]
+        if train and (absent := [name for name in given if name not in train.columns]):
+            message = f"It lacks the column {quote(absent[0])}, which {test.path} has."
+            raise Refusal(message, "Add it, correct its name, or drop it.", train.path)
+        if not given and (settings.data or settings.test):
             raise Refusal(
-                "No column is left to predict from.",
-                "Save the table as CSV, with its inputs.",
-                tables[0].path,
+                "No column is left to predict from.", "Save the table as CSV, with its inputs.", test.path
             )
-        return pd.DataFrame({name: self._input(name) for name in dict.fromkeys(names)})
+        return list(dict.fromkeys(names))
+
+    def _input(self, name: str, tables: Sequence[TableFile]) -> list[Any]:
+        """Return the column of each table, as numbers if it is that in all of them."""
+        parts = [None if name == self.settings.id else table.numbers(name) for table in tables]
+        if len(numbers := [part for part in parts if part is not None]) == len(parts):
+            return np.split(whole_if_possible(np.concatenate(numbers)), [len(tables[0])])[: len(tables)]
+        return [pd.Series([cell or np.nan for cell in table.column(name)]) for table in tables]
 
     @property
     def text_columns(self) -> list[str]:
-        return [
-            name for name in self.inputs.select_dtypes(exclude="number").columns if name != self.settings.id
-        ]
+        texts = self.inputs[-1].select_dtypes(exclude="number")
+        return [name for name in texts.columns if name != self.settings.id]
 
     def text_column_warnings(self) -> list[Problem]:
         """Warn of columns that a few stray cells have turned into text."""
         problems = []
         for name in self.text_columns:
             for table in self.tables:
-                cells, row = table.column(name), table.first_word(name)
+                row = table.first_word(name)
                 if row is not None and table.is_nearly_numbers(name):
-                    message = f"{quote(name)} is taken as text, since {quote(cells[row])} is no number."
+                    cell = table.column(name)[row]
+                    message = f"{quote(name)} is taken as text, since {quote(cell)} is no number."
                     location = f"{table.path}:{table.lines[row]}"
                     problems.append(Problem("warning", message, "If that is a slip, correct it.", location))
         return problems
-
-    def _input(self, name: str) -> Any:
-        parts = [None if name == self.settings.id else table.numbers(name) for table in self.tables]
-        if len(numbers := [part for part in parts if part is not None]) == len(parts):
-            return whole_if_possible(np.concatenate(numbers))
-        return pd.Series([cell or np.nan for table in self.tables for cell in table.column(name)])

@@ -60,10 +60,24 @@ class TableFile:
 
     def spelt_like(self, names: Iterable[str]) -> Self:
         """Respell each heading that differs from one of `names` only in letter case or spacing."""
-        wanted = {fold(name): name for name in names if name not in self.columns}
+        names = list(names)
+        wanted = {fold(name): name for name in reversed(names) if name not in self.columns}
         headings = Counter(map(fold, self.columns))
         spelling = {key: name for key, name in wanted.items() if headings[key] == 1}
-        return replace(self, columns={spelling.get(fold(n), n): cells for n, cells in self.columns.items()})
+        headers = [name if name in names else spelling.get(fold(name), name) for name in self.columns]
+        return replace(self, columns=dict(zip(headers, self.columns.values(), strict=True)))
+
+    def only(self, names: Iterable[str]) -> Self:
+        return replace(self, columns={name: self.column(name) for name in names})
+
+    def with_columns(self, columns: dict[str, Sequence[str]]) -> Self:
+        return replace(self, columns=self.columns | columns)
+
+    def take(self, rows: Sequence[int] | np.ndarray) -> Self:
+        columns: dict[str, Sequence[str]] = {
+            n: [cells[row] for row in rows] for n, cells in self.columns.items()
+        }
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
     def __len__(self) -> int:
         return len(self.lines)

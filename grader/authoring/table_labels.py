@@ -1,39 +1,49 @@
-"""The labels of an author's tables, and Kaggle's solution file."""
+"""The labels of an author's tables: classes, values or text, in one column or in several."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ..model.people import fold
-from ..model.schema import Kind
-from ..predictions.words import loose_key
-from ..util.problems import GraderError, Refusal
+from ..util.problems import GraderError
 from ..util.text import quote
 from .table_file import TableFile, whole_if_possible
 
-USAGES = {"public", "private", "ignored"}
+YES_OR_NO = {"1": 1, "1.0": 1, "1,0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "0,0": 0, "false": 0, "no": 0}
 
 
-def read_labels(tables: Sequence[TableFile], target: str, kind: Kind) -> np.ndarray:
-    """Return the labels of all tables, one after the other: numbers where all are, and otherwise text."""
-    cells = [cell for table in tables for cell in table.filled(target)]
-    parts = [table.numbers(target) for table in tables]
-    for table, part in zip(tables, parts, strict=True):
-        if part is not None and not np.isfinite(part).all():
-            row = int(np.isfinite(part).argmin())
-            raise table.refusal(row, f"{quote(target)} has no value.", "Fill it in, or delete the row.")
-        word = table.first_word(target) if part is None else None
-        if part is None and (kind == "values" or (word is not None and table.is_nearly_numbers(target))):
+def read_labels(tables: Sequence[TableFile], targets: Sequence[str], kind: str) -> np.ndarray:
+    """Return the labels of all tables, one after the other. Several targets have a column each."""
+    if len(targets) > 1:
+        if kind not in ("values", "labels", "probabilities"):
+            raise GraderError(f"A metric for {kind} scores one target, and {len(targets)} are given.")
+        read = _values if kind == "values" else _yes_or_no
+        return np.column_stack([read(tables, target) for target in targets])
+    return {"values": _values, "text": _text, "rankings": _rankings}.get(kind, _classes)(tables, targets[0])
+
+
+def _values(tables: Sequence[TableFile], target: str) -> np.ndarray:
+    parts = []
+    for table in tables:
+        if (part := _numbers(table, target)) is None:
             hint = "Write it like -3.75, without a unit. For classes, use a metric such as accuracy."
-            if kind != "values":
-                hint = "Correct it. If it is a class, give the other classes words for names too."
-            raise table.refusal(word or 0, f"{quote(target)} is not a plain number here.", hint)
-    if any(part is None for part in parts):
-        return _text_labels(cells, target)
-    numbers = np.concatenate([part for part in parts if part is not None])
-    if kind == "values":
-        return numbers
+            raise table.refusal(table.first_word(target) or 0, _no_number(target), hint)
+        parts.append(part)
+    return np.concatenate(parts)
+
+
+def _classes(tables: Sequence[TableFile], target: str) -> np.ndarray:
+    """Return numbers where all labels are, and otherwise text."""
+    parts = []
+    for table in tables:
+        if (part := _numbers(table, target)) is not None:
+            parts.append(part)
+        elif (word := table.first_word(target)) is not None and table.is_nearly_numbers(target):
+            hint = "Correct it. If it is a class, give the other classes words for names too."
+            raise table.refusal(word, _no_number(target), hint)
+    if len(parts) < len(tables):
+        return _spelt_one_way(_text(tables, target), target)
+    numbers = np.concatenate(parts)
     if len(np.unique(numbers)) > max(20, len(numbers) / 2):
         raise GraderError(f"{quote(target)} has too many values for classes. Use a metric such as rmse.")
     labels = whole_if_possible(numbers)
@@ -41,89 +51,45 @@ def read_labels(tables: Sequence[TableFile], target: str, kind: Kind) -> np.ndar
     return labels if labels.dtype.kind == "i" else np.array([f"{n + 0:.15g}" for n in labels], dtype=object)
 
 
-def _text_labels(cells: Sequence[str], target: str) -> np.ndarray:
+def _yes_or_no(tables: Sequence[TableFile], target: str) -> np.ndarray:
+    parts = []
+    for table in tables:
+        cells = table.filled(target)
+        meaning = {cell: YES_OR_NO.get(cell.casefold()) for cell in dict.fromkeys(cells)}
+        if strange := [cell for cell, answer in meaning.items() if answer is None]:
+            hint = "Each of several labels is 1 or 0. For several quantities, use a metric such as rmse."
+            raise table.refusal(cells.index(strange[0]), f"{quote(target)} is neither yes nor no here.", hint)
+        parts.append(np.array([meaning[cell] for cell in cells], dtype=np.int64))
+    return np.concatenate(parts)
+
+
+def _text(tables: Sequence[TableFile], target: str) -> np.ndarray:
+    return np.array([cell for table in tables for cell in table.column(target)], dtype=object)
+
+
+def _rankings(tables: Sequence[TableFile], target: str) -> np.ndarray:
+    return np.array([" ".join(cell.split()) for cell in _text(tables, target)], dtype=object)
+
+
+def _numbers(table: TableFile, target: str) -> np.ndarray | None:
+    """Return the column as floats, or None if it holds text. A gap is refused."""
+    table.filled(target)
+    if (numbers := table.numbers(target)) is not None and not np.isfinite(numbers).all():
+        row = int(np.isfinite(numbers).argmin())
+        raise table.refusal(row, f"{quote(target)} has no value.", "Fill it in, or delete the row.")
+    return numbers
+
+
+def _no_number(target: str) -> str:
+    return f"{quote(target)} is not a plain number here."
+
+
+def _spelt_one_way(labels: np.ndarray, target: str) -> np.ndarray:
     spelling: dict[str, str] = {}
-    for label in dict.fromkeys(cells):
+    for label in dict.fromkeys(labels):
         if (first := spelling.setdefault(fold(label), label)) != label:
             raise GraderError(
                 f"{quote(target)} has both {quote(first)} and {quote(label)}, which teams' files could not "
                 "tell apart. Spell each class one way."
             )
-    return np.array(cells, dtype=object)
-
-
-def usage_column(table: TableFile, *, strict: bool = False) -> str | None:
-    """Return the name of Kaggle's Usage column. Unless `strict`, one with other values is just an input."""
-    for name in table.columns:
-        if name.casefold() == "usage":
-            strange = [row for row, usage in enumerate(usages(table, name)) if usage not in USAGES]
-            if strange and strict:
-                raise table.refusal(strange[0], "This usage is unknown.", "Write Public, Private or Ignored.")
-            return None if strange else name
-    return None
-
-
-def usages(table: TableFile, name: str) -> list[str]:
-    return [cell.casefold().removesuffix("test") for cell in table.column(name)]
-
-
-def unique_ids(table: TableFile, name: str) -> Sequence[str]:
-    seen = set()
-    for row, cell in enumerate(ids := table.filled(name)):
-        if cell in seen:
-            raise table.refusal(row, f"The id {quote(cell)} is repeated.", "Every row needs its own.")
-        seen.add(cell)
-    return ids
-
-
-def joined(solution: TableFile, test: TableFile, target: str, id_column: str | None) -> TableFile:
-    """The solution with its rows in the order of the test table, and its answers named `target`."""
-    usage = usage_column(solution, strict=True)
-    answers = [name for name in solution.columns if name not in (id_column, usage, *test.columns)]
-    answer = answers[0] if target not in solution.columns and len(answers) == 1 else target
-    order = _by_id(solution, test, id_column) if id_column else _by_place(solution, test, target)
-    columns = {target: solution.column(answer)} | ({usage: solution.column(usage)} if usage else {})
-    reordered = {name: [cells[row] for row in order] for name, cells in columns.items()}
-    return replace(solution, columns=dict(reordered), lines=[solution.lines[row] for row in order])
-
-
-def _by_id(solution: TableFile, test: TableFile, name: str) -> list[int]:
-    given: Sequence[object] = unique_ids(solution, name)
-    wanted: Sequence[object] = unique_ids(test, name)
-    if set(given) != set(wanted):
-        # A spreadsheet turns 007 into 7.
-        loose = [[loose_key(cell) for cell in table.column(name)] for table in (solution, test)]
-        if all(len(set(keys)) == len(keys) for keys in loose):
-            given, wanted = loose
-    sides = (test, wanted, solution, set(given)), (solution, given, test, set(wanted))
-    for table, ids, other, known in sides:
-        if (row := next((row for row, key in enumerate(ids) if key not in known), None)) is not None:
-            message = f"The id {quote(table.column(name)[row])} is not in {other.path}."
-            raise table.refusal(row, message, "Both tables need the same ids.")
-    rows = {key: row for row, key in enumerate(given)}
-    return [rows[key] for key in wanted]
-
-
-def _by_place(solution: TableFile, test: TableFile, target: str) -> list[int]:
-    if len(solution) != len(test):
-        message = f"It has {len(solution)} rows, and {test.path} has {len(test)}."
-        raise Refusal(message, "Give a header and one label for each test row.", solution.path)
-    for name in solution.columns:
-        if name != target and name in test.columns:
-            pairs = zip(solution.column(name), test.column(name), strict=True)
-            if any(
-                loose_key(one, solution.decimal) != loose_key(other, test.decimal) for one, other in pairs
-            ):
-                message = f"Its column {quote(name)} is not in the order of {test.path}."
-                raise Refusal(message, "Name the column that joins them as the id.", solution.path)
-    return list(range(len(test)))
-
-
-def without_ignored(table: TableFile, target: str, usage: Sequence[str]) -> TableFile:
-    """Give each ignored row the label of a scored one, since it needs none of its own."""
-    cells = table.column(target)
-    scored = [cell for cell, use in zip(cells, usage, strict=True) if use != "ignored"]
-    if not scored:
-        raise Refusal("Every row is ignored.", "Mark some as Public or Private.", table.path)
-    filled = [scored[0] if use == "ignored" else cell for cell, use in zip(cells, usage, strict=True)]
-    return replace(table, columns=table.columns | {target: filled})
+    return labels

@@ -26,7 +26,7 @@ class TableSettings(Section):
     test: str | None = None
     solution: str | None = None
     id: str | None = None
-    target: str
+    target: Names = Field(min_length=1)
     metric: str
     positive: str | bool | int | float | None = None
     drop: Names = ()
@@ -42,19 +42,31 @@ class TableSettings(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        is_split = bool(self.train or self.test or self.solution)
-        if bool(self.data) == is_split or bool(self.train) != bool(self.test):
+        if bool(self.data) == bool(self.train or self.test or self.solution):
             raise ValueError("give either one table as data, or train and test with their solution")
+        if self.train and not (self.test or self.solution):
+            raise ValueError("train needs test or a solution; a single table to be split is given as data")
+        if self.test and not self.train:
+            raise ValueError("test needs train, the table to learn from")
+        if self.solution and not (self.test or self.id):
+            raise ValueError(
+                "without test, the solution's ids are the rows to predict; name their column as id"
+            )
         if not self.data and (given := self.model_fields_set & {"test_share", "group", "time"}):
             raise ValueError(
                 f"{min(given)} says how to split one table, and train and test are already split"
             )
         if self.group and self.time:
             raise ValueError("a split goes by group or by time; give only one of them")
-        if self.target in (self.id, self.group, self.time, *self.drop):
-            raise ValueError(
-                f"the target '{self.target}' cannot also be the id, the group, the time or dropped"
-            )
+        for target in self.target:
+            if target in (self.id, self.group, self.time, *self.drop):
+                raise ValueError(
+                    f"the target '{target}' cannot also be the id, the group, the time or dropped"
+                )
+            if self.target.count(target) > 1:
+                raise ValueError(f"the target '{target}' is given twice")
+        if len(self.target) > 1 and self.positive is not None:
+            raise ValueError("of several labels, 1 is always the positive answer; leave out positive")
         if self.id in self.drop:
             raise ValueError(f"'{self.id}' is both the id and dropped; remove one of the two")
         return self

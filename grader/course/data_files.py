@@ -81,8 +81,9 @@ def _table(rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> Any:
     import pandas as pd
 
     rows = as_table(rows)
-    if dataset.target in rows.columns:
-        raise GraderError(f"The target '{dataset.target}' is among the input columns: a leak. Drop it there.")
+    for name in dataset.targets or [dataset.target]:
+        if name in rows.columns:
+            raise GraderError(f"The target '{name}' is among the input columns: a leak. Drop it there.")
     table = rows.reset_index(drop=True)
     if target is None:
         return table

@@ -32,9 +32,16 @@ class Dataset:
     y_ideal: Any = None
     """The predictions of someone who knows the hidden rule. Beating them clearly is flagged."""
     usage: Any = None
-    """Per test row, "public", "private" or "ignored", as in Kaggle's solution files."""
+    """Per test row, "public", "private" or "ignored", as in Kaggle's solutions; "scored" leaves it open."""
     targets: tuple[str, ...] = ()
     """A name for each column of the labels, where there are several: values, or yes/no as 1 and 0."""
+    train_only: tuple[str, ...] = ()
+    """Columns of `X_train` that the test rows lack. Teams get them, and the baseline does not."""
+
+    @property
+    def not_inputs(self) -> list[str]:
+        """The columns that no model sees. Either table may lack some."""
+        return [*filter(None, [self.id_column]), *self.train_only]
 
     @classmethod
     def split(

@@ -52,8 +52,7 @@ class CheckContext:
         return truth.reshape(len(truth), -1).T
 
     def _inputs(self, rows: Rows) -> pd.DataFrame:
-        id_column = self.draft.dataset.id_column
-        return as_table(rows).drop(columns=id_column) if id_column else as_table(rows)
+        return as_table(rows).drop(columns=self.draft.dataset.not_inputs, errors="ignore")
 
 
 def row_hashes(table: pd.DataFrame) -> np.ndarray:

@@ -15,9 +15,11 @@ TABLE = click.Path(exists=True, dir_okay=False)
 @click.option("--data", type=TABLE, help="One table with labels, which the course's secret splits.")
 @click.option("--train", type=TABLE, help="The training table, with labels.")
 @click.option("--test", type=TABLE, help="The test table. Its rows keep their order.")
-@click.option("--solution", type=TABLE, help="The test labels, perhaps with Kaggle's Usage column.")
+@click.option(
+    "--solution", type=TABLE, help="The test labels. Without --test, its ids are the rows to predict."
+)
 @click.option("--id", metavar="COLUMN", help="The column that names the rows.")
-@click.option("--target", metavar="COLUMN", help="The column to predict.")
+@click.option("--target", metavar="COLUMN", multiple=True, help="The column to predict. Repeatable.")
 @click.option("--metric", metavar="NAME", help="Such as accuracy, f1, roc_auc, log_loss, rmse or r2.")
 @click.option(
     "--positive", metavar="CLASS", help="The positive one of two classes. By default, the last sorted."
@@ -62,7 +64,10 @@ def command(name: str, package: bool, course: Path | None, **options: Any) -> No
 def _require_tables(options: dict[str, Any], package: bool) -> None:
     if package:
         raise click.UsageError("--package writes a Python plugin, and takes no tables or their options.")
-    if options.keys() & {"data", "train", "test"} not in ({"data"}, {"train", "test"}):
-        raise click.UsageError("Give either --data, or --train and --test with their --solution.")
+    tables = options.keys() & {"data", "train", "test", "solution"}
+    if tables - {"train"} != {"solution"} and tables - {"solution"} not in ({"data"}, {"train", "test"}):
+        raise click.UsageError(
+            "Give either --data, or --train and --test with their --solution, or a --solution with its --id."
+        )
     if absent := [f"--{key}" for key in ("target", "metric") if key not in options]:
         raise click.UsageError(f"A challenge from tables needs {' and '.join(absent)}.")
