@@ -16,6 +16,7 @@ from ..handins.team_file import TEMPLATE
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
 from ..model.handout import MANIFEST, NO_FILES, NO_ROWS, QUIZ, Counts, Manifest
+from ..model.metric import Metric
 from ..model.results import MetricInfo
 from ..model.schema import Layout, Schema
 from ..model.settings import Rules
@@ -116,7 +117,9 @@ def prepare(
     earlier: Release | None = None,
 ) -> Draft:
     rules = rules or Rules()
-    task = (_prediction_task if challenge.has_data else _no_task)(challenge, seeds, rules, data, live)
+    task = (_prediction_task if challenge.has_data else _no_task)(
+        challenge, seeds, rules, data, live, earlier
+    )
     files = dict(task.files)
     with blame(challenge, "the quiz"):
         quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates, _quiz_so_far(earlier))
@@ -151,7 +154,7 @@ def prepare(
         deadline=rules.deadline,
         counts=_counts(live, earlier),
     )
-    manifest = _with_figures(manifest, task)
+    manifest = _with_figures(manifest, task, challenge)
     questions = question_names(quiz.public) if quiz else []
     scheme = scheme_of(rules, manifest, questions, task.public_figures, registry, slip_days)
     with blame(challenge, "the task page"):
@@ -170,9 +173,9 @@ def prepare(
 
 
 def _prediction_task(
-    challenge: Challenge, seeds: Seeds, rules: Rules, data: Path | None, live: bool
+    challenge: Challenge, seeds: Seeds, rules: Rules, data: Path | None, live: bool, earlier: Release | None
 ) -> PredictionTask:
-    metric, layout = challenge.metric, challenge.layout
+    layout = challenge.layout
     dataset = load_data(challenge, seeds, data)
     if dataset.X_train is None:
         layout = replace(layout, train=None)
@@ -189,6 +192,7 @@ def _prediction_task(
             named[name] = predict_named(challenge, name, dataset, schema)
     scored_rows, public_rows = _split_rows(dataset, seeds, live)
     with blame(challenge, "the metric"):
+        metric = _metric_after(earlier, challenge.metric, files[layout.test])
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
         margin = _margin(challenge, rules, scorer, predicted)
         figures, public = _figures(scorer, predicted, named, margin, rules), None
@@ -203,7 +207,7 @@ def _prediction_task(
 
 
 def _no_task(
-    challenge: Challenge, seeds: Seeds, rules: Rules, data: Path | None, live: bool
+    challenge: Challenge, seeds: Seeds, rules: Rules, data: Path | None, live: bool, earlier: Release | None
 ) -> PredictionTask:
     """Return what homework has in place of a prediction task: no rows and no files."""
     if live:
@@ -213,7 +217,7 @@ def _no_task(
     return PredictionTask(dataset, scorer, NO_FILES, {}, dataset.y_test, {}, 0, None, None, None)
 
 
-def _with_figures(manifest: Manifest, task: PredictionTask) -> Manifest:
+def _with_figures(manifest: Manifest, task: PredictionTask, challenge: Challenge) -> Manifest:
     """Return the manifest with the task's metric, and the scores to beat."""
     metric, figures, public = task.scorer.metric, task.figures, task.public_figures
     if not figures:
@@ -221,7 +225,8 @@ def _with_figures(manifest: Manifest, task: PredictionTask) -> Manifest:
     return replace(
         manifest,
         metric=MetricInfo(metric.name, metric.higher_is_better, metric.description),
-        builtin_metric=metrics.BUILT_IN.get(metric.name) is metric,
+        builtin_metric=metrics.built_in(metric.name) is challenge.metric,
+        metric_edition=metric.edition,
         baseline=figures.baseline,
         pass_mark=figures.pass_mark,
         baselines=figures.baselines,
@@ -236,6 +241,18 @@ def _quiz_so_far(earlier: Release | None) -> FrozenQuiz | None:
     releases = [each for each in ([earlier, *earlier.others()] if earlier else ()) if each.handout.quiz]
     fullest = max(releases, key=lambda each: len(editions(each.handout.quiz)), default=None)
     return FrozenQuiz(fullest.handout.quiz, fullest.quiz_keys) if fullest else None
+
+
+def _metric_after(earlier: Release | None, metric: Metric, test_file: bytes) -> Metric:
+    """Return the metric to release. A correction keeps the formulas by which the teams are scored."""
+    old = earlier.handout.manifest if earlier else None
+    if (
+        old
+        and old.metric
+        and (old.metric.name, old.test_checksum) == (metric.name, storage.checksum(test_file))
+    ):
+        return metrics.in_edition(metric, old.metric_edition)
+    return metric
 
 
 def _counts(live: bool, earlier: Release | None) -> Counts:

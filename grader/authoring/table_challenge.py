@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..metrics import BUILT_IN
+from ..metrics import NAMES, built_in
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
 from ..model.metric import Metric
@@ -89,12 +89,10 @@ def _default_task(settings: TableSettings) -> str:
 
 def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
     """Return the metric that the settings name. Plugins are asked only for one that is not built in."""
-    known = BUILT_IN if settings.metric in BUILT_IN else metrics()
-    if settings.metric not in known:
-        raise GraderError(
-            f"There is no metric '{settings.metric}'. {did_you_mean(settings.metric.lower(), known)}"
-        )
-    metric = known[settings.metric]
+    metric = built_in(settings.metric) or metrics().get(settings.metric)
+    if not metric:
+        hint = did_you_mean(settings.metric.lower(), {*NAMES, *metrics()})
+        raise GraderError(f"There is no metric '{settings.metric}'. {hint}")
     if settings.positive is not None and metric.takes not in ("labels", "probabilities"):
         raise GraderError(f"{metric.name} has no classes, and so no positive one. Leave it out.")
     return metric

@@ -180,8 +180,9 @@ class Release:
         manifest = self.handout.manifest
         assert manifest.metric and manifest.baseline is not None, "homework has no score"
         if manifest.builtin_metric:
-            return Scorer(metrics.BUILT_IN[manifest.metric.name], self.schema, self.truth, self.scored_rows)
-        scorer = Scorer(self.challenge(registry).metric, self.schema, self.truth, self.scored_rows)
+            return Scorer(metrics.of_release(manifest), self.schema, self.truth, self.scored_rows)
+        metric = metrics.in_edition(self.challenge(registry).metric, manifest.metric_edition)
+        scorer = Scorer(metric, self.schema, self.truth, self.scored_rows)
         # The pass mark is frozen, and the plugin's code is not.
         try:
             same = math.isclose(scorer.score(self.baseline_predictions), manifest.baseline, rel_tol=1e-6)

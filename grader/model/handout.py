@@ -12,6 +12,7 @@ import numpy as np
 from ..util import storage
 from ..util.problems import GraderError
 from .exercise import ExerciseInfo
+from .metric import Edition
 from .results import HasGoal, MetricInfo
 from .schema import Layout, Schema
 
@@ -33,6 +34,7 @@ class Manifest(HasGoal):
     release: str
     metric: MetricInfo | None = None
     builtin_metric: bool = False
+    metric_edition: Edition = 1
     baseline: float | None = None
     pass_mark: float | None = None
     live: bool = False

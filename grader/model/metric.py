@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from .schema import Kind
+
+Edition = Literal[1, 2]
+Limits = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,14 @@ class Metric:
     """Get labels as their positions among the classes, not as they are written."""
     per_row: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     finish: Callable[[float], float] = float
+    limits: Limits = (None, None)
+    """The least and the greatest value for which the metric is defined."""
+    influence: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+    """Each row's pull on the score: its derivative by the row's share of the weight. It saves resampling."""
+    by_column: bool = False
+    """With several targets, the score is the mean of the columns' scores."""
+    edition: Edition = 2
+    """Whose formulas it follows. A stored release keeps its own: see `metrics/editions.py`."""
 
     @classmethod
     def mean(
@@ -37,8 +48,17 @@ class Metric:
         finish: Callable[[float], float] = float,
         description: str = "",
         coded: bool = False,
+        limits: Limits = (None, None),
     ) -> Self:
-        """Make a metric: the mean of a number per row, through an increasing function such as the root."""
+        """Make a metric: the mean of a number per row, through a monotone last step such as the root."""
+
+        def influence(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+            losses = np.asarray(per_row(truth, predictions), dtype=float)
+            mean = float(losses.mean())
+            step = float(min(mean - losses.min(), losses.max() - mean)) / 1000
+            slope = (finish(mean + step) - finish(mean - step)) / (2 * step) if step > 0 else 0.0
+            return slope * losses
+
         return cls(
             name,
             lambda truth, predictions: finish(float(np.mean(per_row(truth, predictions)))),
@@ -49,7 +69,13 @@ class Metric:
             coded=coded,
             per_row=per_row,
             finish=finish,
+            limits=limits,
+            influence=influence,
         )
+
+    def is_mean_on(self, truth: np.ndarray) -> bool:
+        """Tell whether the score on these labels is `finish` of the mean of `per_row`."""
+        return bool(self.per_row) and (self.finish is float or not self.by_column or truth.ndim == 1)
 
     @property
     def sign(self) -> int:

@@ -83,7 +83,7 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     changed = {layout.train: take_rows(layout.train, train, kept), layout.test: asked}
     if layout.labels:
         changed[layout.labels] = labels[kept]
-    scorer = Scorer(metrics.BUILT_IN[goal.metric.name], replace(schema, rows=len(held)), truth[held])
+    scorer = Scorer(metrics.of_release(manifest), replace(schema, rows=len(held)), truth[held])
     return Holdout(files | {name: write_rows(name, rows) for name, rows in changed.items()}, scorer, goal)
 
 

@@ -35,6 +35,10 @@ class Scorer:
     truth: np.ndarray
     rows: np.ndarray | None = None
 
+    @property
+    def is_mean(self) -> bool:
+        return self.metric.is_mean_on(self.truth)
+
     def select(self, values: np.ndarray) -> np.ndarray:
         """The scored rows, read-only: a plugin must not change them for the next team."""
         chosen = values.view() if self.rows is None else values[self.rows]
@@ -57,7 +61,7 @@ class Scorer:
         if not self.metric.resample or not math.isfinite(score):
             return Estimate(score)
         truth, predictions = self.arguments(predictions)
-        if self.metric.per_row:
+        if self.metric.per_row and self.is_mean:
             return self._from_rows(score, np.asarray(self.metric.per_row(truth, predictions), dtype=float))
         resamples = self._kept_resamples if RESAMPLES * len(self.truth) <= MAX_KEPT_DRAWS else self._draw()
         resampled = np.array([self.score_or_nan(truth[rows], predictions[rows]) for rows in resamples])
@@ -71,7 +75,7 @@ class Scorer:
         if one.noise is None or other.noise is None:
             return Comparison(difference, None, None)
         paired = one.noise - other.noise
-        if self.metric.per_row:
+        if self.is_mean:
             reach = Z * standard_error_of(paired)
             low, high = round_off(difference - reach), round_off(difference + reach)
         else:

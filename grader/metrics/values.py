@@ -1,0 +1,117 @@
+"""Metrics for a number per row and target."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..model.metric import Metric
+from .columns import OfPair, over_columns
+from .editions import pooled_in_first_edition
+from .ties import below, levels
+
+
+def _relative_errors(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    size = np.abs(truth) / 2 + np.abs(predictions) / 2
+    return np.abs(truth - predictions) / np.where(size > 0, size, 1)
+
+
+def _r2(truth: np.ndarray, predictions: np.ndarray) -> float:
+    missed, spread = np.sum((truth - predictions) ** 2), np.sum((truth - truth.mean()) ** 2)
+    return float(1 - missed / spread if spread > 0 else missed == 0)
+
+
+def _r2_influence(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    missed, spread = (truth - predictions) ** 2, (truth - truth.mean()) ** 2
+    if not spread.any():
+        return np.zeros(len(truth))
+    return (missed.mean() / spread.mean() * spread - missed) / spread.mean()
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    """Return the values with mean 0 and variance 1, or zeros if all are equal."""
+    if values.min() == values.max():
+        return np.zeros(len(values))
+    # By a power of two, which loses no digit, so that no square overflows.
+    scaled = np.ldexp(values, -math.frexp(np.abs(values).max())[1], dtype=float)
+    return (scaled - scaled.mean()) / scaled.std()
+
+
+def _pearson(truth: np.ndarray, predictions: np.ndarray) -> float:
+    """Constant predictions score 0. SciPy leaves them undefined, but a team needs a score."""
+    one, other = _standardised(truth), _standardised(predictions)
+    return float(np.clip(np.mean(one * other), -1, 1)) if one.any() else math.nan
+
+
+def _pearson_influence(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    one, other = _standardised(truth), _standardised(predictions)
+    return one * other - np.mean(one * other) * (one**2 + other**2) / 2
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    level, sizes = levels(values)
+    return below(sizes)[level]
+
+
+def _spearman_influence(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    found = levels(truth), levels(predictions)
+    ranks = [below(sizes)[level] for level, sizes in found]
+    standard = [_standardised(each) for each in ranks]
+    score, influence = np.mean(standard[0] * standard[1]), _pearson_influence(*ranks)
+    # A row also raises the rank of every row above it.
+    for (level, _), rank, own, other in zip(found, ranks, standard, standard[::-1], strict=True):
+        influence -= below(np.bincount(level, weights=other - score * own))[level] / (rank.std() or math.inf)
+    return influence
+
+
+def _mean_error(name: str, errors: OfPair, description: str, **options: Any) -> Metric:
+    return over_columns(
+        Metric.mean(name, errors, higher_is_better=False, takes="values", description=description, **options)
+    )
+
+
+def _agreement(name: str, score: OfPair, influence: OfPair, description: str) -> Metric:
+    return over_columns(
+        Metric(
+            name,
+            score,
+            higher_is_better=True,
+            takes="values",
+            resample=True,
+            influence=influence,
+            description=description,
+        )
+    )
+
+
+rmse = pooled_in_first_edition(
+    _mean_error(
+        "rmse",
+        lambda truth, predictions: (truth - predictions) ** 2,
+        "The root of the mean squared error.",
+        finish=math.sqrt,
+    )
+)
+rmsle = _mean_error(
+    "rmsle",
+    lambda truth, predictions: (np.log1p(truth) - np.log1p(predictions)) ** 2,
+    "The root of the mean squared error of log(1 + value).",
+    finish=math.sqrt,
+    limits=(0, None),
+)
+mae = _mean_error("mae", lambda truth, predictions: np.abs(truth - predictions), "The mean absolute error.")
+smape = _mean_error(
+    "smape",
+    _relative_errors,
+    "The absolute error as a share of the mean size of truth and prediction, averaged: from 0 to 2.",
+)
+r2 = _agreement("r2", _r2, _r2_influence, "The share of the target's variance that the predictions explain.")
+pearson = _agreement(
+    "pearson", _pearson, _pearson_influence, "The correlation between the truth and the predictions."
+)
+spearman = _agreement(
+    "spearman",
+    lambda truth, predictions: _pearson(_ranks(truth), _ranks(predictions)),
+    _spearman_influence,
+    "The correlation between the ranks of the truth and the ranks of the predictions.",
+)
