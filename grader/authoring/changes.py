@@ -1,6 +1,7 @@
 """How a challenge differs from its release."""
 
 from ..course.release import Record, Release
+from ..model.data_folder import INDEX
 from ..model.handout import MANIFEST, QUIZ, Manifest
 from ..util import storage
 
@@ -14,6 +15,7 @@ PARTS = {
     "quiz_keys.json": "the quiz keys",
     f"handout/{QUIZ}": "the quiz",
     README: "the task page",
+    **dict.fromkeys([f"handout/{INDEX}", "row_contents.npy", "test_files.npy"], "the folder of files"),
 }
 FIELDS = {
     "the metric": ("metric", "builtin_metric"),

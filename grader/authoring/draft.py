@@ -14,6 +14,7 @@ from ..course import data_files
 from ..course.release import Release
 from ..handins.team_file import TEMPLATE
 from ..model.challenge import Challenge
+from ..model.data_folder import INDEX, write_index
 from ..model.dataset import Dataset
 from ..model.handout import MANIFEST, NO_FILES, NO_ROWS, QUIZ, Counts, Manifest
 from ..model.metric import Metric
@@ -30,6 +31,7 @@ from ..scoring.scorer import Scorer
 from ..util import storage
 from ..util.problems import GraderError, count
 from ..util.seeds import Seeds
+from .attaching import among_files, attach_files
 from .baseline import encode, predict_baseline, predict_named, schema_of
 from .notebook import starter_notebook
 
@@ -101,7 +103,7 @@ def load_data(challenge: Challenge, seeds: Seeds, data: Path | None = None) -> D
             raise GraderError(f"{challenge.name} does not read data from a folder. Leave out --data.")
         if not isinstance(dataset, Dataset):
             raise TypeError(f"it returned a {type(dataset).__name__}, not a Dataset")
-        return dataset.tidied()
+        return attach_files(dataset.tidied(), seeds)
 
 
 def prepare(
@@ -153,6 +155,8 @@ def prepare(
         files=_checksums(files),
         deadline=rules.deadline,
         counts=_counts(live, earlier),
+        data_folder=task.dataset.folder.summary if task.dataset.folder else None,
+        file_column=task.dataset.file_column,
     )
     manifest = _with_figures(manifest, task, challenge)
     questions = question_names(quiz.public) if quiz else []
@@ -182,13 +186,15 @@ def _prediction_task(
     with blame(challenge, "writing the data"):
         files = data_files.training_files(dataset, layout)
         files[layout.test] = data_files.test_file(dataset.X_test, dataset, layout)
-    with blame(challenge, "the baseline"):
+        if dataset.folder:
+            files[INDEX] = write_index(dataset.folder.files)
+    with blame(challenge, "the baseline"), among_files(dataset):
         predicted = predict_baseline(challenge, dataset)
         schema = schema_of(challenge, dataset, predicted, data_files.test_columns(dataset, layout))
         predicted = encode(predicted, schema, "the baseline")
     named = {}
     for name in challenge.baselines:
-        with blame(challenge, f"the baseline '{name}'"):
+        with blame(challenge, f"the baseline '{name}'"), among_files(dataset):
             named[name] = predict_named(challenge, name, dataset, schema)
     scored_rows, public_rows = _split_rows(dataset, seeds, live)
     with blame(challenge, "the metric"):

@@ -5,9 +5,13 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..course import data_files
+from ..course.file_store import FileStore
 from ..course.folder import Course
 from ..course.release import RECORD, Record, Release
+from ..model.data_folder import INDEX, DataFolder, write_index
 from ..registry import Registry
 from ..util import storage
 from ..util.staging import Staging
@@ -40,10 +44,12 @@ def contents(coming: NextRelease, registry: Registry) -> tuple[Record, dict[str,
     return record, files
 
 
-def freeze(course: Course, challenge: str, record: Record, files: dict[str, bytes]) -> Release:
+def freeze(course: Course, draft: Draft, record: Record, files: dict[str, bytes]) -> Release:
     """The folder appears whole, and does not count until `current` names it."""
+    if folder := draft.dataset.folder:
+        FileStore(course.private).keep([*folder.files.values(), *folder.spare.values()])
     files = files | {RECORD: storage.to_json(record)}
-    home, version = course.private / "releases" / challenge, storage.checksum(files[RECORD])[:12]
+    home, version = course.private / "releases" / draft.challenge.name, storage.checksum(files[RECORD])[:12]
     with Staging(home) as staged:
         for name, content in files.items():
             staged.add(f"{version}/{name}", content, last=True, durable=True)
@@ -55,8 +61,19 @@ def freeze(course: Course, challenge: str, record: Record, files: dict[str, byte
 
 def _private_files(draft: Draft) -> dict[str, bytes]:
     files = _hidden_data(draft) if draft.challenge.has_data else {}
+    if draft.dataset.folder:
+        files |= _rows_and_their_files(draft.dataset.folder)
     if draft.quiz:
         files["quiz_keys.json"] = json.dumps(draft.quiz.keys).encode()
+    return files
+
+
+def _rows_and_their_files(folder: DataFolder) -> dict[str, bytes]:
+    files = {f"spare/{INDEX}": write_index(folder.spare)} if folder.spare else {}
+    if folder.test:
+        tested = [folder.files[path].digest.checksum for path in folder.test]
+        files["row_contents.npy"] = data_files.npy(np.array(folder.row_contents, bytes))
+        files["test_files.npy"] = data_files.npy(np.array(tested, bytes))
     return files
 
 
@@ -80,7 +97,7 @@ def _hidden_data(draft: Draft) -> dict[str, bytes]:
                 # The same ids, so that one schema reads the predictions for both samples.
                 spare = spare.assign(**{dataset.id_column: list(dataset.X_test[dataset.id_column])})
             files[f"spare/inputs/{layout.test}"] = data_files.test_file(spare, dataset, layout)
-        if draft.challenge.draw_row and not layout.test.endswith(".npy"):
+        if draft.challenge.draw_row and not dataset.file_column and not layout.test.endswith(".npy"):
             arrays["test_inputs"] = inputs(dataset.X_test, dataset)
         files |= {f"{name}.npy": data_files.npy(array) for name, array in arrays.items() if array is not None}
     return files

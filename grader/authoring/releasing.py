@@ -72,7 +72,7 @@ def release_challenge(
             raise GraderError("\n".join([f"{name} was not released:", *(f"- {fault}" for fault in faults)]))
         record, files = contents(coming, registry)
         changed = changes(old, record, coming.draft.manifest, files) if old else []
-        release = old if old and not changed else freeze(course, name, record, files)
+        release = old if old and not changed else freeze(course, coming.draft, record, files)
         warm_up(course, release.record.bound)
         if old and changed:
             problems += [Problem("note", f"Changed: {', '.join(changed)}."), *_retire(course, old, release)]

@@ -14,6 +14,7 @@ import numpy as np
 
 from .. import metrics
 from ..model.challenge import Bound, Challenge
+from ..model.data_folder import INDEX, DataFile, Digest, read_index
 from ..model.handout import MANIFEST, QUIZ, Handout
 from ..model.schema import Schema
 from ..registry import Registry
@@ -21,6 +22,7 @@ from ..scoring.pass_mark import Figures, pass_mark
 from ..scoring.scorer import Scorer
 from ..util import storage
 from ..util.problems import GraderError, did_you_mean
+from .file_store import FileStore
 from .folder import Course
 
 RECORD = "release.json"
@@ -122,7 +124,7 @@ class Release:
 
     @property
     def test_checksum(self) -> str:
-        """The test file's checksum. Predictions carry over to another release only if it is the same."""
+        """The test data's checksum. Predictions carry over to another release only if it is the same."""
         return self.handout.manifest.test_checksum
 
     @cached_property
@@ -172,6 +174,36 @@ class Release:
         """The test rows as an array. They are kept if the challenge draws pictures of its rows."""
         test = self.handout.manifest.layout.test
         return self._load(f"handout/{test}" if test.endswith(".npy") else "test_inputs.npy")
+
+    @property
+    def store(self) -> FileStore:
+        return FileStore(self.folder.parents[2])
+
+    def data_files(self, index: str = f"handout/{INDEX}") -> dict[str, DataFile]:
+        """Return the pictures, sound or text that an index lists, by their paths in the handout."""
+        listed = read_index(self.read(index)) if index in self.record.files else {}
+        return {path: self.store.file(path, digest) for path, digest in listed.items()}
+
+    def handout_files(self) -> dict[str, DataFile]:
+        """Return all that teams get, by its paths in the handout."""
+        files = self.data_files()
+        for stored, checksum in self.record.files.items():
+            if (name := stored.removeprefix("handout/")) != stored:
+                path = self.folder / stored
+                digest = Digest(checksum, path.stat().st_size if path.is_file() else 0)
+                files[name] = DataFile(name, digest, digest, path)
+        return dict(sorted(files.items()))
+
+    @cached_property
+    def row_contents(self) -> np.ndarray | None:
+        """As `DataFolder.row_contents`; None unless the rows name files."""
+        return self._array("row_contents")
+
+    @cached_property
+    def test_files(self) -> list[Path]:
+        """Where the file of each test row is stored, if the rows name files."""
+        checksums = self._array("test_files")
+        return [] if checksums is None else [self.store.path(each.decode()) for each in checksums]
 
     def challenge(self, registry: Registry) -> Challenge:
         return registry.challenge(self.name, self.record.origin)

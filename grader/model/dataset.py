@@ -1,15 +1,20 @@
 """The data of a challenge, and how it is divided."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from ..util.problems import GraderError
 from ..util.seeds import Seeds
+from .data_folder import DataFile, DataFolder
 
 Rows = Any
 """A NumPy array or a pandas DataFrame, with one row per example."""
+Files = Path | str | Mapping[str, Path | bytes | DataFile]
+"""A folder, or for each name the path or the content of a file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +42,14 @@ class Dataset:
     """A name for each column of the labels, where there are several: values, or yes/no as 1 and 0."""
     train_only: tuple[str, ...] = ()
     """Columns of `X_train` that the test rows lack. Teams get them, and the baseline does not."""
+    files: Files | None = None
+    """Pictures, sound or text, which teams get as the handout's folder `files/`."""
+    file_column: str | None = None
+    """The column in which each row names one of `files`. Teams and the baseline find its path there."""
+    rename_files: bool = False
+    """Whether the rows' files lose their names and their metadata, and all other files stay back."""
+    folder: DataFolder | None = field(default=None, repr=False)
+    """What a draft makes of `files`. Authors leave it out."""
 
     @property
     def not_inputs(self) -> list[str]:
@@ -55,10 +68,13 @@ class Dataset:
         times: Any = None,
         target: str = "target",
         id_column: str | None = None,
+        files: Files | None = None,
+        file_column: str | None = None,
     ) -> Self:
         """Hold out random rows, whole `groups`, or the latest `times`. Both parts are shuffled.
 
         By default 30% are held out, and half of a table under 300 rows, where 30% would rank nobody.
+        The `files` that `file_column` names are renamed, and rows that name the same one stay together.
         """
         y = np.asarray(y)
         if test_share is None:
@@ -67,6 +83,8 @@ class Dataset:
             raise GraderError(f"There are {len(X)} rows of inputs and {len(y)} labels. Give one per row.")
         if groups is not None and times is not None:
             raise GraderError("A split goes by group or by time. Give only one of them.")
+        if groups is None and file_column in getattr(X, "columns", ()):
+            groups = X[file_column]
         rng = seeds.rng("split")
         if times is not None:
             rank = np.unique(np.asarray(times), return_inverse=True)[1]
@@ -82,7 +100,8 @@ class Dataset:
         held_out = rank > np.abs(below - (1 - test_share) * len(y)).argmin()
         order = seeds.rng("row order").permutation(len(y))
         train, test = order[~held_out[order]], order[held_out[order]]
-        return cls(take(X, train), y[train], take(X, test), y[test], target, id_column)
+        split = cls(take(X, train), y[train], take(X, test), y[test], target, id_column)
+        return replace(split, files=files, file_column=file_column, rename_files=bool(file_column))
 
     def tidied(self) -> Self:
         """Return a copy with lists as arrays, and one column of labels as a vector, as teams read them."""
@@ -99,7 +118,8 @@ class Dataset:
 
     def public(self) -> Self:
         """Return a copy with only what teams may see."""
-        return replace(self, y_test=None, X_spare=None, y_spare=None, y_ideal=None, usage=None)
+        folder = self.folder and replace(self.folder, spare={})
+        return replace(self, y_test=None, X_spare=None, y_spare=None, y_ideal=None, usage=None, folder=folder)
 
 
 def _as_rows(rows: Any) -> Rows:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..util import storage
 from ..util.problems import GraderError
+from .data_folder import INDEX, FolderSummary, Index, read_index
 from .exercise import ExerciseInfo
 from .metric import Edition
 from .results import HasGoal, MetricInfo
@@ -56,6 +57,9 @@ class Manifest(HasGoal):
     public_baselines: dict[str, float] = field(default_factory=dict)
     """The same figures on a live board's rows. Older releases lack them: ask `Release.public_figures`."""
     exercises: tuple[ExerciseInfo, ...] = ()
+    data_folder: FolderSummary | None = None
+    file_column: str | None = None
+    """The column of the tables that holds the path of each row's file."""
 
     @property
     def has_data(self) -> bool:
@@ -63,8 +67,9 @@ class Manifest(HasGoal):
 
     @property
     def test_checksum(self) -> str:
-        """The test file's checksum, or nothing in homework."""
-        return self.files.get(self.layout.test, "")
+        """The checksum of the test table and of the files that belong to it, or nothing in homework."""
+        table = self.files.get(self.layout.test, "")
+        return table + self.data_folder.test_checksum if self.data_folder else table
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,16 @@ class Handout:
     @property
     def schema(self) -> Schema:
         return self.manifest.schema
+
+    @cached_property
+    def index(self) -> Index:
+        """The files of the folder of pictures, sound or text."""
+        if INDEX not in self.manifest.files:
+            return {}
+        path = self.folder / INDEX
+        if not path.is_file() or storage.checksum(content := path.read_bytes()) != self.manifest.files[INDEX]:
+            raise GraderError(f"{path} is missing or damaged. Unpack the handout again.")
+        return read_index(content)
 
     @cached_property
     def quiz(self) -> Any:

@@ -4,15 +4,17 @@ import ctypes
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 from . import storage
 
 STAGING = ".staging"
 NOTICE = "INCOMPLETE.txt"
+FLUSHERS = 16
 
 
 class Staging:
@@ -49,6 +51,30 @@ class Staging:
             path.write_bytes(data)
         if not last:
             self._added.append(name)
+
+    def add_all(self, contents: Mapping[str, Iterable[bytes]], time: float, *, last: bool = False) -> None:
+        """Stage many durable files, piece by piece, and date them all to `time`."""
+        for folder in {name.rpartition("/")[0] for name in contents}:
+            self._new(folder).mkdir(parents=True, exist_ok=True)
+            self._old(folder).mkdir(parents=True, exist_ok=True)
+        for name, chunks in contents.items():
+            with (path := self._new(name)).open("wb") as stream:
+                stream.writelines(chunks)
+            os.utime(path, (time, time))
+        names = list(contents)
+        # Flushes that wait together reach the disk together.
+        with ThreadPoolExecutor(FLUSHERS) as pool:
+            list(pool.map(self._flush, (names[start::FLUSHERS] for start in range(FLUSHERS))))
+        if not last:
+            self._added += names
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[IO[bytes]]:
+        """Stage a durable file for `put`, as a stream."""
+        self._new(name).parent.mkdir(parents=True, exist_ok=True)
+        with self._new(name).open("wb") as stream:
+            yield stream
+        self._flush([name])
 
     def remove(self, name: str) -> None:
         self._old(name).parent.mkdir(parents=True, exist_ok=True)
@@ -93,6 +119,11 @@ class Staging:
             if self.folder != self._home:
                 self.folder = self._home
                 _swap(self._home, self._aside)
+
+    def _flush(self, names: Iterable[str]) -> None:
+        for name in names:
+            with self._new(name).open("r+b") as stream:
+                os.fsync(stream.fileno())
 
     def _new(self, name: str) -> Path:
         return self.folder / STAGING / "new" / name

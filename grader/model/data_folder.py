@@ -1,0 +1,111 @@
+"""A handout's folder of pictures, sound or text. Its files are described here, and read one at a time."""
+
+import hashlib
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple, Self
+
+from ..util.metadata import CHUNK, without_metadata
+from ..util.problems import GraderError, Problem
+
+FOLDER = "files"
+INDEX = "files.index"
+"""Lists the folder, so that the manifest stays small: a line of checksum, size and path for each file."""
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
+
+
+class Digest(NamedTuple):
+    checksum: str
+    size: int
+
+
+Index = dict[str, Digest]
+"""The files by their paths in the handout."""
+
+
+@dataclass(frozen=True, slots=True)
+class DataFile:
+    name: str
+    """What its author calls it."""
+    digest: Digest
+    bare: Digest
+    """Of the content without metadata, by which a file is recognised in another folder or release."""
+    source: Path | bytes = field(compare=False, repr=False)
+    modified: float | None = field(default=None, compare=False)
+    is_stripped: bool = False
+    """Whether the source has metadata that this file lacks."""
+
+    def stripped(self) -> Self:
+        return self if self.digest == self.bare else replace(self, digest=self.bare, is_stripped=True)
+
+    def open_source(self) -> IO[bytes]:
+        return self.source.open("rb") if isinstance(self.source, Path) else io.BytesIO(self.source)
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the content, and fail at its end unless it is what it was."""
+        read = hashlib.sha256()
+        try:
+            stream = self.open_source()
+        except FileNotFoundError:
+            raise self._lost() from None
+        with stream:
+            plain = iter(partial(stream.read, CHUNK), b"")
+            for chunk in without_metadata(stream) if self.is_stripped else plain:
+                read.update(chunk)
+                yield chunk
+        if read.hexdigest() != self.digest.checksum:
+            raise self._lost()
+
+    def _lost(self) -> GraderError:
+        return GraderError(f"{self.source!s} is missing or was changed. Restore it from a backup.")
+
+
+@dataclass(frozen=True)
+class FolderSummary:
+    """What a manifest says of the folder."""
+
+    count: int
+    size: int
+    test_checksum: str
+    """Of the content of the files that are test data."""
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    """The folder as a draft has it."""
+
+    files: Mapping[str, DataFile]
+    """By their paths in the handout, sorted."""
+    train: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+    """The path of each training and test row's file, if the rows name files."""
+    spare: Mapping[str, DataFile] = field(default_factory=dict)
+    """What takes the place of the test rows' files in the spare sample."""
+    is_renamed: bool = False
+    notes: tuple[Problem, ...] = ()
+
+    @property
+    def summary(self) -> FolderSummary:
+        # Where rows do not name their files, any may be test data, unless it says that it is for training.
+        tested = self.test or [path for path in self.files if not path.lower().startswith(f"{FOLDER}/train")]
+        contents = "".join(f"{self.files[path].bare.checksum} {path}\n" for path in tested)
+        size = sum(file.digest.size for file in self.files.values())
+        return FolderSummary(len(self.files), size, hashlib.sha256(contents.encode()).hexdigest())
+
+    @property
+    def row_contents(self) -> list[str]:
+        """For each training and then each test row, a text that is the same for files of the same content."""
+        return [f"#{self.files[path].bare.checksum[:24]}" for path in (*self.train, *self.test)]
+
+
+def write_index(files: Mapping[str, DataFile]) -> bytes:
+    lines = (f"{file.digest.checksum} {file.digest.size} {path}\n" for path, file in files.items())
+    return "".join(lines).encode()
+
+
+def read_index(content: bytes) -> Index:
+    lines = (line.split(" ", 2) for line in content.decode().split("\n")[:-1])
+    return {path: Digest(checksum, int(size)) for checksum, size, path in lines}
