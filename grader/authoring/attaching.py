@@ -4,7 +4,7 @@ import posixpath
 import re
 import tempfile
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, suppress
 from dataclasses import replace
 from itertools import count
@@ -36,7 +36,7 @@ def attach_files(dataset: Dataset, seeds: Seeds) -> Dataset:
             raise GraderError("A Dataset with a `file_column` needs `files`: the folder that has them.")
         return dataset
     files = read_files(dataset.files)
-    named = _named_files(dataset, FileNames(files))
+    column, named = _named_files(dataset, FileNames(files))
     spare = named.pop("X_spare", [])
     used = {name for names in named.values() for name in names}
     notes, is_renamed = [], bool(dataset.file_column and dataset.rename_files)
@@ -59,6 +59,7 @@ def attach_files(dataset: Dataset, seeds: Seeds) -> Dataset:
         tuple(train),
         tuple(test),
         {path: files[name] for path, name in zip(test, spare, strict=False)},
+        column,
         is_renamed,
         tuple(notes),
     )
@@ -91,8 +92,8 @@ def lay_out(dataset: Dataset, folder: Path) -> None:
             copy.writelines(file.chunks())
 
 
-def _named_files(dataset: Dataset, names: FileNames) -> Named:
-    """Find each row's file. Without a file column, any column that names files serves the checks."""
+def _named_files(dataset: Dataset, names: FileNames) -> tuple[str | None, Named]:
+    """Return the column that names the rows' files, and those. Any such column serves the checks."""
     tables = {part: as_table(rows) for part in SIDES if (rows := getattr(dataset, part)) is not None}
 
     def resolve(column: Any) -> Named:
@@ -107,14 +108,14 @@ def _named_files(dataset: Dataset, names: FileNames) -> Named:
         if dataset.file_column not in shared:
             hint = did_you_mean(dataset.file_column, map(str, shared))
             raise GraderError(f"The inputs have no column '{dataset.file_column}'. {hint}")
-        return resolve(dataset.file_column)
+        return dataset.file_column, resolve(dataset.file_column)
     for column in shared:
         cells = tables["X_test"][column]
         if column == dataset.id_column or (cells.dtype.kind == "O" and cells.is_unique):
             with suppress(Unresolved):
                 names.resolve([str(cells.iloc[0])], "test")
-                return {part: found for part, found in resolve(column).items() if part != "X_spare"}
-    return {}
+                return column, resolve(column) | {"X_spare": []}
+    return None, {}
 
 
 def _new_paths(files: Mapping[str, DataFile], seeds: Seeds) -> dict[str, str]:
@@ -141,13 +142,13 @@ def _with_paths(dataset: Dataset, folder: DataFolder, named: Named) -> Dataset:
     column, id_column = dataset.file_column, dataset.id_column
     taken = {*dataset.X_test.columns, dataset.target, *dataset.targets}
     if column == id_column:
-        column = _free_name("file", taken)
+        column = free_name("file", taken)
     paths = {"X_train": folder.train, "X_test": folder.test, "X_spare": folder.test}
     ids = [*map(stem, folder.test)]
     # Columns that repeat the old names would undo the renaming.
     by_name = [name for name in dataset.X_test if folder.is_renamed and _repeats_names(dataset, name, named)]
     if not id_column and len(set(ids)) == len(ids):
-        id_column = _free_name("id", taken - (set(by_name) - {column}))
+        id_column = free_name("id", taken - (set(by_name) - {column}))
         by_name.append(id_column)
     tables = {}
     for part in SIDES:
@@ -168,6 +169,7 @@ def _repeats_names(dataset: Dataset, column: Any, named: Named) -> bool:
     return all(spells(str(cell), name) for cell, name in zip(cells, named["X_test"], strict=True))
 
 
-def _free_name(wanted: str, taken: set[Any]) -> str:
+def free_name(wanted: str, taken: Iterable[Any]) -> str:
+    """Return a heading that differs from all that are `taken`, in any letter case."""
     folded = {str(name).casefold() for name in taken}
     return next(name for n in count(1) if (name := wanted + f"_{n}" * (n > 1)) not in folded)

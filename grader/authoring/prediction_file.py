@@ -33,7 +33,7 @@ class PredictionFile:
         if not self.path.is_file():
             raise GraderError(f"The baseline {self.path} is not a file. Correct its path in the challenge.")
         low, high = (0, 1) if self.kind == "probabilities" else (None, None)
-        id_column, targets = self.settings.id, self.settings.target
+        id_column, targets = self.settings.id or X_test.index.name, self.settings.target
         schema = Schema(
             self.kind,
             len(X_test),

@@ -16,11 +16,12 @@ from ..registry import Registry
 from ..util import storage
 from ..util.problems import GraderError, Problem, count
 from ..util.text import first_few, quote
+from .attaching import attach_files
 from .baseline import classes_of
 from .default_baselines import MODELS
 from .prediction_file import PredictionFile
 from .table_challenge import baseline_of, find_metric
-from .table_settings import FORMAT, settings_from
+from .table_settings import FOLDERS_DEFAULTS, FORMAT, settings_from
 
 FILE_KEYS = ("data", "train", "test", "solution", "baseline")
 
@@ -50,13 +51,19 @@ def new_package(parent: Path, name: str, course: Course | None = None) -> Path:
 
 def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path, list[Problem]]:
     """Write a TOML challenge with the keys `options`. Return its path, and what was found in the tables."""
+    from .new_folder import folder_notes, store_folder  # These load pandas.
     from .table_data import TableData
 
     registry = _require_free(name, course)
+    options = FOLDERS_DEFAULTS | options if "folders" in options else options
     settings = settings_from(options, "The options")
     metric = find_metric(settings, registry.metrics)
     data = TableData(settings, Path(), metric.takes)
-    dataset = data.dataset(course.seeds.child(name))
+    dataset = attach_files(data.dataset(course.seeds.child(name)), course.seeds)
+    column = dataset.folder.naming_column if dataset.folder else None
+    if column and not (settings.file_column or settings.data or settings.shuffle):
+        # The folder stays as it is, and the baseline gets to see it.
+        return new_table(course, name, options | {"file_column": column})
     classes = data.classes if metric.takes in ("labels", "probabilities") else None
     baseline = baseline_of(settings.baseline, settings, Path(), metric, classes)
     classes_of(Challenge(name, data.dataset, baseline, metric, classes=classes), dataset)
@@ -66,7 +73,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
                 "The test rows are drawn or shuffled at release, so no file can predict them yet. "
                 "Release first, predict the handout's test.csv, and set `baseline` in the TOML file."
             )
-        baseline(None, None, dataset.X_test.drop(columns=settings.id or []))
+        baseline(None, None, dataset.X_test.drop(columns=dataset.id_column or []))
     freeze_quiz(settings.quiz, course.seeds, registry)
 
     values, copies = {"format": FORMAT, "title": name} | options, {}
@@ -76,6 +83,13 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
             source = Path(options[key])
             copy = course.private / "tables" / name / f"{key}{source.suffix.lower()}"
             copies[copy], values[key] = source.read_bytes(), f"../{copy.relative_to(course.root).as_posix()}"
+    found = [*data.text_column_warnings()]
+    if data.files:
+        listing, copies[listing] = store_folder(course, name, data.files)
+        values["folders" if settings.folders else "files"] = (
+            f"../{listing.relative_to(course.root).as_posix()}"
+        )
+        found += folder_notes(data.files, dataset)
     notes = [f"The {'tables have' if len(data.tables) > 1 else 'table has'} {len(data.labels):,} rows."]
     if not (settings.data or settings.test):
         notes.append("test.csv will hold only ids.")
@@ -95,7 +109,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     ordered = {key: values[key] for key in type(settings).model_fields if key in values}
     path = course.root / "challenges" / f"{name}.toml"
     _write_new(copies | {path: _render("table.toml", given=ordered, settings=tomli_w.dumps(ordered))})
-    return path, [Problem("note", " ".join(notes)), *data.text_column_warnings()]
+    return path, [Problem("note", " ".join(notes)), *found]
 
 
 def _require_free(name: str, course: Course | None) -> Registry:

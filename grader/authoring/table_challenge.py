@@ -84,7 +84,8 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
 def _default_task(settings: TableSettings) -> str:
     targets = ", ".join(f"`{target}`" for target in settings.target)
     learning = ", learning from `train.csv`" if settings.data or settings.train else ""
-    return f"Predict {targets} for every row of `test.csv`{learning}."
+    files = " Each row gives the path of its file." if settings.file_column else ""
+    return f"Predict {targets} for every row of `test.csv`{learning}.{files}"
 
 
 def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:

@@ -14,7 +14,9 @@ from ..model.schema import Label
 from ..util.problems import GraderError, Problem, Refusal, did_you_mean
 from ..util.seeds import Seeds
 from ..util.text import quote
+from .attaching import free_name
 from .table_file import TableFile, whole_if_possible
+from .table_folder import TableFolder
 from .table_ids import order_by_id, require_same_order, unique_ids, with_composed_id
 from .table_labels import read_labels
 from .table_settings import TableSettings
@@ -42,18 +44,21 @@ class TableData:
         if not settings.data:
             train = np.arange(len(self.train or ()))
             return train, seeds.rng("row order").permutation(rows) if settings.shuffle else rows
-        groups, times = (self.units if name else None for name in (settings.group, settings.time))
+        times = self.units if settings.time else None
+        groups = self.units if (settings.group or settings.file_column) and not settings.time else None
         split = Dataset.split(rows, rows, seeds, test_share=settings.test_share, groups=groups, times=times)
         return split.X_train, split.X_test
 
     @cached_property
     def units(self) -> np.ndarray:
-        """For each row, the number of what a split keeps whole: its group, its time or itself."""
+        """For each row, the number of what a split keeps whole: its group, time or file, or itself."""
         settings, table = self.settings, self.test
         if settings.time:
             return np.unique(read_times(table, settings.time), return_inverse=True)[1]
         if settings.group:
             return np.unique(np.asarray(table.filled(settings.group)), return_inverse=True)[1]
+        if self.files and settings.file_column:
+            return self.files.units(self.inputs[0][self.file_column])
         return np.arange(len(table))
 
     def dataset_of(self, train: np.ndarray, test: np.ndarray) -> Dataset:
@@ -71,10 +76,27 @@ class TableData:
             usage=None if self.usage is None else self.usage[test],
             targets=settings.target if len(settings.target) > 1 else (),
             train_only=tuple(name for name in inputs[0].columns if name not in X_test),
+            files=self.files.files if self.files else None,
+            file_column=self.file_column,
+            rename_files=settings.renames_files,
         )
 
     @cached_property
+    def files(self) -> TableFolder | None:
+        return TableFolder(self.settings, self.folder) if self.settings.files else None
+
+    @property
+    def file_column(self) -> str | None:
+        """The input that holds each row's file. Ids that name files stay as they are, beside it."""
+        settings = self.settings
+        if settings.id and settings.file_column == settings.id:
+            return free_name("file", [*settings.target, *(n for table in self.tables for n in table.columns)])
+        return settings.file_column
+
+    @cached_property
     def train(self) -> TableFile | None:
+        if self.files and self.settings.folders:
+            return self.files.class_table()
         file = self.settings.data or self.settings.train
         return self._read(file) if file else None
 
@@ -86,7 +108,7 @@ class TableData:
             test = self._read(settings.test, self.train)
             return with_composed_id(test, solution, settings.id) if solution and settings.id else test
         if solution and settings.id:
-            return solution.only([settings.id])
+            return solution.only(filter(None, [settings.id, settings.file_column]))
         assert self.train
         return self.train
 
@@ -101,7 +123,8 @@ class TableData:
 
     def _read(self, file: str, like: TableFile | None = None) -> TableFile:
         settings = self.settings
-        named = filter(None, [*settings.target, settings.id, settings.group, settings.time, *settings.drop])
+        single = settings.id, settings.group, settings.time, settings.file_column
+        named = filter(None, [*settings.target, *single, *settings.drop])
         return TableFile.read(self.folder / file).spelt_like([*named, *(like.columns if like else ())])
 
     @cached_property
@@ -172,6 +195,9 @@ class TableData:
                 having, self._input(name, [self.tables[n] for n in having]), strict=True
             ):
                 frames[number][name] = column
+        if self.files and self.file_column:
+            for frame, names in zip(frames, self.files.named_by(self.tables), strict=True):
+                frame[self.file_column] = names
         pairs = zip(frames, self.tables, strict=True)
         return [pd.DataFrame(frame, index=pd.RangeIndex(len(table)), copy=False) for frame, table in pairs]
 
@@ -190,7 +216,7 @@ class TableData:
         if train and (absent := [name for name in given if name not in train.columns]):
             message = f"It lacks the column {quote(absent[0])}, which {test.path} has."
             raise Refusal(message, "Add it, correct its name, or drop it.", train.path)
-        if not given and (settings.data or settings.test):
+        if not given and (settings.data or settings.test) and not settings.files:
             raise Refusal(
                 "No column is left to predict from.", "Save the table as CSV, with its inputs.", test.path
             )
@@ -206,7 +232,7 @@ class TableData:
     @property
     def text_columns(self) -> list[str]:
         texts = self.inputs[-1].select_dtypes(exclude="number")
-        return [name for name in texts.columns if name != self.settings.id]
+        return [name for name in texts.columns if name not in (self.settings.id, self.file_column)]
 
     def text_column_warnings(self) -> list[Problem]:
         """Warn of columns that a few stray cells have turned into text."""

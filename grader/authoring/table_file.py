@@ -32,6 +32,11 @@ class TableFile:
     decimal: str
 
     @classmethod
+    def of(cls, path: str, columns: dict[str, Sequence[str]]) -> Self:
+        """Return a table that no file holds."""
+        return cls(path, columns, range(1, len(next(iter(columns.values()))) + 1), ".")
+
+    @classmethod
     def read(cls, path: Path) -> Self:
         if not path.is_file():
             raise GraderError(

@@ -14,6 +14,20 @@ from ..util.text import decode
 FORMAT = 1
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
+FOLDERS_DEFAULTS = {"target": "label", "metric": "accuracy"}
+NOT_WITH_FOLDERS = {
+    "data",
+    "train",
+    "test",
+    "solution",
+    "files",
+    "file_column",
+    "id",
+    "drop",
+    "group",
+    "time",
+}
+
 
 class TableSettings(Section):
     """The keys of a TOML challenge. Paths start from the folder of its file."""
@@ -25,6 +39,10 @@ class TableSettings(Section):
     train: str | None = None
     test: str | None = None
     solution: str | None = None
+    folders: str | None = None
+    files: str | None = None
+    file_column: str | None = None
+    drop_files: Names = ()
     id: str | None = None
     target: Names = Field(min_length=1)
     metric: str
@@ -39,6 +57,30 @@ class TableSettings(Section):
     margin: Amount | None = None
     quiz: Names = ()
     questions: tuple[dict[str, Any], ...] = ()
+
+    @property
+    def renames_files(self) -> bool:
+        return bool(self.file_column and (self.data or self.shuffle))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _classes_as_table(cls, given: Any) -> Any:
+        """A subfolder per class stands for a table of files and labels, and for the folder of those files."""
+        if not (folders := given.get("folders")):
+            return given
+        if others := given.keys() & NOT_WITH_FOLDERS:
+            raise ValueError(f"with folders, the subfolders are all the data; leave out {min(others)}")
+        return FOLDERS_DEFAULTS | given | {"data": folders, "files": folders, "file_column": "file"}
+
+    @model_validator(mode="after")
+    def _files_consistent(self) -> Self:
+        if not self.files and (self.file_column or self.drop_files):
+            raise ValueError("the folder of the files is missing; give it as files")
+        if self.file_column in (*self.target, *self.drop):
+            raise ValueError(f"the file column '{self.file_column}' cannot also be the target or dropped")
+        if self.folders and len(self.target) > 1:
+            raise ValueError("with folders, each file has one class; give one target")
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -10,6 +10,7 @@ from ..model.schema import Layout
 from ..util.problems import Problem
 from ..util.seeds import Seeds
 from ..util.storage import checksum
+from .attaching import attach_files
 from .draft import PUBLIC_SHARE
 from .examples import Examples
 from .history import History
@@ -27,8 +28,10 @@ def split_again(
     A `redraw` keeps no test row of the challenge's own. With `reuse`, shown rows fill up the test share.
     """
     train, test = data.split(seeds)
-    plain, old = data.dataset_of(train, test), history.in_force
-    if old and not redraw and checksum(test_file(plain.X_test, plain, Layout())) == old.test_checksum:
+    plain, old = attach_files(data.dataset_of(train, test), seeds), history.in_force
+    test_checksum = checksum(test_file(plain.X_test, plain, Layout()))
+    test_checksum += plain.folder.summary.test_checksum if plain.folder else ""
+    if old and not redraw and test_checksum == old.test_checksum:
         return None  # No row has moved, so even among identical rows each corrected label is its own row's.
     rows, wanted = np.concatenate([train, test]), len(test)
     examples, unit = Examples.of(plain), data.units[rows]

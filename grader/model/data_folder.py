@@ -84,6 +84,8 @@ class DataFolder:
     """The path of each training and test row's file, if the rows name files."""
     spare: Mapping[str, DataFile] = field(default_factory=dict)
     """What takes the place of the test rows' files in the spare sample."""
+    naming_column: str | None = None
+    """The author's column that names these files, which need not be declared as the file column."""
     is_renamed: bool = False
     notes: tuple[Problem, ...] = ()
 

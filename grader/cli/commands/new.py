@@ -8,6 +8,7 @@ from ...course.folder import Course
 from ..common import course_option, say, show_problems, shown
 
 TABLE = click.Path(exists=True, dir_okay=False)
+FOLDER = click.Path(exists=True, file_okay=False)
 
 
 @click.command("new")
@@ -17,6 +18,12 @@ TABLE = click.Path(exists=True, dir_okay=False)
 @click.option("--test", type=TABLE, help="The test table. Its rows keep their order.")
 @click.option(
     "--solution", type=TABLE, help="The test labels. Without --test, its ids are the rows to predict."
+)
+@click.option("--folders", type=FOLDER, help="In place of tables: a subfolder of files for each class.")
+@click.option("--files", type=FOLDER, help="A folder that teams get: pictures, sound, text or more tables.")
+@click.option("--file-column", metavar="COLUMN", help="The column that names each row's file in --files.")
+@click.option(
+    "--drop-files", metavar="PATTERN", multiple=True, help="Files that teams must not get. Repeatable."
 )
 @click.option("--id", metavar="COLUMN", help="The column that names the rows.")
 @click.option("--target", metavar="COLUMN", multiple=True, help="The column to predict. Repeatable.")
@@ -35,12 +42,13 @@ TABLE = click.Path(exists=True, dir_okay=False)
 @click.option("--package", is_flag=True, help="Write the plugin as an installable package, grader-NAME/.")
 @course_option
 def command(name: str, package: bool, course: Path | None, **options: Any) -> None:
-    """Add a challenge: from your own tables, or as a Python plugin to edit.
+    """Add a challenge: from your own tables or files, or as a Python plugin to edit.
 
     \b
     grade new wine --data wine.csv --target quality --metric rmse
     grade new titanic --train train.csv --test test.csv --solution solution.csv \\
         --id PassengerId --target Survived --metric accuracy
+    grade new digits --folders pictures/
     grade new spirals
     """
     options = {key: value for key, value in options.items() if value not in (None, ())}
@@ -54,7 +62,9 @@ def command(name: str, package: bool, course: Path | None, **options: Any) -> No
     if options:
         path, problems = scaffold.new_table(Course.find(course), name, options)
         show_problems(problems)
-        say(f"Wrote {shown(path)}, and copied its tables to private/tables/{name}/.", "green")
+        has_files = options.keys() & {"files", "folders"}
+        copied = "data to private/" if has_files else f"tables to private/tables/{name}/"
+        say(f"Wrote {shown(path)}, and copied its {copied}.", "green")
     else:
         path = scaffold.new_plugin(Course.find(course), name)
         say(f"Wrote {shown(path)}, which works as it stands.", "green")
@@ -64,6 +74,8 @@ def command(name: str, package: bool, course: Path | None, **options: Any) -> No
 def _require_tables(options: dict[str, Any], package: bool) -> None:
     if package:
         raise click.UsageError("--package writes a Python plugin, and takes no tables or their options.")
+    if "folders" in options:
+        return
     tables = options.keys() & {"data", "train", "test", "solution"}
     if tables - {"train"} != {"solution"} and tables - {"solution"} not in ({"data"}, {"train", "test"}):
         raise click.UsageError(
