@@ -60,7 +60,6 @@ def lead_over(one: Scored, other: Scored, scorer: Scorer) -> tuple[float, float]
     if one.estimate.noise is None or other.estimate.noise is None:
         return _lead_in_parts(one.predictions, other.predictions, scorer)
     error = float(np.nanstd(one.estimate.noise - other.estimate.noise))
-    error /= math.sqrt(len(other.estimate.noise)) if scorer.metric.per_row else 1
     return scorer.metric.sign * (one.estimate.score - other.estimate.score), error
 
 

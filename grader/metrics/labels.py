@@ -121,7 +121,7 @@ def _kappa_influence(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     return (observed.mean() / by_chance.mean() * by_chance - observed) / by_chance.mean()
 
 
-def _metric(name: str, score: OfPair, influence: OfPair, description: str) -> Metric:
+def _metric(name: str, score: OfPair, influence: OfPair, description: str, least: int = 0) -> Metric:
     return Metric(
         name,
         score,
@@ -130,6 +130,7 @@ def _metric(name: str, score: OfPair, influence: OfPair, description: str) -> Me
         resample=True,
         coded=True,
         influence=influence,
+        score_range=(least, 1),
         description=description,
     )
 
@@ -178,6 +179,7 @@ mcc = over_columns(
         _on_positions(lambda truth, predictions: _mcc_parts(truth, predictions)[0]),
         _on_positions(_mcc_influence),
         "Matthews' correlation between the true and the predicted labels: 0 by chance, 1 at best.",
+        least=-1,
     )
 )
 quadratic_kappa = over_columns(
@@ -186,5 +188,6 @@ quadratic_kappa = over_columns(
         _on_positions(_kappa),
         _on_positions(_kappa_influence),
         "Agreement on ordered classes, where a miss costs its squared distance: 0 by chance, 1 at best.",
+        least=-1,
     )
 )

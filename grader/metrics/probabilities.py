@@ -80,6 +80,7 @@ def _metric_of_order(name: str, score: OfPair, influence: OfPair, description: s
             takes="probabilities",
             resample=True,
             influence=_each_against_the_rest(influence),
+            score_range=(0, 1),
             description=description,
         )
     )

@@ -1,6 +1,7 @@
 """Metrics for a number per row and target."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,12 +66,13 @@ def _spearman_influence(truth: np.ndarray, predictions: np.ndarray) -> np.ndarra
 
 
 def _mean_error(name: str, errors: OfPair, description: str, **options: Any) -> Metric:
-    return over_columns(
-        Metric.mean(name, errors, higher_is_better=False, takes="values", description=description, **options)
+    metric = Metric.mean(
+        name, errors, higher_is_better=False, takes="values", description=description, **options
     )
+    return over_columns(replace(metric, score_range=(0, math.inf)))
 
 
-def _agreement(name: str, score: OfPair, influence: OfPair, description: str) -> Metric:
+def _agreement(name: str, score: OfPair, influence: OfPair, description: str, least: float = -1) -> Metric:
     return over_columns(
         Metric(
             name,
@@ -79,6 +81,7 @@ def _agreement(name: str, score: OfPair, influence: OfPair, description: str) ->
             takes="values",
             resample=True,
             influence=influence,
+            score_range=(least, 1),
             description=description,
         )
     )
@@ -105,7 +108,9 @@ smape = _mean_error(
     _relative_errors,
     "The absolute error as a share of the mean size of truth and prediction, averaged: from 0 to 2.",
 )
-r2 = _agreement("r2", _r2, _r2_influence, "The share of the target's variance that the predictions explain.")
+r2 = _agreement(
+    "r2", _r2, _r2_influence, "The share of the target's variance that the predictions explain.", -math.inf
+)
 pearson = _agreement(
     "pearson", _pearson, _pearson_influence, "The correlation between the truth and the predictions."
 )

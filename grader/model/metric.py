@@ -1,5 +1,6 @@
 """A way to score predictions, and what statistics may be done with it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, Self
@@ -21,8 +22,8 @@ class Metric:
     _: KW_ONLY
     higher_is_better: bool
     takes: Kind
-    resample: bool
-    """Whether the score still means the same on rows drawn with replacement."""
+    resample: bool | Literal["parts"]
+    """Whether the score means the same on rows drawn with replacement; "parts" if only without."""
     description: str = ""
     coded: bool = False
     """Get labels as their positions among the classes, not as they are written."""
@@ -32,6 +33,9 @@ class Metric:
     """The least and the greatest value for which the metric is defined."""
     influence: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     """Each row's pull on the score: its derivative by the row's share of the weight. It saves resampling."""
+    score_range: tuple[float, float] = (-math.inf, math.inf)
+    numbered: bool = False
+    """Get the numbers of the test rows in place of their truth, which the metric holds itself."""
     by_column: bool = False
     """With several targets, the score is the mean of the columns' scores."""
     edition: Edition = 2

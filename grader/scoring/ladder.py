@@ -1,14 +1,14 @@
 """The Ladder (Blum and Hardt, 2015), in its parameter-free form: a score that moves only beyond noise."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from .scorer import Scorer, random_words, round_off, standard_error_of
+from .draws import halves, resamples
+from .scorer import Scorer, finite_or_nan, round_off, spread_of, standard_error_of
 
 RESAMPLES = 100
 CAUTION = 1.3
@@ -18,35 +18,41 @@ decide, it would tell the row's label."""
 
 @dataclass(frozen=True, eq=False)
 class Rung:
-    """Where a team stands: its best upload, and the loss that is shown for it. A lower loss is better."""
+    """Where a team stands: its best upload, and the score that is shown for it."""
 
     scorer: Scorer
     predictions: np.ndarray
     unit: float
 
     @cached_property
-    def losses(self) -> np.ndarray:
-        """Each row's loss or, for a metric that has none, the loss on each resample."""
-        metric, (truth, predictions) = self.scorer.metric, self.scorer.arguments(self.predictions)
-        if metric.per_row:
-            return -metric.sign * np.asarray(metric.per_row(truth, predictions), dtype=float)
-        resamples = _resamples(len(truth), metric.resample)
-        scores = [self.scorer.score_or_nan(truth[rows], predictions[rows]) for rows in resamples]
-        return -metric.sign * np.array(scores)
+    def losses(self) -> np.ndarray | None:
+        return self.scorer.losses(self.predictions)
 
     @cached_property
-    def loss(self) -> float:
-        metric = self.scorer.metric
-        return (
-            float(self.losses.mean())
-            if metric.per_row
-            else -metric.sign * self.scorer.score(self.predictions)
-        )
+    def level(self) -> float:
+        """What the Ladder rounds and compares: the mean of the losses, or else the score."""
+        return self.scorer.score(self.predictions) if self.losses is None else float(self.losses.mean())
 
     @cached_property
     def rounded(self) -> float:
         rows = len(self.scorer.select(self.predictions))
-        return float(np.rint(self.loss / self.unit * rows)) * self.unit / rows
+        steps = float(np.rint(self.level / self.unit * rows))
+        if math.isnan(self.score_at(steps * self.unit / rows)):  # Such as the logarithm of 0.
+            steps += np.sign(self.level / self.unit * rows - steps)
+        return steps * self.unit / rows + 0.0
+
+    @cached_property
+    def noise(self) -> np.ndarray:
+        """As `Estimate.noise`, or NaN where the metric is undefined on most draws."""
+        scorer, (truth, predictions) = self.scorer, self.scorer.arguments(self.predictions)
+        if scorer.metric.resample and not scorer.is_bootstrapped:
+            noise = scorer.estimate(self.predictions).noise
+            return np.array(math.nan, ndmin=1) if noise is None else noise
+        draws = (resamples if scorer.metric.resample else halves)(len(truth), RESAMPLES)
+        return np.array([scorer.score_or_nan(truth[rows], predictions[rows]) for rows in draws])
+
+    def score_at(self, level: float) -> float:
+        return finite_or_nan(self.scorer.metric.finish if self.scorer.is_mean else float, level)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,40 +66,30 @@ class Ladder:
     @classmethod
     def around(cls, scorer: Scorer, baseline: np.ndarray) -> Self:
         """Make a Ladder whose unit is the next power of ten above the size of the baseline's loss."""
-        size = abs(Rung(scorer, baseline, 1.0).loss)
+        size = abs(Rung(scorer, baseline, 1.0).level)
         return cls(scorer, 10.0 ** math.ceil(math.log10(size)) if 0 < size < math.inf else 1.0)
 
     def climb(self, rung: Rung | None, predictions: np.ndarray) -> Rung | None:
         """Return a new rung if the gain exceeds the noise of the paired difference, else the same."""
         new = Rung(self.scorer, predictions, self.unit)
         with np.errstate(all="ignore"):
-            if not math.isfinite(new.rounded):
+            if not math.isfinite(new.rounded) or math.isnan(new.score_at(new.rounded)):
                 return rung
             return new if rung is None or self._is_beyond_noise(new, rung) else rung
 
     def score(self, rung: Rung) -> float:
-        """Return the rung's rounded loss as a score of the metric."""
-        metric = self.scorer.metric
-        return round_off(metric.finish(-metric.sign * rung.rounded + 0.0))
+        """Return the rung's rounded level as a score of the metric."""
+        return round_off(rung.score_at(rung.rounded))
 
     def _is_beyond_noise(self, new: Rung, best: Rung) -> bool:
-        if self.scorer.metric.per_row:
+        sign = self.scorer.metric.sign
+        if new.losses is not None and best.losses is not None:
+            # The scores tell the direction, since the last step may turn it round.
+            is_better = sign * new.score_at(new.level) > sign * best.score_at(best.rounded)
             # One row put right gains exactly the noise. Were the last bit to decide, it would tell its label.
-            return best.rounded - new.loss > standard_error_of(new.losses - best.losses) * (1 + 1e-6)
-        if new.rounded >= best.rounded:
+            noise = standard_error_of(new.losses - best.losses) * (1 + 1e-6)
+            return is_better and abs(best.rounded - new.level) > noise
+        if sign * new.rounded <= sign * best.rounded:
             return False  # Most uploads end here, and need no resamples.
-        differences = new.losses - best.losses
-        differences = differences[np.isfinite(differences)]
-        # Where the metric is undefined on nearly all resamples, the rounding is the only guard.
-        noise = standard_error_of(differences) * math.sqrt(len(differences)) if len(differences) else 0.0
-        return best.loss - new.loss > CAUTION * noise
-
-
-def _resamples(count: int, with_replacement: bool) -> Iterator[np.ndarray]:
-    """Yield the rows of each resample: the bootstrap's, or a random half where no row may occur twice.
-
-    A score varies between random halves about as much as between bootstrap samples.
-    """
-    for number in range(RESAMPLES):
-        words = random_words(number, count)
-        yield words % count if with_replacement else np.flatnonzero(words <= np.median(words))
+        # Where the metric is undefined on nearly all draws, the rounding is the only guard.
+        return sign * (new.level - best.level) > CAUTION * spread_of(new.noise - best.noise)

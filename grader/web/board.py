@@ -127,7 +127,7 @@ class Board:
         baseline = self._release.baseline_predictions
         # A copy with fewer digits is still the baseline. The Ladder's rounding sees to that for a mean of
         # losses, whose scores on a running board must stay as they are.
-        is_rounded_mean = self.scorer.metric.per_row and not self.is_plain
+        is_rounded_mean = self.scorer.is_mean and not self.is_plain
         if not is_rounded_mean and is_copy(self.scorer.select(predictions), self.scorer.select(baseline)):
             predictions = baseline
         if self.is_plain:
