@@ -23,7 +23,7 @@ class Tolerance:
 
 
 def difference(got: Any, expected: Any, tolerance: Tolerance) -> str | None:
-    """Say how a value differs from the expected one, as the end of a sentence about it. None if it does not."""
+    """Say how a value differs from the expected one, if at all, as the end of a sentence about it."""
     got = in_form_of(got, expected)
     return shape_difference(got, expected) or _value_difference(got, expected, tolerance)
 
@@ -80,12 +80,26 @@ def numbers(value: Any) -> np.ndarray | None:
     return array if array is not None and array.dtype.kind in "biufc" else None
 
 
+def is_finite(value: Any) -> bool:
+    """Whether the value holds neither NaN nor infinity."""
+    if isinstance(value, tuple | list | dict):
+        return all(is_finite(value[name]) for name in _part_names(value))
+    return (found := numbers(value)) is None or bool(np.isfinite(found).all())
+
+
 def _array(value: Any) -> np.ndarray | None:
+    """Return nested lists of numbers or strings as an array, or None if they are anything else."""
+    if isinstance(value, np.ndarray | _NUMBER):
+        return np.asarray(value)
     try:
-        array = np.asarray(value)
-    except ValueError:  # Rows of unequal length.
+        # As objects first: an array of strings would give each the room of the longest.
+        items = np.array(value, object)
+        entries = items.ravel().tolist()
+        if all(isinstance(entry, _NUMBER) for entry in entries):
+            return np.array(entries).reshape(items.shape)
+    except ValueError:  # Rows of unequal shape.
         return None
-    return None if array.dtype.kind == "O" else array
+    return items if all(isinstance(entry, _NUMBER | str) for entry in entries) else None
 
 
 def _part_names(value: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..util.problems import count
-from .closeness import Tolerance, difference, in_form_of, numbers, shape_difference, shape_in_words
+from .closeness import Tolerance, difference, in_form_of, is_finite, numbers, shape_difference, shape_in_words
 
 Inputs = tuple[Any, ...]
 
@@ -29,6 +29,10 @@ class Comparator:
     def difference(self, got: Any, key: Any, inputs: Inputs, tolerance: Tolerance) -> str | None:
         """Say what is wrong with an answer, as the end of a sentence about it. None accepts it."""
         raise NotImplementedError
+
+    def for_wrong_answers(self) -> Comparator:
+        """Return the comparator that tells whether two wrong answers are the same."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -128,6 +132,9 @@ class Ties(Comparator):
     def allows(self) -> str:
         return "A tie may be broken in any way."
 
+    def for_wrong_answers(self) -> Comparator:
+        return Close()
+
     def key(self, answer: Any, inputs: Inputs) -> Any:
         assert self.answers
         found = self.answers(*inputs)
@@ -158,12 +165,15 @@ class Accepts(Comparator):
     def allows(self) -> str:
         return "Any answer that does what is asked is accepted."
 
+    def for_wrong_answers(self) -> Comparator:
+        return Close()
+
     def difference(self, got: Any, key: Any, inputs: Inputs, tolerance: Tolerance) -> str | None:
         got = in_form_of(got, key)
         if not self.any_shape and (wrong := shape_difference(got, key)):
             return wrong
         # Every comparison with NaN is false, which a check for violations would take for success.
-        if _has_no_number(got) and not _has_no_number(key):
+        if is_finite(key) and not is_finite(got):
             return "holds NaN or infinity"
         try:
             with np.errstate(all="ignore"):
@@ -184,6 +194,10 @@ class Parts(Comparator):
     def allows(self) -> str:
         said = ((name, part.allows()) for name, part in _named(self.parts).items())
         return " ".join(f"In part {name!r}: {text[0].lower()}{text[1:]}" for name, text in said if text)
+
+    def for_wrong_answers(self) -> Comparator:
+        parts = {name: part.for_wrong_answers() for name, part in _named(self.parts).items()}
+        return Parts(parts if isinstance(self.parts, dict) else tuple(parts.values()))
 
     def key(self, answer: Any, inputs: Inputs) -> Any:
         ours = _named(self.parts)
@@ -235,9 +249,3 @@ def _nearest_miss(got: Any, answers: list[Any], tolerance: Tolerance) -> str | N
     if len(answers) == 1 or (answers and all(shape_difference(got, answer) for answer in answers)):
         return misses[0]
     return f"is none of the {len(answers)} right ones"
-
-
-def _has_no_number(value: Any) -> bool:
-    if isinstance(value, tuple | list | dict):
-        return any(map(_has_no_number, _named(value).values()))
-    return (found := numbers(value)) is not None and not np.isfinite(found).all()

@@ -50,7 +50,7 @@ class Exercise:
             raise TypeError(f"`cases` of {self.name} must be a function (rng, size) that draws the arguments")
         if not isinstance(self.mistakes, Mapping) or not all(map(callable, self.mistakes.values())):
             raise TypeError(
-                f'`mistakes` of {self.name} needs a name for each, as in {{"Divides by n": by_n}}'
+                f'`mistakes` of {self.name} needs names, as in {{"Divides by n": by_n}}'
             )
         for option, names in ("forbid", self.forbid), ("methods", self.methods):
             if isinstance(names, str) or not all(isinstance(name, str) for name in names):
@@ -58,7 +58,7 @@ class Exercise:
         for name in self.forbid:
             if not all(part.isidentifier() for part in name.split(".")):
                 raise TypeError(
-                    f"{self.name} forbids '{name}'. Write it as it is imported, as in \"sklearn\""
+                    f"{self.name} forbids '{name}'. Write it as in an import: \"sklearn\""
                 )
         if inspect.isclass(solution):
             for method in self.methods or ["fit"]:
@@ -67,6 +67,8 @@ class Exercise:
         for option in "weight", "max_size", "seconds":
             if not 0 < getattr(self, option) < math.inf:
                 raise TypeError(f"`{option}` of {self.name} must be above 0")
+        if not isinstance(self.max_size, int):
+            raise TypeError(f"`max_size` of {self.name} must be a whole number")
         if not (0 <= self.rtol < math.inf and 0 <= self.atol < math.inf):
             raise TypeError(f"`rtol` and `atol` of {self.name} cannot be negative")
         object.__setattr__(self, "compare", comparator_of(self.compare))

@@ -1,0 +1,129 @@
+"""Compares a function's answers with the frozen ones, outside the process that gave them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..model.closeness import difference, is_finite
+from ..model.comparators import Comparator
+from ..model.exercise import ExerciseResult, Feedback, State
+from ..runs.inside import plain
+from .frozen import Answer, Case, Fault, FrozenExercise
+from .showing import input_names, show_call, show_value
+
+LEAST_SHARE = 0.5
+"""Of the way from the best guess to all cases. Below it, luck could earn points."""
+CHANGED_INPUTS_SHARE = 0.5
+MISTAKE_AGREEMENT = 0.9
+"""On this share of the failing cases, answers must be a mistake's. Ties may be broken otherwise."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How a function did on some cases."""
+
+    state: State
+    share: float = 0
+    """Of the exercise's points."""
+    mistake: str | None = None
+    feedback: Feedback | None = None
+    """On the smallest case that fails."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    exercise: FrozenExercise
+    comparator: Comparator
+
+    def verdict(self, cases: Sequence[Case], answers: Sequence[Answer], guessed: int = 0) -> Verdict:
+        """Judge an answer for each case. `guessed` cases can be passed without solving anything."""
+        faults = [self.fault(case, answer) for case, answer in zip(cases, answers, strict=True)]
+        failing = [place for place, answer in enumerate(answers) if faults[place] or self.changed(answer)]
+        if not failing:
+            return Verdict("right", 1)
+        found = {place: fault for place, fault in enumerate(faults) if fault}
+        fatal = [place for place, fault in found.items() if fault.state in ("forbidden", "timeout")]
+        first = (fatal or list(found) or failing)[0]
+        feedback = self._feedback(cases[first], answers[first], faults[first])
+        if fatal:
+            return Verdict(found[first].state, feedback=feedback)
+        mistake = self._mistake(cases, answers, set(failing))
+        share = 1 - len(found) / max(len(cases) - guessed, 1)
+        if share < LEAST_SHARE:
+            return Verdict(found[first].state, 0, mistake, feedback)
+        if any(map(self.changed, answers)):
+            share *= CHANGED_INPUTS_SHARE
+        return Verdict("partial", share, mistake, feedback)
+
+    def result(self, hidden: Verdict, shown: Verdict | None, location: str | None = None) -> ExerciseResult:
+        """Put the verdicts on both kinds of cases together. Only the hidden ones earn points."""
+        name, weight = self.exercise.name, self.exercise.weight
+        feedback = shown.feedback if shown else None
+        if hidden.state != "right" and not feedback:
+            feedback = Feedback(f"{name} passes the handout's cases, but not all of the hidden ones.")
+        points = round(weight * hidden.share, 6)
+        return ExerciseResult(
+            name, points, weight, hidden.state, hidden.mistake, feedback, hidden.feedback, location
+        )
+
+    def fault(self, case: Case, answer: Answer) -> Fault | None:
+        """Say why the answer is not right, whatever became of the inputs."""
+        if answer.fault:
+            return answer.fault
+        try:
+            got = plain.decode(answer.value)
+        except Exception:  # The team's process can send anything.
+            return Fault("crashed", "sent an answer that cannot be read")
+        wrong = self.comparator.difference(got, *case.decoded, self.exercise.tolerance)
+        return Fault("wrong", f"returns a result that {wrong}") if wrong else None
+
+    def changed(self, answer: Answer) -> set[int]:
+        """Return the inputs that the call has changed, and should not have."""
+        return set(answer.changed) - set(self.exercise.may_change)
+
+    def _feedback(self, case: Case, answer: Answer, fault: Fault | None) -> Feedback:
+        said = [fault.message] if fault else []
+        names = input_names(self.exercise, case)
+        if changed := [name for place, name in enumerate(names) if place in self.changed(answer)]:
+            said.append(f"changes its input {' and '.join(changed)}, where it should work on a copy")
+        message = f"{self.exercise.name} {', and '.join(said) or 'changes its inputs'}".rstrip(".") + "."
+        has_value = not answer.fault and (not fault or fault.state == "wrong")
+        got = show_value(answer.value) if has_value else None
+        return Feedback(message, show_call(self.exercise, case), show_value(case.expected), got)
+
+    def _mistake(self, cases: Sequence[Case], answers: Sequence[Answer], failing: set[int]) -> str | None:
+        """Name the known mistake that fails on the same cases, and with the same answers."""
+        agreements = {}
+        for name in dict.fromkeys(name for case in cases for name in case.mistakes):
+            known = {place: case.mistakes[name] for place, case in enumerate(cases) if name in case.mistakes}
+            both = known.keys() & failing
+            same = {place for place in both if self._is_same(answers[place], known[place])}
+            # Where a mistake breaks down, one way to write it raises an error and another gives NaN.
+            broken = {place for place in both if _is_broken(known[place]) and _is_broken(answers[place])}
+            if same:
+                agreements[name] = len(same | broken) / len(known.keys() | failing)
+        best = max(agreements, key=agreements.__getitem__, default=None)
+        return best if best and agreements[best] >= MISTAKE_AGREEMENT else None
+
+    def _is_same(self, answer: Answer, known: Answer) -> bool:
+        if answer.fault or known.fault:
+            return bool(answer.fault and known.fault and answer.fault.kind == known.fault.kind)
+        if self.changed(known) - self.changed(answer):
+            return False
+        got, theirs, tolerance = _decoded(answer), _decoded(known), self.exercise.tolerance
+        comparator = self.comparator.for_wrong_answers()
+        try:
+            return not comparator.difference(got, comparator.key(theirs, ()), (), tolerance)
+        except (TypeError, ValueError):  # The mistake's answer has another form than a right one.
+            return not difference(got, theirs, tolerance)
+
+
+def _decoded(answer: Answer) -> Any:
+    try:
+        return plain.decode(answer.value)
+    except Exception:
+        return None
+
+
+def _is_broken(answer: Answer) -> bool:
+    return bool(answer.fault) or not is_finite(_decoded(answer))

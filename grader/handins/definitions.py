@@ -1,0 +1,194 @@
+"""Finds where a hand-in defines the functions of its exercises. The code is parsed, and never run."""
+
+import ast
+import json
+import re
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..model.handout import STUBS, Handout
+from ..util.files import File
+from ..util.problems import Refusal
+from ..util.text import decode, without_fences
+
+MAX_FILES = 300
+MAX_CHARACTERS = 2_000_000
+"""Of one script or cell. Parsing again after errors draws on twice as much."""
+_DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+_MAGIC = re.compile(r"^([ \t]*)(?:[%!?]|\w+ ?= ?[%!]|[\w.]+\?\??$).*")
+_NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture|writefile|file|prun)")
+_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_DEFINES = re.compile(r"^[ \t]*(?:def|class) +(\w+)", re.MULTILINE)
+_DISCARDED = re.compile(r"(?<![a-z])(old|backup|bak|copy|draft|checkpoint)(?![a-z])")
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """A statement at the top level of a script or a cell."""
+
+    place: str
+    """The file, and in a notebook the cell."""
+    line: int
+    source: str
+    node: ast.stmt | None
+    """None if it is not valid Python."""
+
+    @cached_property
+    def definitions(self) -> dict[str, bool]:
+        """The functions and classes that it defines, and whether each is more than an empty stub."""
+        if self.node is None:
+            return dict.fromkeys(_DEFINES.findall(self.source)[:1], True)
+        found = (node for node in top_level(self.node) if isinstance(node, _DEFINITIONS))
+        return {node.name: not _is_empty(node) for node in found}
+
+    def gives_name(self, name: str, *, in_any_way: bool) -> bool:
+        """Whether it gives the name to a function that is made elsewhere, or by a lambda."""
+        match self.node:
+            case ast.Assign(targets=[ast.Name(id=given)], value=value):
+                return given == name and (in_any_way or isinstance(value, ast.Lambda))
+            case ast.ImportFrom(names=aliases):
+                return any(name == (each.asname or (in_any_way and each.name)) for each in aliases)
+        return False
+
+
+class Source:
+    """A script or a notebook of a hand-in."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+
+    @cached_property
+    def cells(self) -> list[tuple[str, str]]:
+        """Each piece of code with its place. A file that cannot be read has none."""
+        try:
+            content = self.file.read()
+            text = content.decode() if content.isascii() and b"\0" not in content else decode(content)
+            if self.file.suffix == ".py":
+                return [(self.file.path, without_fences(text))]
+            return [
+                (f"{self.file.path}, cell {number}", "".join(cell["source"]))
+                for number, cell in enumerate(json.loads(text)["cells"], 1)
+                if cell["cell_type"] == "code"
+            ]
+        except (Refusal, ValueError, KeyError, TypeError, RecursionError):
+            return []
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        cells = (cell for cell in self.cells if len(cell[1]) <= MAX_CHARACTERS and not _NOT_PYTHON.match(cell[1]))
+        return [statement for place, text in cells for statement in parse(place, text)]
+
+    def definition(self, name: str) -> Statement | None:
+        """Return the last statement that fills in the function or class of this name.
+
+        A notebook often gives such a name to something else later on, as in `pca = PCA(2)`.
+        """
+        if not any(name in text for _, text in self.cells):
+            return None
+        backwards, is_stubs = self.statements[::-1], self.file.name.lower() == STUBS
+        written = (each for each in backwards if each.definitions.get(name))
+        named = (each for each in backwards if each.gives_name(name, in_any_way=is_stubs))
+        return next(written, None) or next(named, None)
+
+
+def sources_of(files: Iterable[File]) -> list[Source]:
+    """Return the scripts and notebooks, in the order in which a function is looked for."""
+
+    def rank(file: File) -> tuple[bool, bool, int, str]:
+        path = file.path.lower()
+        return bool(_DISCARDED.search(path)), file.name.lower() != STUBS, path.count("/"), file.path
+
+    code = (file for file in files if file.suffix in (".py", ".ipynb") and not file.link)
+    return [Source(file) for file in sorted(code, key=rank)[:MAX_FILES]]
+
+
+def defining(sources: Sequence[Source], name: str) -> Iterator[Source]:
+    """Yield the files that fill in this function. The first one counts."""
+    return (source for source in sources if source.definition(name))
+
+
+def implemented(files: Iterable[File], handout: Handout) -> dict[str, File]:
+    """Return the exercises that these files fill in, each with the file that counts for it."""
+    sources = sources_of(files)
+    found = {each.name: next(defining(sources, each.name), None) for each in handout.manifest.exercises}
+    return {name: source.file for name, source in found.items() if source}
+
+
+def top_level(node: ast.AST) -> Iterator[ast.AST]:
+    """Walk a statement, but not into the functions, classes and comprehensions that it holds."""
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, (*_DEFINITIONS, ast.Lambda, ast.comprehension)):
+            waiting += ast.iter_child_nodes(node)
+
+
+def parse(place: str, text: str) -> list[Statement]:
+    """Split code into its statements. A syntax error spoils only the statement that it is in."""
+    lines = textwrap.dedent(re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode())).split("\n")
+    broken: list[Statement] = []
+    for _ in range(min(2 * MAX_CHARACTERS // (len(text) + 1), 500)):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                nodes = ast.parse("\n".join(lines)).body
+        except SyntaxError as error:
+            broken += _take_out(place, lines, min(error.lineno or 1, len(lines)) - 1)
+        except (ValueError, RecursionError, MemoryError):
+            break
+        else:
+            whole = [statement for node in nodes for statement in _statements(place, lines, node)]
+            return sorted([*whole, *broken], key=lambda statement: statement.line)
+    return broken
+
+
+def _take_out(place: str, lines: list[str], wrong: int) -> list[Statement]:
+    """Remove what cannot be parsed from the lines, and return it unless it is only an IPython command."""
+    if _MAGIC.match(lines[wrong]):
+        lines[wrong] = _MAGIC.sub(r"\1pass", lines[wrong])
+        return []
+    start = _start_of(lines, wrong)
+    # A header without a body is reported at the statement after it.
+    if start and _lacks_body(lines[(before := _start_of(lines, start - 1)) : start]):
+        start = wrong = before
+    later = (at for at in range(wrong + 1, len(lines)) if _STARTS_STATEMENT.match(lines[at]))
+    end = next(later, len(lines))
+    source, lines[start:end] = "\n".join(lines[start:end]), [""] * (end - start)
+    return [Statement(place, start + 1, source, None)]
+
+
+def _start_of(lines: list[str], line: int) -> int:
+    return next((at for at in range(line, 0, -1) if _STARTS_STATEMENT.match(lines[at])), 0)
+
+
+def _lacks_body(lines: list[str]) -> bool:
+    code = [line.partition("#")[0].rstrip() for line in lines]
+    return next(filter(None, reversed(code)), "").endswith(":")
+
+
+def _statements(place: str, lines: list[str], node: ast.stmt) -> Iterator[Statement]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        # One by one, so that an import that fails takes no other with it.
+        for alias in node.names:
+            single = type(node)(**vars(node) | {"names": [alias]})
+            yield Statement(place, node.lineno, ast.unparse(single), single)
+        return
+    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+    own = [line.encode() for line in lines[first - 1 : node.end_lineno]]
+    own[-1] = own[-1][: node.end_col_offset]
+    own[0] = own[0][node.col_offset :]
+    yield Statement(place, first, b"\n".join(own).decode(errors="replace"), node)
+
+
+def _is_empty(node: ast.AST) -> bool:
+    """Whether a definition does nothing, as in the handout."""
+    match node:
+        case ast.FunctionDef(body=body) | ast.ClassDef(body=body, bases=[]):
+            return all(map(_is_empty, body))
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+            return name == "NotImplementedError"
+        case ast.Pass() | ast.Expr(value=ast.Constant()):
+            return True
+    return False
