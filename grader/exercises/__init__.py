@@ -3,4 +3,4 @@
 from .batch import TeamExercises, cached_exercises, grade_exercises
 from .drawing import try_solution
 
-__all__ = ["try_solution", "TeamExercises", "cached_exercises", "grade_exercises"]
+__all__ = ["TeamExercises", "cached_exercises", "grade_exercises", "try_solution"]

@@ -54,7 +54,9 @@ def answers_of(target: Callable[..., Any], exercise: FrozenExercise, cases: Sequ
     return [_try(target, exercise, case.inputs) for case in cases]
 
 
-def try_solution(exercise: Exercise, solution: Callable[..., Any], seeds: Seeds | None = None) -> ExerciseResult:
+def try_solution(
+    exercise: Exercise, solution: Callable[..., Any], seeds: Seeds | None = None
+) -> ExerciseResult:
     """Grade a function or a class of your own in this process, without `forbid` and without a time limit."""
     frozen = draw_cases(exercise, seeds or Seeds(b"try"))
     judge = Judge(frozen, exercise.compare)
@@ -107,7 +109,9 @@ class _Drawer:
     def _solve(self, inputs: list[Any], size: int) -> Case:
         exercise, frozen = self.exercise, self.judge.exercise
         if frozen.methods and len(inputs) < sum(frozen.counts.values()):
-            wanted = ", ".join(name for names in (frozen.parameters, *frozen.methods.values()) for name in names)
+            wanted = ", ".join(
+                name for names in (frozen.parameters, *frozen.methods.values()) for name in names
+            )
             raise _refusal(exercise, f"`cases` draws {count(len(inputs), 'input')}", f"It needs {wanted}.")
         right = _try(exercise.solution, frozen, inputs)
         if right.fault:

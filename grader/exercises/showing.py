@@ -16,7 +16,10 @@ LINE_WIDTH = 100
 def input_names(exercise: FrozenExercise, case: Case) -> list[str]:
     """Return a different name for each of the case's inputs."""
     first = len(case.inputs) - sum(exercise.counts.values())
-    names = [*exercise.parameters[:first], *(f"input_{n + 1}" for n in range(len(exercise.parameters), first))]
+    names = [
+        *exercise.parameters[:first],
+        *(f"input_{n + 1}" for n in range(len(exercise.parameters), first)),
+    ]
     for method, parameters in exercise.methods.items():
         names += [f"{name}_{method}" if name in names else name for name in parameters]
     return names

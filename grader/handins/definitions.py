@@ -78,7 +78,9 @@ class Source:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        cells = (cell for cell in self.cells if len(cell[1]) <= MAX_CHARACTERS and not _NOT_PYTHON.match(cell[1]))
+        cells = (
+            cell for cell in self.cells if len(cell[1]) <= MAX_CHARACTERS and not _NOT_PYTHON.match(cell[1])
+        )
         return [statement for place, text in cells for statement in parse(place, text)]
 
     def definition(self, name: str) -> Statement | None:

@@ -49,17 +49,13 @@ class Exercise:
         if not callable(self.cases):
             raise TypeError(f"`cases` of {self.name} must be a function (rng, size) that draws the arguments")
         if not isinstance(self.mistakes, Mapping) or not all(map(callable, self.mistakes.values())):
-            raise TypeError(
-                f'`mistakes` of {self.name} needs names, as in {{"Divides by n": by_n}}'
-            )
+            raise TypeError(f'`mistakes` of {self.name} needs names, as in {{"Divides by n": by_n}}')
         for option, names in ("forbid", self.forbid), ("methods", self.methods):
             if isinstance(names, str) or not all(isinstance(name, str) for name in names):
                 raise TypeError(f"`{option}` of {self.name} must be a list of names in quotes")
         for name in self.forbid:
             if not all(part.isidentifier() for part in name.split(".")):
-                raise TypeError(
-                    f"{self.name} forbids '{name}'. Write it as in an import: \"sklearn\""
-                )
+                raise TypeError(f"{self.name} forbids '{name}'. Write it as in an import: \"sklearn\"")
         if inspect.isclass(solution):
             for method in self.methods or ["fit"]:
                 if not self.methods or not callable(getattr(solution, method, None)):

@@ -20,6 +20,7 @@ from .schema import Layout, Schema
 MANIFEST = "manifest.json"
 QUIZ = "quiz.json"
 STUBS = "exercises.py"
+CASES = "exercises.cases"
 Counts = Literal["last", "best", "chosen"]
 NO_FILES = Layout(train=None, test="")
 NO_ROWS = Schema("values", 0)
