@@ -10,6 +10,7 @@ import numpy as np
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset, Rows
 from ..model.schema import Label, Schema
+from ..predictions.kinds import Values, kind_for, kind_of, name_of
 from ..util.problems import GraderError
 
 MAX_CLASSES = 1000
@@ -34,36 +35,28 @@ def seeded_baseline(challenge: Challenge) -> Any:
 
 def predict_baseline(challenge: Challenge, dataset: Dataset) -> np.ndarray:
     X_train, X_test = inputs(dataset.X_train, dataset), inputs(dataset.X_test, dataset)
-    y_train, kind = deepcopy(dataset.y_train), challenge.metric.takes
+    y_train = deepcopy(dataset.y_train)
     if not hasattr(challenge.reference, "fit"):
-        return np.asarray(challenge.reference(X_train, y_train, X_test))
-    model = deepcopy(seeded_baseline(challenge))
+        return _as_array(challenge.reference(X_train, y_train, X_test))
+    model, kind = deepcopy(seeded_baseline(challenge)), kind_of(schema_of(challenge, dataset))
     if X_train is None:
-        return np.asarray(model.fit_transform(X_test) if kind == "values" else model.fit_predict(X_test))
+        return np.asarray(model.fit_predict(X_test) if kind.is_discrete else model.fit_transform(X_test))
     model.fit(X_train, y_train)
-    if kind != "probabilities":
-        return np.asarray(model.predict(X_test))
-    classes = classes_of(challenge, dataset)
-    probabilities = np.zeros((len(X_test), len(classes)))
-    probabilities[:, positions(model.classes_, classes, "the baseline")] = model.predict_proba(X_test)
-    return probabilities
+    return _as_array(kind.predict(model, X_test))
 
 
 def predict_named(challenge: Challenge, name: str, dataset: Dataset, schema: Schema) -> np.ndarray:
-    """Return a named baseline's predictions as `Schema` describes them."""
+    """Return a named baseline's predictions as the reader would."""
     # Without a notebook to agree with, it is always seeded.
     alone = replace(challenge, reference=challenge.baselines[name], notebook=None)
-    predicted = encode(predict_baseline(alone, dataset), schema, f"the baseline '{name}'")
-    if schema.kind == "values" and predicted[0].size != schema.width:
-        raise GraderError(
-            f"The baseline '{name}' gives {predicted[0].size} values for each row, and not {schema.width}."
-        )
-    return predicted
+    return encode(predict_baseline(alone, dataset), schema, f"the baseline '{name}'")
 
 
 def classes_of(challenge: Challenge, dataset: Dataset) -> tuple[Label, ...]:
-    if challenge.metric.takes not in ("labels", "probabilities"):
+    if not kind_for(challenge.metric).has_classes:
         return ()
+    if dataset.targets:
+        return 0, 1
     if challenge.classes is not None:
         found = np.array(list(challenge.classes)).tolist()
     else:
@@ -83,54 +76,46 @@ def classes_of(challenge: Challenge, dataset: Dataset) -> tuple[Label, ...]:
 
 
 def schema_of(
-    challenge: Challenge, dataset: Dataset, baseline: np.ndarray, columns: tuple[str, ...]
+    challenge: Challenge, dataset: Dataset, baseline: Any = None, columns: tuple[str, ...] = ()
 ) -> Schema:
-    kind = challenge.metric.takes
+    """Return what a hand-in must be. Values without names are as many as the baseline gives."""
+    kind = kind_for(challenge.metric, bool(dataset.targets))
+    width = np.shape(baseline)[1] if issubclass(kind, Values) and np.ndim(baseline) == 2 else 1
     ids = tuple(map(str, dataset.X_test[dataset.id_column])) if dataset.id_column else None
     if ids and len(set(ids)) < len(ids):
         raise GraderError(f"The column {dataset.id_column} repeats an id. Every test row needs its own.")
-    low, high = (0, 1) if kind == "probabilities" else challenge.limits
-    return Schema(
-        kind,
+    lows, highs = zip(challenge.limits, challenge.metric.limits, strict=True)
+    schema = Schema(
+        name_of(kind),
         len(dataset.X_test),
         dataset.target,
         classes_of(challenge, dataset),
         tuple(challenge.classes.values()) if isinstance(challenge.classes, Mapping) else (),
-        baseline.shape[1] if kind == "values" and baseline.ndim == 2 else 1,
-        low,
-        high,
+        len(dataset.targets) or width,
+        max((low for low in lows if low is not None), default=None),
+        min((high for high in highs if high is not None), default=None),
         challenge.layout.placeholder,
         dataset.id_column,
         ids,
         columns,
         dataset.targets,
     )
-
-
-def positions(labels: Any, classes: tuple[Label, ...], whose: str) -> np.ndarray:
-    place = {label: position for position, label in enumerate(classes)}
-    try:
-        return np.array([place[label] for label in np.asarray(labels).tolist()], dtype=np.int64)
-    except (KeyError, TypeError):
-        raise GraderError(f"A label of {whose} is not among the challenge's classes.") from None
+    low, high = kind(schema).limits
+    return replace(schema, low=low, high=high)
 
 
 def encode(values: Any, schema: Schema, whose: str, *, truth: bool = False) -> np.ndarray:
-    """Labels or predictions as `Schema` describes them."""
-    array = np.asarray(values)
+    """Return an author's predictions as the reader would, or the labels as the truth."""
+    array, kind = _as_array(values), kind_of(schema)
     if array.ndim == 0 or len(array) != schema.rows:
         raise GraderError(f"The test set has {schema.rows} rows, and {whose} has the shape {array.shape}.")
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
-    if schema.kind == "labels" or (schema.kind == "probabilities" and truth):
-        return positions(array, schema.classes, whose)
-    if schema.kind == "groups":
-        return positions(array, tuple(dict.fromkeys(array.tolist())), whose)
-    if array.dtype.kind not in "biufO" or not np.isfinite(numbers := array.astype(float)).all():
-        raise GraderError(f"A value of {whose} is missing, infinite or not a number.")
-    if schema.kind == "probabilities":
-        count = len(schema.classes)
-        if numbers.shape[1:] != (count,) and (count, numbers.ndim) != (2, 1):
-            raise GraderError(f"The metric needs a probability per class from {whose}: {count} columns.")
-        return numbers[:, 1].copy() if count == 2 and numbers.ndim == 2 else numbers
-    return numbers
+    return (kind.encode_truth if truth else kind.encode)(array, whose)
+
+
+def _as_array(values: Any) -> np.ndarray:
+    """Return the values as an array. Texts and lists of unequal lengths stay objects."""
+    if isinstance(values, list) and values and isinstance(values[0], str | list | tuple):
+        return np.array(values, object)
+    return np.asarray(values)

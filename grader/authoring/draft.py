@@ -29,6 +29,7 @@ from ..reports.readme import render_readme
 from ..scoring.pass_mark import Figures, pass_mark
 from ..scoring.scorer import Scorer
 from ..util import storage
+from ..util.arrays import pack
 from ..util.problems import GraderError, count
 from ..util.seeds import Seeds
 from .attaching import among_files, attach_files
@@ -130,7 +131,7 @@ def prepare(
     files["team.toml"] = TEMPLATE.encode()
     # The id covers all that a result depends on, so that no result outlives a corrected label or key.
     hidden = [
-        data_files.npy(each)
+        pack(each)
         for each in (task.truth, task.baseline_predictions, task.scorer.rows, task.public_rows)
         if each is not None
     ]
@@ -299,7 +300,7 @@ def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, predicted: np.nd
             f"{scorer.metric.name} has no standard error, so give the challenge a margin: by how much teams "
             f"must beat the baseline's {baseline.score:.4g}. Set `margin` in its file or in course.toml."
         )
-    if scorer.schema.kind == "labels":
+    if not scorer.kind.has_fractions:
         # One mistake from perfect, a whole standard error would leave nobody able to pass.
         room = abs(scorer.score(scorer.truth) - baseline.score)
         if 0 < room < 1.05 * baseline.standard_error:

@@ -14,6 +14,7 @@ from ..course.release import RECORD, Record, Release
 from ..model.data_folder import INDEX, DataFolder, write_index
 from ..registry import Registry
 from ..util import storage
+from ..util.arrays import pack
 from ..util.staging import Staging
 from .baseline import encode, inputs
 from .draft import Draft, blame
@@ -28,7 +29,7 @@ def contents(coming: NextRelease, registry: Registry) -> tuple[Record, dict[str,
     files = {f"handout/{name}": content for name, content in draft.files.items()} | _private_files(draft)
     with blame(challenge, "the bound"):
         bound = (
-            challenge.bound(draft.dataset, draft.schema.written(draft.baseline_predictions))
+            challenge.bound(draft.dataset, draft.scorer.kind.written(draft.baseline_predictions))
             if challenge.bound
             else None
         )
@@ -99,5 +100,7 @@ def _hidden_data(draft: Draft) -> dict[str, bytes]:
             files[f"spare/inputs/{layout.test}"] = data_files.test_file(spare, dataset, layout)
         if draft.challenge.draw_row and not dataset.file_column and not layout.test.endswith(".npy"):
             arrays["test_inputs"] = inputs(dataset.X_test, dataset)
-        files |= {f"{name}.npy": data_files.npy(array) for name, array in arrays.items() if array is not None}
+        files |= {
+            f"{name}.npy": pack(np.asarray(array)) for name, array in arrays.items() if array is not None
+        }
     return files

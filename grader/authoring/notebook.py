@@ -10,6 +10,7 @@ import numpy as np
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
 from ..model.schema import Layout, Schema
+from ..predictions.kinds import Probabilities, kind_of
 from ..util.problems import GraderError
 from .baseline import seeded_baseline
 from .baseline_source import SourceHidden, SourceWriter
@@ -140,26 +141,19 @@ def _baseline_code(challenge: Challenge, data: Dataset, schema: Schema) -> list[
         lines = [f"solve = {solution}"] * (name != solution)
         lines.append(f"predictions = {name}(X_train, y_train, X_test)")
     elif data.X_train is None:
-        method = "fit_transform" if schema.kind == "values" else "fit_predict"
+        method = "fit_predict" if kind_of(schema).is_discrete else "fit_transform"
         lines = [f"model = {solution}", f"predictions = model.{method}(X_test)"]
-    elif schema.kind == "probabilities":
-        lines = [
-            f"model = {solution}",
-            "model.fit(X_train, y_train)",
-            "chances = pd.DataFrame(model.predict_proba(X_test), columns=model.classes_)",
-            f"predictions = chances.reindex(columns={list(schema.classes)!r}, fill_value=0.0)",
-        ]
     else:
-        lines = [f"model = {solution}", "model.fit(X_train, y_train)", "predictions = model.predict(X_test)"]
+        lines = [f"model = {solution}", "model.fit(X_train, y_train)", *kind_of(schema).predict_code()]
     imports = sorted(writer.imports - {"import numpy as np", "import pandas as pd"})
     return ["\n\n\n".join(filter(None, ["\n".join(imports), *writer.definitions])), "\n".join(lines)]
 
 
 def _saving(schema: Schema) -> str:
     values = "np.asarray(predictions)"
-    if schema.kind == "probabilities" and len(schema.classes) == 2:
+    if isinstance(kind_of(schema), Probabilities) and len(schema.classes) == 2:
         values += ".reshape(len(X_test), -1)[:, -1]"
-    lines = [f"hand_in = pd.DataFrame({values}, columns={schema.answer_columns!r})"]
+    lines = [f"hand_in = pd.DataFrame({values}, columns={kind_of(schema).headings!r})"]
     if schema.id_column:
         lines.append(f"hand_in.insert(0, {schema.id_column!r}, test[{schema.id_column!r}])")
     return "\n".join([*lines, 'hand_in.to_csv("predictions.csv", index=False)', "hand_in.head()"])

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..model.schema import Kind, Label, Schema
+from ..model.schema import Label, Schema
+from ..predictions.kinds import Kind, name_of
 from ..predictions.reader import read_predictions
 from ..util.files import File
 from ..util.problems import GraderError, Refusal
@@ -25,30 +26,27 @@ class PredictionFile:
     """A baseline that reads its file like a team's. With an id column, X_test's index holds the ids."""
 
     path: Path
-    kind: Kind
+    kind: type[Kind]
     classes: Sequence[Label] | None
     settings: TableSettings
 
     def __call__(self, X_train: Any, y_train: Any, X_test: Any) -> np.ndarray:
         if not self.path.is_file():
             raise GraderError(f"The baseline {self.path} is not a file. Correct its path in the challenge.")
-        low, high = (0, 1) if self.kind == "probabilities" else (None, None)
         id_column, targets = self.settings.id or X_test.index.name, self.settings.target
         schema = Schema(
-            self.kind,
+            name_of(self.kind),
             len(X_test),
             targets[0],
             tuple(self.classes or ()),
             width=len(targets),
             targets=targets if len(targets) > 1 else (),
-            low=low,
-            high=high,
             id_column=id_column,
             ids=tuple(X_test.index) if id_column else None,
             test_columns=(*filter(None, [id_column]), *X_test.columns),
         )
         try:
-            return schema.written(read_predictions(File.on_disk(self.path), schema)[0])
+            return self.kind(schema).written(read_predictions(File.on_disk(self.path), schema)[0])
         except Refusal as refusal:
             drawn = f"\n{DRAWN}" if self.settings.data or (self.settings.shuffle and not id_column) else ""
             raise GraderError(f"The baseline {self.path.name} cannot be used. {refusal}{drawn}") from refusal

@@ -13,6 +13,7 @@ from ..model.challenge import Challenge
 from ..model.dataset import Dataset
 from ..model.metric import Metric
 from ..model.schema import Label
+from ..predictions.kinds import built_in_name, kind_for
 from ..quiz import question_from
 from ..util.problems import GraderError, did_you_mean
 from ..util.seeds import Seeds
@@ -59,9 +60,9 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
     def data() -> TableData:
         from .table_data import TableData
 
-        return TableData(settings, path.parent, metric.takes)
+        return TableData(settings, path.parent, built_in_name(kind_for(metric)))
 
-    classes = Classes(data) if metric.takes in ("labels", "probabilities") else None
+    classes = Classes(data) if kind_for(metric).has_classes else None
     task = settings.task or _default_task(settings)
     return Challenge(
         path.stem,
@@ -94,7 +95,7 @@ def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
     if not metric:
         hint = did_you_mean(settings.metric.lower(), {*NAMES, *metrics()})
         raise GraderError(f"There is no metric '{settings.metric}'. {hint}")
-    if settings.positive is not None and metric.takes not in ("labels", "probabilities"):
+    if settings.positive is not None and not kind_for(metric).has_classes:
         raise GraderError(f"{metric.name} has no classes, and so no positive one. Leave it out.")
     return metric
 
@@ -107,7 +108,7 @@ def baseline_of(
         if not Path(given).suffix:
             hint = did_you_mean(given, default_baselines.MODELS)
             raise GraderError(f"The baseline '{given}' is neither a model nor a file. {hint}")
-        return PredictionFile(folder / given, metric.takes, classes, settings)
+        return PredictionFile(folder / given, kind_for(metric, len(settings.target) > 1), classes, settings)
     regressor, classifier = default_baselines.MODELS[given]
     if metric.takes == "values":
         return partial(default_baselines.regress, model=regressor)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..model.dataset import Dataset, Rows
 from ..model.schema import Layout, Schema
+from ..predictions.kinds import kind_of
 from ..util.problems import GraderError
 
 
@@ -34,14 +35,8 @@ def test_columns(dataset: Dataset, layout: Layout) -> tuple[str, ...]:
 
 def sample_predictions(schema: Schema, dataset: Dataset) -> bytes:
     """Return a CSV file in the form of a hand-in, with the same answer for every row."""
-    header = schema.answer_columns
-    answer: list[Any] = [0] * len(header)
-    if schema.kind == "labels":
-        answer = [schema.classes[0]]
-    elif schema.kind == "probabilities":
-        answer = [1 / len(schema.classes)] * len(header)
-    elif schema.kind == "values" and schema.width == 1 and dataset.y_train is not None:
-        answer = [float(f"{np.mean(dataset.y_train):.6g}")]
+    kind = kind_of(schema)
+    header, answer = kind.headings, kind.sample(dataset.y_train)
     if schema.ids:
         return to_csv([[schema.id_column, *header], *([row_id, *answer] for row_id in schema.ids)])
     return to_csv([header, *[answer] * schema.rows])

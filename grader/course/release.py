@@ -1,6 +1,5 @@
 """A frozen release. Grading only reads it, and checks what it reads."""
 
-import io
 import json
 import math
 import re
@@ -17,10 +16,12 @@ from ..model.challenge import Bound, Challenge
 from ..model.data_folder import INDEX, DataFile, Digest, read_index
 from ..model.handout import MANIFEST, QUIZ, Handout
 from ..model.schema import Schema
+from ..predictions.kinds import with_plugin
 from ..registry import Registry
 from ..scoring.pass_mark import Figures, pass_mark
 from ..scoring.scorer import Scorer
 from ..util import storage
+from ..util.arrays import unpack
 from ..util.problems import GraderError, did_you_mean
 from .file_store import FileStore
 from .folder import Course
@@ -90,7 +91,11 @@ class Release:
             if "baseline.npy" in each.record.files
         )
         earlier = tuple(folder / "handout" for folder in self._other_folders)
-        return replace(Handout.open(self.folder / "handout"), baselines=baselines, earlier=earlier)
+        handout = Handout.open(self.folder / "handout")
+        course_root = self.folder.parents[3]
+        schema = with_plugin(handout.schema, lambda: self.challenge(Registry(course_root)).metric)
+        manifest = replace(handout.manifest, schema=schema)
+        return replace(handout, manifest=manifest, baselines=baselines, earlier=earlier)
 
     @property
     def _other_folders(self) -> list[Path]:
@@ -246,4 +251,4 @@ class Release:
         return self._load(f"{name}.npy") if f"{name}.npy" in self.record.files else None
 
     def _load(self, name: str) -> np.ndarray:
-        return np.load(io.BytesIO(self.read(name)), allow_pickle=False)
+        return unpack(self.read(name))

@@ -10,40 +10,38 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .row_errors import ABSURD, RowErrors
+from ..predictions.row_errors import ABSURD, Mistakes, Residuals, RowErrors
 
 MAX_BYTES = 32_000_000
 MIN_ROWS = 30
-MIN_MISTAKES = {"labels": 15, "groups": 10}
 AVOIDED = 0.12
 """Changing labels at random adds mistakes, and repairs next to none of the original's."""
 ADDED, ADDED_ROWS = 1.5, 0.06
 """The most mistakes that a copy adds: in units of its own originality, and as a share of the rows."""
-NOISE, EMBEDDING_NOISE = 0.2, 1 / 3
-"""Honest regressions converge on one function. Embeddings by different methods stay further apart."""
 
 
 def closeness(
     predictions: Sequence[np.ndarray], errors: RowErrors, baseline: np.ndarray, ideal: np.ndarray | None
 ) -> np.ndarray:
-    """Which pairs are close. On the diagonal: whether an exact copy would be telling."""
+    """Which pairs are close in the scored rows. On the diagonal: whether an exact copy would be telling."""
     teams, guess = len(predictions), errors.of_a_guess()
+    discrete = isinstance(errors, Mistakes)
     innocent = [guess, errors.of(baseline), np.zeros_like(guess)]
     innocent += [] if ideal is None else [errors.of(ideal)]
     # Counts are exact in single precision. Sums of squares cancel, and need double.
-    dtype = np.dtype(np.float32 if errors.discrete else float)
+    dtype = np.dtype(np.float32 if discrete else float)
     width = min(len(guess), max(MAX_BYTES // (dtype.itemsize * (teams + len(innocent))), 1000))
     columns = slice(None) if width == len(guess) else np.arange(width) * len(guess) // width
     table = np.empty((teams + len(innocent), width), dtype)
     own_errors = np.full(teams, np.inf, dtype)
     for row, values in enumerate(predictions):
         table[row] = (made := errors.of(values))[columns]
-        if not errors.discrete:
+        if isinstance(errors, Residuals):
             # Wrong units, or the other class's probability, put a team far from all without being original.
-            own_errors[row] = np.sum(errors.of_the_truth_in_other_units(made)[columns] ** 2)
+            own_errors[row] = np.sum(errors.in_other_units(made)[columns] ** 2)
     table[teams:] = np.array(innocent)[:, columns]
-    apart = _apart(table, errors.discrete)[:teams]
-    if errors.discrete:
+    apart = _apart(table, discrete)[:teams]
+    if discrete:
         # A weak model's mistakes are nearly all a guess's too. It shows in the rows that it gets right.
         apart[:, teams] += table[teams].sum() - table[:teams] @ table[teams]
     # The teams' distances to themselves sort first, and are passed over.
@@ -52,17 +50,18 @@ def closeness(
     originality = np.min([typical, apart[:, teams:].min(axis=1), own_errors], axis=0)
     varied = np.array([(values != values[0]).any() for values in predictions])
     apart, scale = apart[:, :teams], originality[:, None]
-    if errors.discrete:
-        telling = varied & (originality >= MIN_MISTAKES[errors.kind])
-        scale = np.minimum(scale, _avoided_by_chance(table[:teams], errors.truth[columns]))
-        keeps = (apart <= AVOIDED * scale) & (scale >= MIN_MISTAKES[errors.kind] / 2)
+    if isinstance(errors, Mistakes):
+        telling = varied & (originality >= errors.telling)
+        scale = np.minimum(scale, _avoided_by_chance(table[:teams], errors.classes[columns]))
+        keeps = (apart <= AVOIDED * scale) & (scale >= errors.telling / 2)
         close = keeps & (apart <= np.minimum(ADDED * originality, ADDED_ROWS * width)[:, None]).T
     else:
+        assert isinstance(errors, Residuals)
         # Rounding an exact solution leaves the same tiny residuals to everyone.
         rounding = 1e-5 * float(table[teams + 1] @ table[teams + 1])
         sane = (table[:teams].max(axis=1) < ABSURD) & (table[:teams].min(axis=1) > -ABSURD)
         telling = varied & sane & (originality > rounding) & (len(errors.truth) >= MIN_ROWS)
-        close = apart <= (EMBEDDING_NOISE if errors.embedding else NOISE) ** 2 * scale
+        close = apart <= errors.noise**2 * scale
     return (close | close.T) & telling & telling[:, None]
 
 

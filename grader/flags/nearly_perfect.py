@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-import numpy as np
-
 from ..course.release import Release
 from ..handins.work import Work
 from ..model.exhibits import Table
@@ -35,7 +33,7 @@ def nearly_perfect(
         for work in works
         if work.predictions is not None and work.key in estimates and math.isfinite(estimates[work.key].score)
     }
-    answers = _perfect_predictions(scorer)
+    answers = scorer.kind.perfect(scorer.truth)
     if not teams or answers.shape != release.baseline_predictions.shape:
         return {}
     perfect, named = scorer.score(answers), release.handout.manifest.baselines
@@ -75,10 +73,3 @@ def nearly_perfect(
             note = "A re-run with --run shows whether the team's code makes these predictions."
             flags[key] = Flag(KIND, message, (Table("Scores", ["", scorer.metric.name], rows, note),))
     return flags
-
-
-def _perfect_predictions(scorer: Scorer) -> np.ndarray:
-    if scorer.schema.kind != "probabilities":
-        return scorer.truth
-    classes = len(scorer.schema.classes)
-    return (scorer.truth if classes == 2 else scorer.truth[:, None] == np.arange(classes)).astype(float)

@@ -10,11 +10,12 @@ import numpy as np
 from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
+from ..predictions.row_errors import Mistakes, RowErrors
 from ..scoring.scorer import Scorer
+from ..util.arrays import raw
 from .closeness import closeness
 from .findings import NAMED, Findings, distinct
 from .methods import NETWORK, in_words, methods_of
-from .row_errors import RowErrors
 from .statements import Sources
 
 KIND = "same-mistakes"
@@ -29,11 +30,12 @@ def same_mistakes(
     ideal: np.ndarray | None,
 ) -> dict[str, Flag]:
     teams = [work for work in works if work.predictions is not None]
-    predictions = [work.predictions for work in works if work.predictions is not None]
+    predictions = [scorer.select(work.predictions) for work in works if work.predictions is not None]
     if len(teams) < 2:
         return {}
-    errors = RowErrors(scorer)
-    first, which = distinct(_fingerprint(values, scorer) for values in predictions)
+    errors, baseline = scorer.kind.row_errors(scorer.select(scorer.truth)), scorer.select(baseline)
+    ideal = None if ideal is None else scorer.select(ideal)
+    first, which = distinct(map(_fingerprint, predictions))
     close = closeness([predictions[team] for team in first], errors, baseline, ideal)
     twins = np.bincount(which) > 1
     suspects = np.flatnonzero((close.sum(axis=1) + (twins & close.diagonal()) > 1)[which]).tolist()
@@ -63,9 +65,9 @@ def same_mistakes(
     return findings.flags
 
 
-def _fingerprint(predictions: np.ndarray, scorer: Scorer) -> bytes:
-    narrow = scorer.schema.kind == "labels" and len(scorer.schema.classes) <= 256
-    return hashlib.sha256((predictions.astype(np.uint8) if narrow else predictions).tobytes()).digest()
+def _fingerprint(predictions: np.ndarray) -> bytes:
+    is_narrow = predictions.dtype.kind == "i" and predictions.max() < 256
+    return hashlib.sha256(raw(predictions.astype(np.uint8) if is_narrow else predictions)).digest()
 
 
 def _explained(methods: dict[int, frozenset[str] | None], which: np.ndarray, close: np.ndarray) -> set[int]:
@@ -92,22 +94,19 @@ def _comparison(
     own = errors.of(predictions)
 
     def figures(other: np.ndarray) -> tuple[int | float, int]:
-        theirs = errors.of(other)
-        differs = errors.scorer.select(predictions != other).reshape(len(errors.truth), -1).any(axis=1)
-        if errors.discrete:
-            same = own & theirs & ~differs if errors.kind == "labels" else own & theirs
-            return int(same.sum()), int((own != theirs if errors.kind == "groups" else differs).sum())
-        return float(f"{np.sqrt(np.mean((own - theirs) ** 2)):.3g}"), int(differs.sum())
+        differing = errors.differing(predictions, other)
+        if isinstance(errors, Mistakes):
+            return errors.shared(predictions, other), differing
+        return float(f"{np.sqrt(np.mean((own - errors.of(other)) ** 2)):.3g}"), differing
 
     rows = [(name, *figures(values), method) for name, values, method in partners]
     rows.append(("The baseline", *figures(baseline), ""))
     if others:
         rows.append(("A typical other team", *sorted(map(figures, others))[len(others) // 2], ""))
-    if errors.discrete:
-        heading, note = "Same mistakes", f"This team gets {own.sum():,} of {len(own):,} rows wrong."
-        note += " A row is wrong if parted from the next of its true group." * (errors.kind == "groups")
+    if isinstance(errors, Mistakes):
+        heading, note = "Same mistakes", f"This team gets {own.sum():,} of {len(own):,} answers wrong."
     else:
         heading = "Difference"
         note = f"Differences are root mean squares. That to the truth is {np.sqrt(np.mean(own**2)):.3g}."
-        note += " Embeddings are compared by their relative distances." * errors.embedding
-    return (Table("Its predictions beside others", ["", heading, "Rows that differ", "Code"], rows, note),)
+    columns = ["", heading, "Rows that differ", "Code"]
+    return (Table("Its predictions beside others", columns, rows, note + errors.note),)

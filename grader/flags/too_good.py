@@ -10,14 +10,12 @@ import numpy as np
 from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
+from ..predictions.row_errors import Mistakes, RowErrors
 from ..scoring.scorer import Estimate, Scorer
-from .row_errors import RowErrors
 
 KIND = "too-good"
 STANDARD_ERRORS = 2.5
 """Even a model as good as the rule gets this far ahead only once in 160 times."""
-MIN_RULE_MISTAKES = {"labels": 7, "groups": 14}
-"""Tossing a coin puts 7 rows right once in 128 times. A row in the wrong group makes two mistakes."""
 MIN_PARTS, MAX_PARTS = 20, 100
 MIN_ROWS_PER_PART = 25
 
@@ -32,7 +30,7 @@ def too_good(
 ) -> dict[str, Flag]:
     if ideal is None or not estimates:
         return {}
-    rule, errors, flags = scorer.estimate(ideal), RowErrors(scorer), {}
+    rule, errors, flags = scorer.estimate(ideal), scorer.kind.row_errors(scorer.select(scorer.truth)), {}
     sign = scorer.metric.sign
     for work in works:
         estimate = estimates.get(work.key)
@@ -42,7 +40,7 @@ def too_good(
         if lead > STANDARD_ERRORS * error:
             size = f"{lead / error:.1f} standard errors" if error else "the same throughout"
             note = f"On the same rows, the lead is {size}. Luck explains up to {STANDARD_ERRORS}."
-        elif _avoids_every_mistake(work.predictions, ideal, errors):
+        elif _avoids_every_mistake(scorer.select(work.predictions), scorer.select(ideal), errors):
             note = "The lead is small, but this team avoids every mistake of the hidden rule."
         else:
             continue
@@ -68,10 +66,10 @@ def _avoids_every_mistake(predictions: np.ndarray, ideal: np.ndarray, errors: Ro
 
     Where the rule is nearly perfect, a few spoilt labels hide a leak's lead, but not this.
     """
-    if not errors.discrete:
+    if not isinstance(errors, Mistakes):
         return False
     made_too = errors.of(predictions)[errors.of(ideal)]
-    return len(made_too) >= MIN_RULE_MISTAKES[errors.kind] and not made_too.any()
+    return len(made_too) >= errors.beyond_luck and not made_too.any()
 
 
 def _lead_in_parts(one: np.ndarray, other: np.ndarray, scorer: Scorer) -> tuple[float, float]:

@@ -15,7 +15,6 @@ from ..model.settings import Rules
 from ..quiz import Answers, mark_quiz
 from ..quiz.corrections import corrected
 from ..registry import describe
-from ..scoring.diagnostics import diagnose
 from ..scoring.pass_mark import beats, is_copy
 from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
@@ -97,7 +96,8 @@ class Judge:
 
     def _diagnose(self, predictions: np.ndarray) -> tuple[list[Exhibit], list[Problem]]:
         """Return the team's diagnostics, and the faults of any. A broken picture costs nobody a grade."""
-        exhibits, trouble = diagnose(self.scorer, predictions, self.release.baseline_predictions), []
+        scored = map(self.scorer.select, (self.scorer.truth, predictions, self.release.baseline_predictions))
+        exhibits, trouble = self.scorer.kind.diagnose(*scored), []
         for diagnostic in self.diagnostics:
             try:
                 exhibit = diagnostic(

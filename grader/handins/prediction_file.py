@@ -9,6 +9,7 @@ import numpy as np
 from ..model.handout import Handout
 from ..predictions.reader import SUFFIXES, read_predictions
 from ..scoring.pass_mark import is_copy
+from ..util.arrays import raw
 from ..util.files import File
 from ..util.problems import Problem, Refusal
 from .listing import lies_in_archive
@@ -103,7 +104,7 @@ def _choose(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
             refused[file] = refusal.problem
             continue
         if file.name != SAMPLE or (values != values[0]).any():
-            fitting.setdefault(values.tobytes(), Part(values, (file,), tuple(notes)))
+            fitting.setdefault(raw(values), Part(values, (file,), tuple(notes)))
     fits = [part.files[0] for part in fitting.values()]
     if len(fits) > 1:
         message = f"Several files could each be the predictions: {listed(fits)}."

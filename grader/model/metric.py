@@ -7,8 +7,6 @@ from typing import Literal, Self
 
 import numpy as np
 
-from .schema import Kind
-
 Edition = Literal[1, 2]
 Limits = tuple[float | None, float | None]
 
@@ -21,7 +19,8 @@ class Metric:
     score: Callable[[np.ndarray, np.ndarray], float]
     _: KW_ONLY
     higher_is_better: bool
-    takes: Kind
+    takes: str | type
+    """The name of a kind of prediction, or a plugin's own subclass of one."""
     resample: bool | Literal["parts"]
     """Whether the score means the same on rows drawn with replacement; "parts" if only without."""
     description: str = ""
@@ -48,7 +47,7 @@ class Metric:
         per_row: Callable[[np.ndarray, np.ndarray], np.ndarray],
         *,
         higher_is_better: bool,
-        takes: Kind,
+        takes: str | type,
         finish: Callable[[float], float] = float,
         description: str = "",
         coded: bool = False,

@@ -1,11 +1,7 @@
 """What a handout declares about its files and about a prediction."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-import numpy as np
-
-Kind = Literal["labels", "probabilities", "values", "groups"]
 Label = bool | int | float | str
 
 
@@ -28,15 +24,10 @@ class Layout:
 
 @dataclass(frozen=True)
 class Schema:
-    """All that the reader knows. It returns an array in the order of the test file:
+    """All that the reader knows. It returns an array in the order of the test file, as the kind says."""
 
-    - labels: integers (rows,), positions in `classes`;
-    - probabilities: floats (rows,) for the last of two classes, else (rows, classes);
-    - values: floats (rows,), or (rows, width) where `width` is above 1;
-    - groups: integers (rows,), numbered in order of first appearance.
-    """
-
-    kind: Kind
+    kind: str
+    """The name of a kind in `predictions/kinds`."""
     rows: int
     target: str = "target"
     classes: tuple[Label, ...] = ()
@@ -59,14 +50,3 @@ class Schema:
         if self.targets or self.width == 1:
             return list(self.targets or [self.target])
         return [f"{self.target}_{number}" for number in range(1, self.width + 1)]
-
-    @property
-    def answer_columns(self) -> list[str]:
-        """The headings of a hand-in as we write it, without that of the ids."""
-        if self.kind == "probabilities" and len(self.classes) > 2:
-            return [str(label) for label in self.classes]
-        return self.target_columns
-
-    def written(self, values: np.ndarray) -> np.ndarray:
-        """Return the values with labels in place of their positions."""
-        return np.array(self.classes)[values] if self.kind == "labels" else values

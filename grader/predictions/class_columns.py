@@ -4,6 +4,7 @@ import re
 
 from ..tables.numbers import parse_number
 from ..util.text import quote
+from .columns import are_in_order
 from .frames import Column, Frame, counted, titles
 from .words import Vocabulary
 
@@ -26,9 +27,7 @@ def class_named(column: Column, words: Vocabulary) -> int | None:
     return None
 
 
-def class_columns(
-    frame: Frame, columns: list[Column], numeric: list[Column], words: Vocabulary
-) -> list[Column] | None:
+def class_columns(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column] | None:
     """Return a column per class, in order, or None if one is to be chosen for the last of two classes."""
     classes = words.schema.classes
     in_order = list(range(len(classes)))
@@ -42,7 +41,7 @@ def class_columns(
             frame.note(f"Only the columns that are named for classes were read, and not {titles(others)}.")
         return sorted(named, key=named.__getitem__)
     if len(columns) > len(classes):
-        columns = numeric
+        columns = [column for column in columns if words.could_answer(column.sample)]
     if len(classes) == 2 and not (len(columns) == 2 and _add_up_to_one(columns)):
         if list(named.values()) != [1] or len(columns) == 1:
             return None
@@ -52,11 +51,7 @@ def class_columns(
         raise frame.refusal(
             f"The file has {counted(len(columns), 'column')} for {len(classes)} classes.", fix
         )
-    # Names that only count the columns, such as V1, V2, V3, say nothing of classes.
-    numbers = [re.sub(r"^\D*", "", column.key) for column in columns]
-    only_count = any(numbers == [str(first + position) for position in in_order] for first in (0, 1))
-    names_agree = named and all(columns[position] is column for column, position in named.items())
-    if any(column.name for column in columns) and not (only_count or names_agree):
+    if not are_in_order(columns, named):
         raise frame.refusal(f"The names {titles(columns)} do not tell which class each column is for.", fix)
     frame.note(f"The columns were read as the classes {listed}, in this order.")
     return columns

@@ -1,36 +1,85 @@
 """Which columns of a prediction file hold the answer."""
 
-from ..tables.numbers import is_number, parse_number
-from ..util.text import quote
-from .class_columns import class_columns, class_named
+import re
+from collections.abc import Callable
+
+from ..util.text import first_few, quote
 from .frames import Column, Frame, counted, titles
-from .words import Vocabulary, is_missing, names_index
+from .words import Vocabulary, heading_key, names_index
+
+_AFFIX = re.compile(
+    r"(?i)^(predicted|pred|probability|proba|prob|p)[ _.(]+|[ _.](predicted|pred|proba?|hat)$"
+)
 
 
-def answer_columns(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
-    """One column, a column per coordinate, or a column per class in the order of the classes."""
-    schema = words.schema
-    if len(columns) > schema.width:
-        columns = _without_inputs(frame, columns, words)
-    if schema.kind == "probabilities":
-        numeric = [column for column in columns if _could_answer(column, words)]
-        if by_class := class_columns(frame, columns, numeric, words):
-            return by_class
-    if schema.width > 1 and schema.kind == "values":
-        return _coordinates(frame, columns, words)
-    column = columns[0] if len(columns) == 1 else _choose(frame, columns, words)
+def one_column(
+    frame: Frame, columns: list[Column], words: Vocabulary, trusted: Callable[[Column], bool] = bool
+) -> Column:
+    """Choose the column of predictions. Names decide first, if any column named like them is `trusted`."""
+    column = columns[0] if len(columns) == 1 else _choose(frame, columns, words, trusted)
     if len(columns) > 1 or (column.name and column.key not in (words.target, "0")):
         frame.note(f"Column {column.title} was read as the predictions.")
-    if schema.kind == "probabilities" and column.name != "0" and class_named(column, words) == 0:
-        first, last = (quote(str(label)) for label in schema.classes)
-        raise frame.refusal(
-            f"Column {column.title} is named for the class {first}.",
-            f"Give the probability of the class {last}, or one column for each class.",
+    return column
+
+
+def target_columns(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
+    """Return a column for each of several targets: by their names, or else by their places."""
+    headings, given = words.schema.target_columns, columns
+    places = _places(columns, headings)
+    if sorted(places.values()) == list(range(len(headings))):
+        if list(places.values()) != sorted(places.values()):
+            frame.note("The columns were matched to the targets by name.")
+        columns = sorted(places, key=places.__getitem__)
+    else:
+        columns = _by_place(frame, columns, places, words)
+    if len(columns) < len(given):
+        frame.note(f"Columns {titles(columns)} were read as the predictions.")
+    return columns
+
+
+def are_in_order(columns: list[Column], places: dict[Column, int]) -> bool:
+    """Tell whether the headings allow the columns to be read by place, given the `places` that some name."""
+    # Names that only count the columns, such as V1, V2, V3, say nothing else.
+    numbers = [re.sub(r"^\D*", "", column.key) for column in columns]
+    only_count = any(numbers == [str(first + place) for place in range(len(columns))] for first in (0, 1))
+    names_agree = bool(places) and all(columns[place] is column for column, place in places.items())
+    return only_count or names_agree or not any(column.name for column in columns)
+
+
+def _places(columns: list[Column], headings: list[str]) -> dict[Column, int]:
+    """Return the target that each column is named for. The closest spelling that names most of them wins."""
+    spellings: list[Callable[[str], str]] = [str, heading_key, lambda name: heading_key(_AFFIX.sub("", name))]
+    readings = []
+    for spell in spellings:
+        wanted = {spell(heading): place for place, heading in enumerate(headings)}
+        if len(wanted) == len(headings):
+            readings.append({c: wanted[key] for c in columns if c.name and (key := spell(c.name)) in wanted})
+    return max(readings, key=lambda places: len(set(places.values())))
+
+
+def _by_place(
+    frame: Frame, columns: list[Column], places: dict[Column, int], words: Vocabulary
+) -> list[Column]:
+    schema = words.schema
+    if len(columns) > schema.width:
+        columns = [column for column in columns if words.could_answer(column.sample)] or columns
+    columns = [column for column in columns if column.name != "" and not words.names_id(column.name or "")]
+    fix = f"Write {schema.width} numbers for each row of the test file, with a decimal point."
+    if schema.targets:
+        fix = f"Write one column for each target, named {first_few(list(map(quote, schema.targets)), 10)}."
+    if len(columns) != schema.width:
+        cause = (
+            f"The file has {counted(len(columns), 'column')} of {words.kind.name} and needs {schema.width}."
         )
-    return [column]
+        raise frame.refusal(cause, fix)
+    if schema.targets and not are_in_order(columns, places):
+        raise frame.refusal(f"The names {titles(columns)} do not tell which target each column is for.", fix)
+    if schema.targets:
+        frame.note("The columns were read in the order of the targets.")
+    return columns
 
 
-def _without_inputs(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
+def without_inputs(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
     """Drop the columns that came with the test table."""
     if frame.header_line is None and len(frame.columns) == len(words.schema.test_columns) > words.width + 2:
         return _target_by_place(frame, columns, words)
@@ -51,7 +100,7 @@ def _target_by_place(frame: Frame, columns: list[Column], words: Vocabulary) -> 
     if target is None or target not in columns:
         return columns
     # The inputs with predictions appended have just as many columns.
-    if target is not columns[-1] and _could_answer(columns[-1], words):
+    if target is not columns[-1] and words.could_answer(columns[-1].sample):
         return columns
     frame.note(
         f"The file has the shape of the test table; column {target.title} was read as the predictions."
@@ -59,38 +108,22 @@ def _target_by_place(frame: Frame, columns: list[Column], words: Vocabulary) -> 
     return [target]
 
 
-def _could_answer(column: Column, words: Vocabulary) -> bool:
-    """Whether most cells could be predictions. One faulty cell must not turn the choice to another column."""
-    schema = words.schema
-
-    def fits(cell: str) -> bool:
-        if schema.kind == "labels":
-            return words.class_of(cell) is not None
-        number = parse_number(cell)
-        if is_missing(cell) or (number and number == schema.placeholder):
-            return False
-        return (number or 0.0).is_integer() if schema.kind == "groups" else is_number(cell.removesuffix("%"))
-
-    sample = column.sample
-    names_rows = schema.kind == "groups" and len(set(sample)) == len(sample) > 20
-    return 2 * sum(map(fits, sample)) > len(sample) and not names_rows
-
-
-def _choose(frame: Frame, columns: list[Column], words: Vocabulary) -> Column:
+def _choose(
+    frame: Frame, columns: list[Column], words: Vocabulary, trusted: Callable[[Column], bool]
+) -> Column:
     named = [column for column in columns if column.name and words.names_answer(column.name)]
     could_be_split = frame.delimiter == "," and all(
         cell.lstrip("-").isdecimal() for column in columns[-2:] for cell in column.sample
     )
     # Whatever the header says, two whole numbers may be one number with a decimal comma.
     unnumbered = words.names_id(first := columns[0].name or "") or names_index(first)
-    has_fractions = words.schema.kind in ("values", "probabilities")
     if could_be_split and (
-        frame.columns[0].name is None or (len(columns) == 2 and (unnumbered or has_fractions))
+        frame.columns[0].name is None or (len(columns) == 2 and (unnumbered or words.kind.has_fractions))
     ):
         named = []
-    if words.schema.kind == "probabilities" and all(len(set(column.sample)) <= 2 for column in named):
-        named = []  # The name may stand above labels, with the probabilities beside them.
-    fitting = [column for column in named or columns if _could_answer(column, words)]
+    if not any(map(trusted, named)):
+        named = []
+    fitting = [column for column in named or columns if words.could_answer(column.sample)]
     if named and not fitting:
         return named[0]
     if fitting and all(column.cells == fitting[0].cells for column in fitting):
@@ -99,29 +132,4 @@ def _choose(frame: Frame, columns: list[Column], words: Vocabulary) -> Column:
     if fitting:
         fix += " If the comma is a decimal comma, write a point." * could_be_split
         raise frame.refusal(f"Columns {titles(fitting)} could each be the predictions.", fix)
-    firsts = [parse_number(column.cells[0].replace(",", ".")) for column in columns]
-    if words.schema.kind == "labels" and all(first is not None and 0 <= first <= 1 for first in firsts):
-        raise frame.refusal(
-            f"Columns {titles(columns)} look like probabilities, and labels are due.",
-            "Write the most probable class of each row: predict(), not predict_proba().",
-        )
-    raise frame.refusal(f"None of the columns {titles(columns)} holds {words.schema.kind}.", fix)
-
-
-def _coordinates(frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
-    width, given = words.schema.width, columns
-    if len(columns) > width:
-        columns = [column for column in columns if _could_answer(column, words)] or columns
-    columns = [column for column in columns if column.name != "" and not words.names_id(column.name or "")]
-    if len(columns) != width:
-        raise frame.refusal(
-            f"The file has {counted(len(columns), 'column')} of values and needs {width}.",
-            f"Write {width} numbers for each row of the test file, with a decimal point.",
-        )
-    if columns != given:
-        frame.note(f"Columns {titles(columns)} were read as the predictions.")
-    by_key = {column.key: column for column in columns}
-    if set(by_key) == set(words.coordinates) and list(by_key) != words.coordinates:
-        frame.note("The columns were put in the order of their numbers.")
-        return [by_key[key] for key in words.coordinates]
-    return columns
+    raise frame.refusal(f"None of the columns {titles(columns)} holds {words.kind.name}.", fix)

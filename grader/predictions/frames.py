@@ -56,7 +56,10 @@ class Frame:
         if row is None:
             return Refusal(message, hint, self.top)
         entry = f"Entry {row + 1:,}: " if self.across else ""
-        return Refusal(entry + message, hint, f"{self.path}:{self.lines[row]}")
+        return Refusal(entry + message, hint, self.location(row))
+
+    def location(self, row: int) -> str:
+        return f"{self.path}:{self.lines[row]}"
 
 
 def gaps(lines: Sequence[int]) -> list[range]:

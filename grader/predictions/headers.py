@@ -82,7 +82,7 @@ def _is_footer(grid: Grid, index: int, words: Vocabulary) -> bool:
     if words.is_value(first) or any(first in row for row in grid.rows[:index]):
         return False
     is_remark = (
-        not others and " " in first and (words.schema.kind != "groups" or len(grid.rows[index // 2]) > 1)
+        not others and " " in first and (not words.kind.invents_names or len(grid.rows[index // 2]) > 1)
     )
     return _is_comment([first]) or is_remark or _TOTAL.fullmatch(first) is not None
 
@@ -118,7 +118,7 @@ def _is_strange(grid: Grid, index: int, position: int, words: Vocabulary) -> boo
     column = [row[position] for row in grid.rows[index + 1 :] if position < len(row)]
     is_usual = words.is_heading(cell)
     last = column[-8:]
-    if (is_usual and words.schema.kind != "groups") or 2 * sum(map(words.is_value, last)) > len(last):
+    if (is_usual and not words.kind.invents_names) or 2 * sum(map(words.is_value, last)) > len(last):
         return cell not in last
     is_free_text = 2 * len(set(column)) > len(column) > 0 and len(filled(grid.rows[index])) > 1
     return cell not in column and (is_usual or not is_free_text)

@@ -64,7 +64,7 @@ def _id_column(frame: Frame, words: Vocabulary) -> Column | None:
     if len(frame.columns) == 1:
         (only,) = frame.columns
         return only if tuple(only.cells) == words.schema.ids and len(only.cells) > 20 else None
-    free = [c for c in frame.columns if c.key != words.target and c.key not in words.features]
+    free = [c for c in frame.columns if c.key not in words.targets and c.key not in words.features]
     found = [
         column
         for column in free
@@ -184,7 +184,7 @@ def _require_count(frame: Frame, needed: int) -> None:
 def _is_index(frame: Frame, column: Column, words: Vocabulary, matched: bool) -> bool:
     """Whether the column only tells rows apart. Without ids, row numbers out of order are refused."""
     name = column.name or ""
-    if column.key == words.target or column.key in words.features:
+    if column.key in words.targets or column.key in words.features:
         return False
     announced = column.name is not None and (names_index(name) or words.names_id(name))
     numbers = _row_numbers(column.cells)

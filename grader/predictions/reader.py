@@ -1,24 +1,23 @@
 """Predictions as people save them. Every repair is told, and what is ambiguous is refused.
 
 A file goes through these steps, each in its own module: cells (`tables`, `shapes`, `arrays`), header
-(`headers`), rows (`ordering`), columns (`columns`) and values (`cells`). None of them sees a label.
+(`headers`), rows (`ordering`), columns (`columns`) and values (`cells`). The kind of prediction (`kinds`)
+says how each is done. None of them sees a label.
 """
 
 import numpy as np
 
 from ..model.schema import Schema
-from ..tables.grids import DELIMITERS, Grid, read_sheets
+from ..tables.grids import Grid, read_sheets
 from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import Problem, Refusal
 from ..util.text import decode, quote
 from .arrays import frame_of_array
-from .cells import convert
-from .columns import answer_columns
+from .columns import without_inputs
 from .fast_path import plain_frame
 from .frames import Frame
-from .headers import frame_of
+from .kinds import kind_of
 from .ordering import align
-from .shapes import splits_names
 from .words import Vocabulary, heading_key
 
 # .xls and .ods are listed so that the team is told how to save them instead.
@@ -28,8 +27,8 @@ _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 
 
 def read_predictions(file: File, schema: Schema) -> tuple[np.ndarray, list[Problem]]:
-    """The array that `Schema` describes, and the repairs that it took. Raises `Refusal`."""
-    words = Vocabulary(schema)
+    """The array that the schema's kind describes, and the repairs that it took. Raises `Refusal`."""
+    words = Vocabulary(kind_of(schema))
     max_rows = max(100_000, 5 * schema.rows)
     max_cells = max(max_rows * 4, (schema.rows + 100) * (len(schema.test_columns) + words.width + 10))
     _require_plausible_size(file, words)
@@ -38,9 +37,7 @@ def read_predictions(file: File, schema: Schema) -> tuple[np.ndarray, list[Probl
         return _read(frame_of_array(file.path, data, words, max_cells), words)
     if frame := plain_frame(file.path, data, words):
         return _read(frame, words)
-    grids = read_sheets(file.path, data, DELIMITERS + " ", max_cells, max_rows)
-    if splits_names(grids[0], words):
-        grids = read_sheets(file.path, data, "", max_cells, max_rows)
+    grids = words.kind.grids(lambda at: read_sheets(file.path, data, at, max_cells, max_rows), words)
     predictions, notes = _read_sheets(grids, words)
     if separator := _SEPARATORS.get(grids[0].delimiter or ""):
         notes.insert(0, Problem("note", f"The columns were split at {separator}.", location=file.path))
@@ -56,19 +53,18 @@ def _read(frame: Frame, words: Vocabulary) -> tuple[np.ndarray, list[Problem]]:
         cause = f"The file has {len(frame.lines):,} rows of {len(frame.columns):,} columns."
         raise frame.refusal(cause, f"Save only the predictions, in {words.schema.rows:,} rows.")
     order, columns = align(frame, words)
-    predictions = convert(frame, answer_columns(frame, columns, words), words)
+    if len(columns) > words.schema.width:
+        columns = without_inputs(frame, columns, words)
+    predictions = words.kind.convert(frame, words.kind.columns(frame, columns, words), words)
     if order is not None:
-        predictions = predictions[np.argsort(order)]
-        if words.schema.kind == "groups":
-            _, first_rows = np.unique(predictions, return_index=True)
-            predictions = np.argsort(np.argsort(first_rows))[predictions]
+        predictions = words.kind.reordered(predictions, np.argsort(order))
     return np.ascontiguousarray(predictions), list(dict.fromkeys(frame.notes))
 
 
 def _read_sheets(grids: list[Grid], words: Vocabulary) -> tuple[np.ndarray, list[Problem]]:
     """Read the one sheet that is not far too small. Refuse several: a faulty one may be the one meant."""
     if len(grids) == 1:
-        return _read(frame_of(grids[0], words), words)
+        return _read(words.kind.frame(grids[0], words), words)
     large = [
         grid for grid in grids if 2 * max(len(grid.rows), *map(len, grid.rows)) > words.schema.rows
     ] or grids[:1]
@@ -77,7 +73,7 @@ def _read_sheets(grids: list[Grid], words: Vocabulary) -> tuple[np.ndarray, list
         raise Refusal(
             f"The sheets {names} could each hold the predictions.", "Keep only one sheet.", grids[0].path
         )
-    frame = frame_of(large[0], words)
+    frame = words.kind.frame(large[0], words)
     frame.note(f"The sheet {quote(large[0].sheet or '')} was read, and the others were left out.")
     return _read(frame, words)
 
@@ -86,7 +82,7 @@ def _require_plausible_size(file: File, words: Vocabulary) -> None:
     """Refuse a file far larger than predictions are, unless its first bytes show the whole test table."""
     schema = words.schema
     longest_id = max(map(len, schema.ids or [""])) if file.size > 8_000_000 else 0
-    if file.size <= 8_000_000 + schema.rows * 4 * (25 * (words.width + 2) + longest_id):
+    if file.size <= 8_000_000 + schema.rows * 4 * (words.kind.cell_bytes * words.width + 50 + longest_id):
         return
     if file.size <= MAX_PARSED_BYTES and len(schema.test_columns) > 1:
         with file.open() as stream:

@@ -23,7 +23,7 @@ def splits_names(grid: Grid, words: Vocabulary) -> bool:
     if grid.delimiter is None or len(grid.rows) < 2:
         return False
     row = max(grid.rows[-20:], key=len)
-    if words.schema.kind == "groups":
+    if words.kind.invents_names:
         repeats = sum(other[0] == row[0] for other in grid.rows) > 1
         return grid.delimiter == " " and repeats and not words.is_value(row[0])
     names = {fold(str(name)).replace(" ", "") for name in words.schema.classes + words.schema.class_names}
@@ -52,7 +52,7 @@ def with_decimal_commas(grid: Grid, words: Vocabulary) -> Grid:
         any(len(cell) > 1 and cell[0] == "0" for cell in fractions)
         # Row numbers do not repeat, so these are not R's row names, which also lack a heading.
         or (has_single and 10 * len(wholes) < 9 * len(pairs))
-        or (words.schema.kind == "probabilities" and wholes <= {"0", "1"} and not fractions <= {"0", "1"})
+        or (words.kind.limits == (0, 1) and wholes <= {"0", "1"} and not fractions <= {"0", "1"})
     )
     return replace(grid, rows=[[",".join(row)] for row in grid.rows], delimiter=None) if shown else grid
 

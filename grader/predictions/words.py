@@ -1,14 +1,20 @@
 """What the words of a prediction file mean: headings, classes, ids, and marks for a missing value."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import count
+from typing import TYPE_CHECKING
 
 from ..model.people import fold
-from ..model.schema import Label, Schema
+from ..model.schema import Label
 from ..tables.numbers import is_number, parse_number, plain_number
+
+if TYPE_CHECKING:
+    from .kinds import Kind
 
 _MISSING = re.compile(
     r"|[+-]?(nan|inf|infinity|∞)|na|n/a|<na>|null|none|missing|[-–—?.]|#[a-z/0]+[!?]|#n/a|#nv|#+", re.I
@@ -63,32 +69,32 @@ def _truth_of(label: Label) -> bool | None:
 class Vocabulary:
     """The words that one schema gives a meaning."""
 
-    def __init__(self, schema: Schema) -> None:
-        self.schema = schema
+    def __init__(self, kind: Kind) -> None:
+        self.kind, self.schema = kind, (schema := kind.schema)
         self.target = heading_key(schema.target) or schema.target
         self.id_column = heading_key(schema.id_column) if schema.id_column else None
-        self.width = len(schema.classes) if schema.kind == "probabilities" else schema.width
+        self.width = kind.most_columns
         """The most columns that one prediction takes."""
 
     @cached_property
     def features(self) -> frozenset[str]:
         """The headings of the test table's inputs."""
-        own = {self.target, self.id_column or "", "", *self.coordinates}
+        own = {self.id_column or "", "", *self.targets}
         return frozenset(map(heading_key, self.schema.test_columns)) - own
 
     @cached_property
-    def coordinates(self) -> list[str]:
-        """The headings of a target with several columns."""
-        return [f"{self.target}{number + 1}" for number in range(self.schema.width) if self.schema.width > 1]
+    def targets(self) -> frozenset[str]:
+        """The target's heading, and that of each of its columns."""
+        return frozenset({self.target, *map(heading_key, self.schema.target_columns)} - {""})
 
     def names_id(self, name: str) -> bool:
         key = heading_key(name)
-        return key != self.target and (key == self.id_column or _ID.search(name) is not None)
+        return key not in self.targets and (key == self.id_column or _ID.search(name) is not None)
 
     def names_answer(self, name: str) -> bool:
         key = heading_key(name)
         like_target = len(self.target) > 2 and self.target in key
-        return key == self.target or like_target or _ANSWER.search(key) is not None
+        return key in self.targets or like_target or _ANSWER.search(key) is not None
 
     def is_heading(self, name: str) -> bool:
         """Whether the word is usual at the top of a column."""
@@ -99,12 +105,17 @@ class Vocabulary:
 
     def is_value(self, cell: str) -> bool:
         """Whether the cell is a number, an id, or a label where labels are due."""
-        is_label = self.schema.kind == "labels" and self.class_of(cell) is not None
+        is_label = self.kind.is_answer_word(cell, self)
         return is_label or is_number(cell.removesuffix("%")) or self.row_of(cell) is not None
+
+    def could_answer(self, sample: Sequence[str]) -> bool:
+        """Whether most cells could be predictions. One faulty cell must not turn the choice elsewhere."""
+        names_rows = self.kind.invents_names and len(set(sample)) == len(sample) > 20
+        return 2 * sum(self.kind.fits(cell, self) for cell in sample) > len(sample) and not names_rows
 
     def could_be_header(self, cells: list[str]) -> bool:
         """Whether these values may be a header: pandas' own, the classes, or a target named like a class."""
-        if self.schema.kind == "probabilities" and sorted(cells) == sorted(map(str, self.schema.classes)):
+        if self.width > 1 and sorted(cells) == sorted(map(str, self.schema.targets or self.schema.classes)):
             return True
         return counts_columns(cells) or fold(cells[-1]) == fold(self.schema.target)
 

@@ -11,6 +11,7 @@ from ..model.dataset import Dataset, Rows
 from ..model.handout import QUIZ, Manifest
 from ..model.settings import Rules
 from ..points.scheme import Scheme, counts_of
+from ..predictions.kinds import kind_of
 from ..render import markdown, render
 from .scores import Scores
 
@@ -69,6 +70,7 @@ def _render(
         overrides,
         manifest=manifest,
         schema=manifest.schema,
+        prediction=kind_of(manifest.schema).describe(),
         rules=rules,
         scheme=scheme,
         counts=counts_of(rules, manifest),

@@ -1,20 +1,17 @@
 """Finished runs, one file each, named after everything that decides the result."""
 
 import base64
-import io
 import json
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
-from ..course.data_files import npy
 from ..course.folder import Course
 from ..course.release import Release
 from ..handins.work import Work
 from ..model.results import Flag, RunResult
 from ..util import storage
+from ..util.arrays import pack, raw, unpack
 from ..util.problems import GraderError, Problem
 from .job import Folder, Limits
 from .verdict import Rerun
@@ -42,7 +39,7 @@ class Cache:
     def key(self, work: Work) -> str:
         """Hash the setting, the files and the handed-in predictions, with which the run is compared."""
         files = Folder(work.files).checksums()
-        predictions = None if work.predictions is None else storage.checksum(work.predictions.tobytes())
+        predictions = None if work.predictions is None else storage.checksum(raw(work.predictions))
         return storage.checksum(
             json.dumps([self._setting, files, predictions, work.prediction_file]).encode()
         )
@@ -52,14 +49,14 @@ class Cache:
         try:
             fields = dict(vars(storage.from_json(_Record, self._path(key))))
             if saved := fields["predictions"]:
-                fields["predictions"] = np.load(io.BytesIO(base64.b64decode(saved)), allow_pickle=False)
+                fields["predictions"] = unpack(base64.b64decode(saved))
         except (GraderError, ValueError, EOFError):
             return None
         del fields["format"]
         return Rerun(**fields) if environment in (fields.pop("environment"), None) else None
 
     def save(self, key: str, environment: str, rerun: Rerun) -> None:
-        saved = None if rerun.predictions is None else base64.b64encode(npy(rerun.predictions)).decode()
+        saved = None if rerun.predictions is None else base64.b64encode(pack(rerun.predictions)).decode()
         fields: dict[str, Any] = vars(rerun) | {"predictions": saved}
         record = _Record(environment=environment, **fields)
         storage.write(self._path(key), storage.to_json(record), durable=False)

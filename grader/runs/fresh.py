@@ -3,6 +3,7 @@
 All that is learnt here goes to the instructor alone: the log and the errors could quote the spare sample.
 """
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from math import hypot, isfinite
 from typing import Self
@@ -64,7 +65,7 @@ def judge_fresh(
     found = sample.scorer.estimate(written if sample.order is None else written[np.argsort(sample.order)])
     score = found.score if isfinite(found.score) else None
     # On a few rows, or with one answer for nearly all, honest code can repeat itself by chance.
-    common = np.unique(written, axis=0, return_counts=True)[1].max()
+    common = max(Counter(map(tuple, written.reshape(len(written), -1).tolist())).values())
     if same(written, first.predictions) and len(written) - common >= 10:
         message = (
             f"On {sample.description}, the code wrote the very same predictions, so it ignores its input."

@@ -8,6 +8,7 @@ import numpy as np
 from .. import metrics
 from ..model.handout import Manifest
 from ..model.results import Goal
+from ..predictions.kinds import kind_of
 from ..scoring.scorer import Scorer, Z
 from ..util.problems import Problem
 from .data_rows import read_rows, take_rows, write_rows
@@ -54,20 +55,24 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     The held-back rows are repeated to the test file's length and take its ids: code often counts on both.
     """
     layout, schema, goal = manifest.layout, manifest.schema, manifest.goal
-    if not goal or not layout.train or not manifest.builtin_metric or schema.kind == "groups":
+    if not goal or not layout.train or not manifest.builtin_metric or kind_of(schema).invents_names:
         return None
     train, test = (read_rows(name, files[name]) for name in (layout.train, layout.test))
     if layout.labels:
         targets, labels = [], read_rows(layout.labels, files[layout.labels])
     else:
-        targets = [schema.target] if schema.target in train[0] else schema.target_columns
-        labels = train[1:, np.isin(train[0], targets)]
+        targets = [name for name in schema.target_columns if name in train[0]]
+        labels = train[1:, [list(train[0]).index(name) for name in targets]]
     if not labels.size:
         return None
     truth = _encode(labels, manifest)
     # Every so-manyth row of each class, so that a rare one is on both sides.
     shuffled = np.random.default_rng(0).permutation(len(truth))
-    ranked = shuffled[np.argsort(truth[shuffled], kind="stable")] if schema.classes else shuffled
+    ranked = (
+        shuffled[np.argsort(truth[shuffled], kind="stable")]
+        if schema.classes and truth.ndim == 1
+        else shuffled
+    )
     step = max(SHARE, -(-len(truth) // schema.rows))
     held = shuffled[np.isin(shuffled, ranked[step - 1 :: step])]
     if len(held) < 2:
@@ -88,9 +93,12 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
 
 
 def _encode(labels: np.ndarray, manifest: Manifest) -> np.ndarray:
-    if not (classes := manifest.schema.classes):
-        return labels.astype(float)[:, 0] if labels.shape[1] == 1 else labels.astype(float)
-    # A class 1 is written as 1.0 in a column of floats.
-    place: dict[object, int] = {str(label): position for position, label in enumerate(classes)}
-    place |= {label: position for position, label in enumerate(classes)}
-    return np.array([place[cell] if cell in place else place[float(cell)] for cell in labels[:, 0]])
+    schema = manifest.schema
+    if schema.classes:
+        # A class 1 is written as 1.0 in a column of floats.
+        written = {str(label): label for label in schema.classes}
+        labels = np.vectorize(lambda cell: written[cell] if cell in written else float(cell), [object])(
+            labels
+        )
+    labels = labels[:, 0] if labels.shape[1] == 1 else labels
+    return kind_of(schema).encode_truth(labels.astype(object), "the training data")

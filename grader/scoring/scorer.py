@@ -10,6 +10,7 @@ import numpy as np
 from ..model.metric import Metric
 from ..model.results import Comparison, Interval
 from ..model.schema import Schema
+from ..predictions.kinds import Kind, kind_of
 from .draws import parts, random_words, resamples
 
 Z = 1.959963984540054
@@ -54,6 +55,10 @@ class Scorer:
         is_affordable = self._count <= most or metric.edition == 1
         return metric.resample not in (False, "parts") and not self.is_mean and is_affordable
 
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.schema).scored_by(self.metric)
+
     def select(self, values: np.ndarray) -> np.ndarray:
         """The scored rows, read-only: a plugin must not change them for the next team."""
         chosen = values.view() if self.rows is None else values[self.rows]
@@ -62,7 +67,7 @@ class Scorer:
 
     def as_written(self, values: np.ndarray) -> np.ndarray:
         """The scored rows, with labels in place of their positions."""
-        return self.select(self.schema.written(values))
+        return self.select(self.kind.written(values))
 
     def arguments(self, predictions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         prepare = self.select if self.metric.coded else self.as_written

@@ -4,7 +4,7 @@ import csv
 import re
 from _csv import Reader
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,6 +38,8 @@ class Grid:
     delimiter: str | None = None
     """None for a workbook and for a single column."""
     sheet: str | None = None
+    empty_cells: Sequence[int] = ()
+    """The lines that hold just one empty cell, written as "", which is how a single column has no text."""
 
     @cached_property
     def decimal(self) -> str:
@@ -128,12 +130,14 @@ def _records(path: str, text: str, delimiter: str | None) -> Iterator[tuple[int,
 def _grid(
     path: str, records: Iterable[tuple[int, list[str]]], delimiter: str | None, sheet: str | None = None
 ) -> Grid:
-    rows, lines = [], []
+    rows, lines, empty_cells = [], [], []
     for line, record in records:
         if any(row := list(map(str.strip, record))):
             rows.append(row)
             lines.append(line)
-    return Grid(path, rows, lines, delimiter, sheet)
+        elif len(row) == 1:
+            empty_cells.append(line)
+    return Grid(path, rows, lines, delimiter, sheet, empty_cells)
 
 
 def _find_delimiter(text: str, delimiters: str) -> str | None:

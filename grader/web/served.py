@@ -20,6 +20,7 @@ from ..teams.placing import Placer
 from ..teams.records import Records
 from ..teams.register import Register, open_register
 from ..teams.team import Team
+from ..util.arrays import raw
 from ..util.problems import Problem
 from .board import Board
 
@@ -85,8 +86,6 @@ class ServedRelease:
         """Keep a reading with a hash for its predictions, since a review only asks whether they differ."""
         reading = with_public_score(attempt, reading, self._public, self.release)
         if (values := reading.predictions.value) is not None:
-            digest = np.frombuffer(
-                hashlib.sha256((values + 0).tobytes()).digest(), np.uint8
-            )  # -0.0 + 0 is 0.0.
+            digest = np.frombuffer(hashlib.sha256(raw(values)).digest(), np.uint8)
             reading = replace(reading, predictions=replace(reading.predictions, value=digest))
         self._readings[attempt.id] = reading

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ...predictions.kinds import Text
 from ...util.problems import Problem
 from ...util.text import first_few, quote
 from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation, is_sorted
@@ -18,10 +19,14 @@ DROP = "Take it out of the inputs; a TOML challenge lists it under `drop`."
 
 
 def target_in_columns(context: CheckContext) -> Iterator[Problem]:
+    if isinstance(context.draft.scorer.kind, Text):
+        yield from _text_in_columns(context)
+        return
     found = [dict(_suspects(context, target)) for target in context.targets]
     copied = [name for verdicts in found for name, verdict in verdicts.items() if verdict == "copy"]
     telling = [name for verdicts in found for name, verdict in verdicts.items() if verdict != "indicator"]
-    if all("copy" in verdicts.values() for verdicts in found):
+    # One coordinate of an embedding may well be an input.
+    if (any if context.draft.schema.targets else all)("copy" in verdicts.values() for verdicts in found):
         yield Problem("error", f"A leak: the target is copied in {_listed(copied)}.", DROP)
     elif indicators := _one_hot(context, found[0]):
         yield Problem("error", f"A leak: the target is spelt out by {_listed(indicators)}.", DROP)
@@ -31,6 +36,17 @@ def target_in_columns(context: CheckContext) -> Iterator[Problem]:
     elif not context.discrete and _is_linear(context.test.select_dtypes("number"), context.targets):
         hint = "If it is a total, take its parts out of the inputs."
         yield Problem("warning", "The target is exactly a weighted sum of the test columns.", hint)
+
+
+def _text_in_columns(context: CheckContext) -> Iterator[Problem]:
+    """Report only a literal copy: that an input decides the answer is the very point of such a task."""
+    answers = context.draft.scorer.select(
+        pd.Series(list(context.draft.dataset.y_test)).astype(str).to_numpy()
+    )
+    if copied := [
+        name for name, column in context.test.items() if (column.astype(str).to_numpy() == answers).all()
+    ]:
+        yield Problem("error", f"A leak: the target is copied in {_listed(copied)}.", DROP)
 
 
 def _suspects(context: CheckContext, target: np.ndarray) -> Iterator[tuple[Any, Verdict]]:

@@ -32,7 +32,7 @@ class CheckContext:
 
     @property
     def discrete(self) -> bool:
-        return self.draft.schema.kind != "values"
+        return self.draft.scorer.kind.is_discrete
 
     @cached_property
     def train(self) -> pd.DataFrame | None:
@@ -49,7 +49,7 @@ class CheckContext:
     def targets(self) -> np.ndarray:
         """The truth of the scored rows, as a row of numbers for each output."""
         truth = self.draft.scorer.select(self.draft.truth)
-        return truth.reshape(len(truth), -1).T
+        return (codes(truth) if truth.dtype == object else truth).reshape(len(truth), -1).T
 
     def _inputs(self, rows: Rows) -> pd.DataFrame:
         return as_table(rows).drop(columns=self.draft.dataset.not_inputs, errors="ignore")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...predictions.kinds import Values
 from ...scoring.pass_mark import beats
 from ...scoring.scorer import Z
 from ...util.problems import Problem
@@ -13,7 +14,6 @@ from ..baseline import encode
 from ..draft import Draft
 from .context import CheckContext
 
-MAX_CONSTANTS = 20
 FIRST_DRAWS, ALL_DRAWS = 5, 100
 COARSE = 0.2
 """A test set is too small if it cannot resolve this share of the way from the baseline to perfection."""
@@ -26,8 +26,9 @@ LOWER = "Publish a weaker solution, use more test rows, or set a smaller `margin
 
 def fair_pass_mark(context: CheckContext) -> Iterator[Problem]:
     draft, metric = context.draft, context.draft.challenge.metric
-    perfect, mark = _score(draft, _as_predictions(draft, draft.truth)), f"the pass mark {draft.pass_mark}"
-    constant = [_score(draft, guess) for guess in _constants(draft)]
+    perfect, mark = _score(draft, draft.scorer.kind.perfect(draft.truth)), f"the pass mark {draft.pass_mark}"
+    kind, shape = draft.scorer.kind, draft.baseline_predictions.shape
+    constant = [_score(draft, guess) for guess in kind.constants(draft.truth, draft.dataset.y_train, shape)]
     random = _random_scores(context)
     if any(beats(score, perfect, metric) for score in [draft.baseline, *constant, *random]):
         message = f"Perfect predictions do not score best in {metric.name}."
@@ -49,8 +50,9 @@ def fair_pass_mark(context: CheckContext) -> Iterator[Problem]:
     if any(beats(score, draft.pass_mark, metric) for score in constant):
         hint = f"{harder} {RARE}" if metric.name == "accuracy" else harder
         yield Problem("error", f"The same answer for every row beats {mark}.", hint)
-    elif draft.schema.kind == "values" and any(
-        beats(_score(draft, guess), draft.pass_mark, metric) for guess in _centres(draft, context.targets.T)
+    elif isinstance(kind, Values) and any(
+        beats(_score(draft, guess), draft.pass_mark, metric)
+        for guess in kind.centres(context.targets.T, shape)
     ):
         yield Problem("warning", f"One well-guessed number for every row would beat {mark}.", harder)
     lucky = float(np.mean([beats(score, draft.pass_mark, metric) for score in random]))
@@ -76,7 +78,7 @@ def _named_baselines(draft: Draft, perfect: float) -> Iterator[Problem]:
 
 def enough_test_rows(context: CheckContext) -> Iterator[Problem]:
     draft, rows = context.draft, len(context.test)
-    room = abs(_score(draft, _as_predictions(draft, draft.truth)) - draft.baseline)
+    room = abs(_score(draft, draft.scorer.kind.perfect(draft.truth)) - draft.baseline)
     error = draft.scorer.estimate(draft.baseline_predictions).standard_error
     if error is None and rows < 100:
         error = room / math.sqrt(rows)  # A rough figure, for a metric that has no standard error.
@@ -99,44 +101,11 @@ def _score(draft: Draft, predictions: np.ndarray) -> float:
             return math.nan
 
 
-def _as_predictions(draft: Draft, labels: np.ndarray) -> np.ndarray:
-    if draft.schema.kind != "probabilities":
-        return labels
-    classes = len(draft.schema.classes)
-    return labels.astype(float) if classes == 2 else (labels[:, None] == np.arange(classes)).astype(float)
-
-
-def _constants(draft: Draft) -> Iterator[np.ndarray]:
-    """Yield the constant predictions that a team can find without a model."""
-    truth, known, kind = draft.truth, draft.dataset.y_train, draft.schema.kind
-    if kind == "values":
-        yield np.zeros_like(draft.baseline_predictions)
-        if known is not None:
-            yield from _centres(draft, np.asarray(known, dtype=float))
-    elif kind == "groups":
-        yield from (np.zeros_like(truth), np.arange(len(truth)))
-    else:
-        for label in np.argsort(-np.bincount(truth), kind="stable")[:MAX_CONSTANTS]:
-            yield _as_predictions(draft, np.full_like(truth, label))
-    if kind == "probabilities":
-        shape, classes = draft.baseline_predictions.shape, draft.schema.classes
-        yield np.full(shape, 1 / len(classes))
-        if known is not None:
-            shares = [np.mean(np.asarray(known) == label) for label in classes]
-            yield np.full(shape, shares[1] if len(classes) == 2 else shares)
-
-
-def _centres(draft: Draft, values: np.ndarray) -> Iterator[np.ndarray]:
-    shape = draft.baseline_predictions.shape
-    if values[0].size == math.prod(shape[1:]):
-        yield from (np.full(shape, centre(values, axis=0)) for centre in (np.mean, np.median))
-
-
 def _random_scores(context: CheckContext) -> list[float]:
     """Score the right answers in random orders. A few tries settle it when the pass mark is far off."""
     draft, rng = context.draft, context.seeds.rng("random predictions")
     answers = draft.baseline_predictions
-    if (perfect := _as_predictions(draft, draft.truth)).shape == answers.shape:
+    if (perfect := draft.scorer.kind.perfect(draft.truth)).shape == answers.shape:
         answers = perfect
     scores = [_score(draft, rng.permutation(answers)) for _ in range(FIRST_DRAWS)]
     if abs(np.mean(scores) - draft.pass_mark) < 15 * np.std(scores):

@@ -12,6 +12,7 @@ import pytest
 from grader import File, Refusal, Schema
 from grader.predictions import reader as predictions
 from grader.predictions.fast_path import plain_frame
+from grader.predictions.kinds import kind_of
 from grader.predictions.words import Vocabulary
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "300"))
@@ -62,7 +63,7 @@ def draw(rng):
         count = len(schema.classes) or 3
         values = np.r_[:count, generator.integers(count, size=ROWS - count)]
         values = generator.permutation(values) if schema.kind == "labels" else values
-    written = schema.written(values).reshape(ROWS, -1).tolist()
+    written = kind_of(schema).written(values).reshape(ROWS, -1).tolist()
     form = rng.choice(["{}", "{:.18e}"])
     return schema, values, [[v if isinstance(v, str) else form.format(v) for v in row] for row in written]
 
@@ -159,7 +160,7 @@ def test_the_shortcut_changes_nothing(monkeypatch):
         schema, _, cells = draw(rng := random.Random(seed))
         data = save_plainly(rng, schema, cells)
         data = damage(rng, data) if seed % 2 else data
-        if plain_frame("p.csv", data, Vocabulary(schema)):
+        if plain_frame("p.csv", data, Vocabulary(kind_of(schema))):
             cases.append((data, schema, outcome(data, schema)))
     assert len(cases) > ROUNDS / 3
     monkeypatch.setattr(predictions, "plain_frame", lambda *_: None)

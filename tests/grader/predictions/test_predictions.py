@@ -151,7 +151,7 @@ def test_read_without_repair(schema, content, expected):
         (BED, "0|19.5|20|7.05|19.25", WARM, "read as a header"),
         (PRICE, 'id,price|a,"1,234.5"|b,"2,000"|c,3|D,4', [1234.5, 2000, 3, 4], "thousands"),
         (PRICE, "id;price|a;1.234,5|b;2.000|c;3|d;4", [1234.5, 2000, 3, 4], "thousands"),
-        (PLANE, "z_2,z_1|1,5|3,4|1,6", [[5, 1], [4, 3], [6, 1]], "order of their numbers"),
+        (PLANE, "z_2,z_1|1,5|3,4|1,6", [[5, 1], [4, 3], [6, 1]], "matched to the targets by name"),
         (PLANE, ",0,1|0,1,5|1,3,4|2,1,6", [[1, 5], [3, 4], [1, 6]], "numbers the rows"),
         (PLANE, "1.5 3 1|5 4 6", [[1.5, 5], [3, 4], [1, 6]], "in a row"),
         (RISK, "0.75,0.25|0.5,0.5|0.25,0.75", [0.25, 0.5, 0.75], "in this order"),

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from grader import Metric, Schema, metrics
-from grader.scoring.diagnostics import diagnose
 from grader.scoring.pass_mark import beats, is_copy, pass_mark
 from grader.scoring.scorer import Scorer
 
@@ -92,6 +91,8 @@ def test_residual_bins_do_not_depend_on_a_teams_predictions():
     truth = np.random.default_rng(0).normal(size=200)
     probe = np.zeros(200)
     probe[7] = 1e6
-    (plain,), (probing,) = (diagnose(scorer(metrics.rmse, truth), p, truth * 0.5) for p in (truth, probe))
+    (plain,), (probing,) = (
+        scorer(metrics.rmse, truth).kind.diagnose(truth, p, truth * 0.5) for p in (truth, probe)
+    )
     assert plain.labels == probing.labels
     assert sum(probing.values) == 200

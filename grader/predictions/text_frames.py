@@ -1,0 +1,94 @@
+"""The header and the rows of a file whose answers are any text.
+
+No line can be told from an answer by its looks, so nothing is taken for a footer, and an answer may be empty.
+"""
+
+from itertools import zip_longest
+
+from ..tables.grids import Grid
+from ..util.problems import Refusal
+from .frames import Column, Frame, counted
+from .headers import MAX_TITLE_LINES
+from .words import Vocabulary, counts_columns, heading_key
+
+
+def has_columns(grid: Grid, words: Vocabulary) -> bool:
+    """Tell whether the delimiter parts columns, and is not just common in the answers."""
+    first = grid.rows[_header_index(grid, words)]
+    has_header = _names_columns(first, words) or (
+        len(grid.rows) > words.schema.rows and _is_usual(first, words)
+    )
+    return len(first) > 1 and (has_header or _starts_with_ids(grid, words))
+
+
+def text_frame(grid: Grid, words: Vocabulary) -> Frame:
+    start = _header_index(grid, words)
+    records = list(zip(grid.lines[start:], grid.rows[start:], strict=True))
+    if max(map(len, grid.rows)) == 1:
+        records = _with_empty_answers(grid, records, words)
+    line, first = records[0]
+    is_spare = len(records) > words.schema.rows
+    has_id = words.row_of(first[0]) is not None and len(first) > 1
+    is_header = _names_columns(first, words) or (
+        is_spare and (_is_usual(first, words) or _is_above_ids(grid, words)) and not has_id
+    )
+    if is_header and not records[1:]:
+        raise Refusal("The file has a header and no predictions.", "Save it again.", grid.location(start))
+    lines, rows = zip(*records[is_header:], strict=True)
+    header: list[str | None] = list(first) if is_header else []
+    if header and all(len(row) == len(header) + 1 for row in rows) and rows[0][0] == "1":
+        header.insert(0, None)  # R gives its row names no heading.
+    width = len(header or first)
+    for number, row in zip(lines, rows, strict=True):
+        if any(row[width:]):
+            raise Refusal(
+                f"This line has {counted(len(row), 'cell')}, and the first has {width}.",
+                "Put an answer with a comma in quotation marks, as pandas' to_csv() does.",
+                f"{grid.path}:{number}",
+            )
+    cells = list(zip_longest(*(row[:width] for row in rows), fillvalue=""))
+    cells += [("",) * len(rows)] * (width - len(cells))
+    columns = [Column(i, header[i] if header else None, column) for i, column in enumerate(cells)]
+    used = [column for column in columns if column.name or any(column.cells)]
+    frame = Frame(grid.path, used, lines, grid.delimiter, line if is_header else None)
+    if start:
+        frame.note("The lines above the header were left out.")
+    return frame
+
+
+def _names_columns(row: list[str], words: Vocabulary) -> bool:
+    """Tell whether the row has the name of the target or of the ids, and is no row of data."""
+    keys = set(map(heading_key, row))
+    return (words.target in keys or (len(row) > 1 and words.id_column in keys)) and (
+        len(row) == 1 or words.row_of(row[0]) is None
+    )
+
+
+def _is_usual(row: list[str], words: Vocabulary) -> bool:
+    """Tell whether the row has only the headings that people and programs commonly write."""
+    names = [cell for cell in row if cell]
+    return counts_columns(names) or all(" " not in name and words.is_heading(name) for name in names[:2])
+
+
+def _is_above_ids(grid: Grid, words: Vocabulary) -> bool:
+    return len(grid.rows[-1]) > 1 and _starts_with_ids(grid, words)
+
+
+def _starts_with_ids(grid: Grid, words: Vocabulary) -> bool:
+    rows = grid.rows[:50]
+    return 2 * len({words.row_of(row[0]) for row in rows} - {None}) > len(rows)
+
+
+def _header_index(grid: Grid, words: Vocabulary) -> int:
+    """Count the titles: lines that the test rows do not need, above one that names the columns."""
+    spare = min(len(grid.rows) - words.schema.rows, MAX_TITLE_LINES)
+    return next((index for index in range(spare) if _names_columns(grid.rows[index], words)), 0)
+
+
+def _with_empty_answers(
+    grid: Grid, records: list[tuple[int, list[str]]], words: Vocabulary
+) -> list[tuple[int, list[str]]]:
+    """Put back the empty answers of a single column. pandas writes them as "", which an empty line is not."""
+    has_title = records[0][0] > grid.lines[0]
+    empty = [(line, [""]) for line in grid.empty_cells if line > records[0][0] or not has_title]
+    return sorted(records + empty)
