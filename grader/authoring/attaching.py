@@ -155,7 +155,9 @@ def _with_paths(dataset: Dataset, folder: DataFolder, named: Named) -> Dataset:
         if (table := getattr(dataset, part)) is None:
             continue
         stems = [*map(stem, paths[part])]
-        table = table.assign(**dict.fromkeys(by_name, stems) | {column: [*paths[part]]})
+        table = table.copy()
+        for name, cells in (dict.fromkeys(by_name, stems) | {column: [*paths[part]]}).items():
+            table[name] = cells
         if id_column and not dataset.id_column:
             table.insert(0, id_column, table.pop(id_column))
         tables[part] = table

@@ -163,9 +163,10 @@ class Gatherer:
         try:
             with reading(archive):
                 # Listing a tar reads all of it, so it gets no more room than its own size suggests.
-                is_zip = archive.suffix == ".zip"
-                room = MAX_BYTES * CLASS_FACTOR if is_zip else MAX_BYTES + 100 * archive.size
-                return list_archive(archive, stack, room, MAX_ENTRIES * CLASS_FACTOR)
+                is_zip, free = archive.suffix == ".zip", self.store.handed_out
+                one = MAX_BYTES + free.free_bytes
+                room = one * CLASS_FACTOR if is_zip else one + 100 * archive.size
+                return list_archive(archive, stack, room, (MAX_ENTRIES + free.free_files) * CLASS_FACTOR)
         except Refusal:
             return []
 

@@ -19,6 +19,7 @@ from ..model.people import Verified
 from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import Refusal
 from .attempt import Attempt, Content, Declaration, Event, State, StoredFile
+from .handed_out import HandedOut
 from .listing import enclosing_folder
 from .reading import Reading, declaration_of, read_declared_parts, read_hand_in
 from .unpacking import NoAccess, reading, unpack
@@ -35,6 +36,7 @@ class Store:
         self.challenge, self._test_checksum = manifest.challenge, manifest.test_checksum
         # The release has these already, and they are most of what teams send.
         self._released = {manifest.files[name] for name in manifest.layout.files if name in manifest.files}
+        self.handed_out = HandedOut(handout)
         self.opened = datetime.now(UTC)
         self._readings: dict[Content, Reading] = {}
         database.execute(INCOMING)
@@ -131,7 +133,7 @@ class Store:
         ]
 
     def _put_all(self, files: Sequence[File]) -> list[StoredFile]:
-        with self.database.transaction(write=False), closing(unpack(files)) as unpacked:  # type: ignore[type-var]
+        with self.database.transaction(write=False), closing(unpack(files, self.handed_out)) as unpacked:  # type: ignore[type-var]
             return [self._put(file) for file in unpacked]
 
     def _salvage(self, files: Sequence[File]) -> list[StoredFile]:
@@ -164,7 +166,7 @@ class Store:
         return stored
 
     @cached_property
-    def _handed_out(self) -> dict[str, Path]:
+    def _data_files(self) -> dict[str, Path]:
         """The data files of this release and of the earlier ones, by checksum."""
         return {
             handout.manifest.files[name]: handout.folder / name
@@ -181,7 +183,7 @@ class Store:
                 () if content.tell() else self.database.execute(query, [file.checksum]).fetchall()
             ):
                 content.write(zlib.decompress(deflated))  # zlib checks each chunk against its own checksum.
-        if not content.tell() and (path := self._handed_out.get(file.checksum)):
+        if not content.tell() and (path := self._data_files.get(file.checksum)):
             return path.open("rb")
         if content.tell() != file.size:
             raise FileNotFoundError(f"The store lacks {file.path}.")

@@ -10,6 +10,7 @@ from dataclasses import replace
 from ..util.files import File
 from ..util.problems import Refusal
 from .archives import DAMAGE, list_archive, too_large
+from .handed_out import HandedOut
 from .listing import MAX_PATH, is_archive, stem, without_junk
 
 MAX_BYTES = 2_000_000_000
@@ -39,16 +40,33 @@ def reading(file: File) -> Iterator[None]:
         ) from error
 
 
-def unpack(files: Sequence[File]) -> Iterator[File]:
-    """Yield the files, each readable until the next is asked for. An archive becomes a folder of its name."""
+def unpack(files: Sequence[File], handed_out: HandedOut) -> Iterator[File]:
+    """Yield the files, each readable until the next is asked for. An archive becomes a folder of its name.
+
+    Unchanged files of the handout's folder are left out, and count toward no limit.
+    """
     size = count = 0
+    free_bytes, free_files = handed_out.free_bytes, handed_out.free_files
+
+    def is_own(file: File) -> bool:
+        nonlocal free_bytes, free_files
+        if not (free_files and file.size <= free_bytes and handed_out.may_be_copy(file)):
+            return True
+        free_bytes, free_files = free_bytes - file.size, free_files - 1
+        with reading(file):
+            return not handed_out.is_copy(file)
 
     def expand(files: Sequence[File], depth: int) -> Iterator[File]:
-        nonlocal size, count
+        nonlocal size, count, free_bytes
+        files = list(filter(is_own, files))
         for file in files:
             _refuse_unsafe(file)
             count += 1
-            size += 0 if is_archive(file.name) and not depth else file.size
+            if not is_archive(file.name):
+                size += file.size
+            elif depth:  # It may be the handout's zip.
+                size += max(0, file.size - free_bytes)
+                free_bytes -= min(file.size, free_bytes)
             if size > MAX_BYTES or count > MAX_ENTRIES:
                 raise too_large(size > MAX_BYTES, file.path)
         for file in files:
@@ -58,8 +76,9 @@ def unpack(files: Sequence[File]) -> Iterator[File]:
             if depth == MAX_DEPTH:
                 raise Refusal("Archives are nested more than three deep.", "Pack the files once.", file.path)
             with ExitStack() as stack:
+                room = MAX_BYTES - size + free_bytes, MAX_ENTRIES - count + free_files
                 with reading(file):
-                    inner = list_archive(file, stack, MAX_BYTES - size, MAX_ENTRIES - count)
+                    inner = list_archive(file, stack, *room)
                 for entry in inner:
                     _refuse_unsafe(entry)
                 yield from expand([replace(entry, path=_inside(file, entry)) for entry in inner], depth + 1)

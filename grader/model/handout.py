@@ -11,7 +11,7 @@ import numpy as np
 
 from ..util import storage
 from ..util.problems import GraderError
-from .data_folder import INDEX, FolderSummary, Index, read_index
+from .data_folder import FOLDER, INDEX, Digest, FolderSummary, Index, read_index
 from .exercise import ExerciseInfo
 from .metric import Edition
 from .results import HasGoal, MetricInfo
@@ -118,6 +118,12 @@ class Handout:
         if not path.is_file() or storage.checksum(content := path.read_bytes()) != self.manifest.files[INDEX]:
             raise GraderError(f"{path} is missing or damaged. Unpack the handout again.")
         return read_index(content)
+
+    def data_file_at(self, path: str) -> Digest | None:
+        """Return the file of the folder in whose path this one ends, as in a team's copy of the handout."""
+        parts = path.split("/") if self.manifest.data_folder else []
+        endings = ("/".join(parts[start:]) for start, part in enumerate(parts) if part == FOLDER)
+        return next(filter(None, map(self.index.get, endings)), None) if FOLDER in parts else None
 
     @cached_property
     def quiz(self) -> Any:

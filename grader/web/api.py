@@ -7,10 +7,9 @@ from flask import Blueprint, request
 
 from ..handins.listing import tidy
 from ..render import moment
-from ..util.files import File
 from ..util.problems import Problem
 from .client import FORMAT
-from .context import Visit, service
+from .context import Visit, service, spooled
 from .receipts import acknowledge
 from .receiving import Declined
 
@@ -20,7 +19,7 @@ routes = Blueprint("api", __name__, url_prefix="/api/challenges")
 @routes.get("/<name>")
 def terms(name: str) -> dict[str, Any]:
     test_checksum = Visit(name).served.release.test_checksum
-    return {"format": FORMAT, "max_upload": service().max_upload, "test_checksum": test_checksum}
+    return {"format": FORMAT, "max_upload": service().upload_limit(name), "test_checksum": test_checksum}
 
 
 @routes.post("/<name>/uploads")
@@ -28,7 +27,7 @@ def upload(name: str) -> tuple[dict[str, Any], int]:
     """Take an upload. The body is one file, and `?file=` its name. `&pick=1` picks it to count."""
     if not (file_name := tidy(request.args.get("file", "")).rpartition("/")[2]):
         raise Declined.because(400, "The upload has no name.", "Add ?file=predictions.csv to the address.")
-    attempt_id = Visit(name).receive([File.of(file_name, request.get_data())])
+    attempt_id = Visit(name).receive([spooled(file_name, request.stream)])
     visit = Visit(name)
     refusals: tuple[Problem, ...] = ()
     if request.args.get("pick"):

@@ -51,6 +51,7 @@ def create_app(
     )
     app.before_request(_note_arrival)
     app.before_request(access.identify)
+    app.before_request(_make_room)
     CSRFProtect(app).exempt(api.routes)  # It takes no cookie.
     for module in access, views, quiz_form, instructor, api:
         app.register_blueprint(module.routes)
@@ -63,6 +64,12 @@ def create_app(
 
 def _note_arrival() -> None:
     now()
+
+
+def _make_room() -> None:
+    name = (request.view_args or {}).get("name", "")
+    if request.method == "POST" and name in service().site.course.released():
+        request.max_content_length = service().upload_limit(name)
 
 
 def _with_headers(response: Response) -> Response:
@@ -85,7 +92,8 @@ def _failed(error: HTTPException) -> ResponseReturnValue:
             "Load the page again, and allow cookies.",
         )
     elif error.code == 413:
-        message = f"The upload is larger than {service().max_upload / 1e6:g} MB, so nothing was stored."
+        limit = request.max_content_length or 0
+        message = f"The upload is larger than {limit / 1e6:g} MB, so nothing was stored."
         hint = "Leave out data, models and environments."
     elif error.code == 500:
         message = "The server ran into a fault."

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import shutil
+import tempfile
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 from flask import abort, current_app, g, request, url_for
 from flask_wtf.csrf import generate_csrf
@@ -39,6 +42,9 @@ REGROUPED = (
     "This token is a team's, and the teams were different here. Ask your instructor for one of your own."
 )
 
+ZIP_ENTRY = 500
+"""The bytes that a file's name and line take in a zip and in the handout's index."""
+
 
 @dataclass(frozen=True)
 class Service:
@@ -49,6 +55,11 @@ class Service:
     turns: dict[str, threading.Semaphore] = field(default_factory=dict)
     writing: threading.Lock = field(default_factory=threading.Lock)
     """SQLite would make waiting writers sleep, and serve them in no order."""
+
+    def upload_limit(self, name: str) -> int:
+        """Return the largest upload to a challenge. The handout's folder of files may come on top."""
+        folder = self.site.served(name).release.handout.manifest.data_folder
+        return self.max_upload + (folder.size + ZIP_ENTRY * folder.count if folder else 0)
 
 
 def service() -> Service:
@@ -61,6 +72,14 @@ def register() -> Register:
         g.closing = ExitStack()
         g.register = g.closing.enter_context(open_register(service().site.course))
     return g.register
+
+
+def spooled(name: str, stream: IO[bytes]) -> File:
+    """Keep an uploaded file on disk until the request ends, since it may hold all of the handout's."""
+    path = Path(g.closing.enter_context(tempfile.TemporaryDirectory())) / "upload"
+    with path.open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
+    return File.on_disk(path, name)
 
 
 def now() -> datetime:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 import threading
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from datetime import datetime, time, timedelta
 from ..course.database import Database
 from ..course.folder import Course
 from ..handins.attempt import SERVER, Attempt, Upload, UploadKind
+from ..handins.handed_out import HandedOut
 from ..handins.reading import Reading
 from ..handins.store import Store
 from ..handins.unpacking import unpack
@@ -64,7 +66,7 @@ def receive(
     course, name = register.course, served.release.name
     rules, group = course.rules(name), None if account.student else account.name
     hand_in = HandIn(account.name, files, (account.identity,), group=group, arrived=arrived)
-    _refuse_excess(files, limit * UNPACKED_FACTOR)
+    _refuse_excess(files, limit * UNPACKED_FACTOR, HandedOut(served.release.handout))
     # Reading takes longest, so it is done in a scratch store, where it holds up nobody else.
     reading, size = _read(served, hand_in)
     upload = Upload(kind_of(reading, rules), size, _checksum(files))
@@ -118,12 +120,12 @@ def own_problems(reading: Reading, kind: UploadKind, rules: Rules) -> list[Probl
     return [*first, *(problem for part in parts for problem in part.problems), *quiz]
 
 
-def _refuse_excess(files: Sequence[File], room: int) -> None:
+def _refuse_excess(files: Sequence[File], room: int, handed_out: HandedOut) -> None:
     if any(len(file.path) > MAX_NAME for file in files):
         raise Declined.because(400, f"A file's name is longer than {MAX_NAME} characters.", "Shorten it.")
     size = 0
     # An archive that cannot be opened is an invalid upload, which the store tells of.
-    with suppress(Refusal), closing(unpack(files)) as unpacked:  # type: ignore[type-var]
+    with suppress(Refusal), closing(unpack(files, handed_out)) as unpacked:  # type: ignore[type-var]
         for number, file in enumerate(unpacked, 1):
             if (size := size + file.size) > room or number > MAX_FILES:
                 excess = f"is larger than {room / 1e6:g} MB" if size > room else f"has over {MAX_FILES} files"
@@ -147,7 +149,7 @@ def _checksum(files: Sequence[File]) -> str:
     sums = []
     for file in files:
         with file.open() as stream:
-            sums.append(storage.checksum(stream.read()))
+            sums.append(hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
     return sums[0] if len(sums) == 1 else storage.checksum(" ".join(sorted(sums)).encode())
 
 

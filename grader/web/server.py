@@ -39,6 +39,7 @@ def listen(app: Flask, host: str, port: int, proxy: str | None = None) -> tuple[
     service.site.load(service.clock())
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     forwarded = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    limits = map(service.upload_limit, service.site.course.released())
     sockets: dict[int, Any] = {}
     try:
         server = create_server(
@@ -51,7 +52,7 @@ def listen(app: Flask, host: str, port: int, proxy: str | None = None) -> tuple[
             channel_timeout=60,
             asyncore_use_poll=True,
             # Up to here the application explains the limit; beyond, the body is not even taken.
-            max_request_body_size=2 * service.max_upload,
+            max_request_body_size=service.max_upload + max(limits, default=service.max_upload),
             ident="grade",
             **(forwarded if proxy else {}),
         )

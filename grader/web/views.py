@@ -14,7 +14,7 @@ from ..reports.readme import renew_readme
 from ..teams.tokens import INSTRUCTOR
 from ..util.files import File
 from ..util.problems import GraderError, Problem
-from .context import Visit, now, page, register, service
+from .context import Visit, now, page, register, service, spooled
 from .leaderboard import rows
 from .receipts import acknowledge
 from .receiving import Declined, next_day
@@ -68,7 +68,7 @@ def pick(name: str) -> ResponseReturnValue:
 
 def _chosen_files() -> list[File]:
     files = [
-        File.of(tidy(part.filename).rpartition("/")[2], part.read())
+        spooled(tidy(part.filename).rpartition("/")[2], part.stream)
         for part in request.files.getlist("files")
         if part.filename
     ]
@@ -88,7 +88,7 @@ def _overview(visit: Visit, declined: Sequence[Problem] = ()) -> str:
         quota=visit.rules.daily_quota,
         quota_left=visit.quota_left,
         next_day=next_day(now(), visit.course),
-        max_upload=service().max_upload,
+        max_upload=service().upload_limit(visit.served.release.name),
         board=visit.served.board,
         live=visit.live_scores,
         may_pick=visit.may_pick if visit.picks_are_open else None,
