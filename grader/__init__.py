@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .authoring.table_challenge import load_table_challenge
     from .course.folder import Course
     from .grading.run import RunOptions, grade
+    from .predictions.kinds import Groups, Kind, Labels, Probabilities, Rankings, Text, Values
     from .quiz.kinds import (
         Choice,
         Construction,
@@ -66,7 +67,10 @@ __all__ = [
     "Found",
     "GraderError",
     "Grid",
+    "Groups",
     "HandIn",
+    "Kind",
+    "Labels",
     "Layout",
     "Loader",
     "Matcher",
@@ -75,9 +79,11 @@ __all__ = [
     "Number",
     "Order",
     "Plot",
+    "Probabilities",
     "Problem",
     "Question",
     "QuestionGenerator",
+    "Rankings",
     "Refusal",
     "Results",
     "RunOptions",
@@ -89,9 +95,11 @@ __all__ = [
     "Table",
     "TeamDetails",
     "TeamResult",
+    "Text",
     "Ties",
     "UpToNames",
     "UpToSign",
+    "Values",
     "Whole",
     "checker",
     "clean",
@@ -114,6 +122,7 @@ _MODULES = {
     "authoring.table_challenge": "load_table_challenge",
     "course.folder": "Course",
     "grading.run": "RunOptions grade",
+    "predictions.kinds": "Groups Kind Labels Probabilities Rankings Text Values",
     "quiz.kinds": "Choice Construction Formula Number Order Plot Question QuestionGenerator Select Whole "
     "checker generator",
     "teams.matching": "Matcher",

@@ -4,12 +4,14 @@ import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..course.database import Database
 from ..hooks import HandIn
 from ..model.handout import MANIFEST, Handout
+from ..predictions.kinds import needs_plugin, plugin_name, with_plugin
+from ..registry import Registry
 from ..util import storage
 from ..util.files import File
 from ..util.problems import Problem
@@ -40,6 +42,7 @@ def files_at(path: Path, handout: Handout) -> list[File]:
 @contextmanager
 def validate(files: Sequence[File], handout: Handout) -> Iterator[Validation]:
     """Read and check a hand-in. The reading's files can be opened inside the `with` block."""
+    handout, unchecked = _with_installed_kind(handout)
     with Database.open() as database:
         store = Store(database, handout)
         content = store.keep(HandIn("", files, ()), "validate")
@@ -54,7 +57,19 @@ def validate(files: Sequence[File], handout: Handout) -> Iterator[Validation]:
             problems = [problem for problem in problems if problem not in reading.predictions.problems]
             if reading.code.value is None:
                 holds.append(Problem("error", "This challenge is scored by running your code.", "Add it."))
-        yield Validation(reading, (*holds, *problems))
+        yield Validation(reading, (*holds, *problems, *unchecked))
+
+
+def _with_installed_kind(handout: Handout) -> tuple[Handout, list[Problem]]:
+    """Return the handout with its plugin's kind of prediction, or a warning that this is not installed."""
+    manifest = handout.manifest
+    if not manifest.metric or not needs_plugin(manifest.schema):
+        return handout, []
+    if metric := Registry().metrics().get(manifest.metric.name):
+        schema = with_plugin(manifest.schema, lambda: metric)
+        return replace(handout, manifest=replace(manifest, schema=schema)), []
+    message = f"The grader also checks that each answer is of the kind '{plugin_name(manifest.schema)}'."
+    return handout, [Problem("warning", message, "Keep to the form that README.html describes.")]
 
 
 def pack(reading: Reading, target: Path) -> None:

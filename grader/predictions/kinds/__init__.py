@@ -67,9 +67,14 @@ def built_in_name(kind: type[Kind]) -> str:
     return next(name for each in kind.__mro__ for name, known in BUILT_IN.items() if each is known)
 
 
+def plugin_name(schema: Schema) -> str:
+    """Return the name that a plugin gave its kind, or nothing for a built-in one."""
+    return schema.kind.partition(":")[2]
+
+
 def needs_plugin(schema: Schema) -> bool:
     """Tell whether the kind is a plugin's, and has not been given to the schema."""
-    return ":" in schema.kind and not isinstance(schema.kind, _PluginKind)
+    return bool(plugin_name(schema)) and not isinstance(schema.kind, _PluginKind)
 
 
 def with_plugin(schema: Schema, metric: Callable[[], Metric]) -> Schema:
@@ -77,8 +82,9 @@ def with_plugin(schema: Schema, metric: Callable[[], Metric]) -> Schema:
 
     def load() -> type[Kind]:
         if name_of(kind := kind_for(metric(), bool(schema.targets))) != schema.kind:
-            released = schema.kind.partition(":")[2]
-            raise GraderError(f"The plugin's metric no longer takes '{released}'. Restore the plugin.")
+            raise GraderError(
+                f"The plugin's metric no longer takes '{plugin_name(schema)}'. Restore the plugin."
+            )
         return kind
 
     return replace(schema, kind=_PluginKind(schema.kind, load)) if needs_plugin(schema) else schema

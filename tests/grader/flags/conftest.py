@@ -31,9 +31,10 @@ def flags_of():
         origin="challenges/own.py",
         named_predictions=None,
         warnings=(),
+        kind=None,
         **schema,
     ):
-        scorer = Scorer(metric, Schema(metric.takes, len(truth), **schema), truth)
+        scorer = Scorer(metric, Schema(kind or metric.takes, len(truth), **schema), truth)
         works = [work(key, *parts) for key, parts in teams.items()]
         scored = [w for w in works if (ideal is not None or not generated) and w.predictions is not None]
         release = SimpleNamespace(
