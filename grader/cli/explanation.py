@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ..course.folder import Course
+from ..model.exercise import ExerciseResult
 from ..model.results import Award, Results, TeamResult
 from ..reports.overview import decision_lines
 from ..util.problems import count
@@ -19,7 +20,7 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
         return f"{moment.astimezone(course.zone):%Y-%m-%d %H:%M:%S %Z}"
 
     say(f"{team.team} in {results.challenge}: {team.status}", COLOURS.get(team.status))
-    say(f"Key: {team.key}. Public name: {team.public_name}.")
+    say(f"Key: {team.key}." + f" Public name: {team.public_name}." * bool(results.goal))
     for member in team.members:
         say(f"  {', '.join(filter(None, [member.name, member.id, member.email])) or member.label}")
     if team.deadline:
@@ -42,11 +43,14 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
             say(f"  and {len(attempt.files) - MAX_FILES} more files")
     say()
     show_problems([*team.problems, *team.attention])
-    if team.score is not None:
-        side = "above" if results.metric.higher_is_better else "below"
-        score = number(team.score, results.pass_mark)
-        say(f"Score: {results.metric.name} {score} on {results.test_rows} hidden rows.")
-        say(f"Passing takes a score {side} {results.pass_mark}; the baseline has {number(results.baseline)}.")
+    if (goal := results.goal) and team.score is not None:
+        side, score = "above" if goal.sign > 0 else "below", number(team.score, goal.pass_mark)
+        say(f"Score: {goal.metric.name} {score} on {results.test_rows} hidden rows.")
+        say(f"Passing takes a score {side} {goal.pass_mark}; the baseline has {number(goal.baseline)}.")
+    elif not goal:
+        say(f"Passing takes {results.points_to_pass:g} points.")
+    for exercise in team.exercises:
+        _explain_exercise(exercise)
     if team.quiz:
         say(f"Quiz: {team.quiz.points:g} of {team.quiz.max:g} on sheet {team.quiz.sheet}.")
         for mark in team.quiz.marks:
@@ -68,6 +72,23 @@ def explain(course: Course, results: Results, team: TeamResult) -> None:
         if text:
             say(f"{label}: {text}")
     _explain_points(results, team)
+
+
+def _explain_exercise(exercise: ExerciseResult) -> None:
+    place = f" ({exercise.location})" if exercise.location else ""
+    say(f"Exercise {exercise.name}{place}: {exercise.state}, {exercise.points:.4g} of {exercise.max:.4g}.")
+    if exercise.mistake:
+        say(f"  Known mistake: {exercise.mistake}")
+    for lead, feedback in ("", exercise.feedback), ("On a hidden case: ", exercise.hidden_feedback):
+        if feedback:
+            say(f"  {lead}{feedback.message}")
+            for label, text in (
+                ("input", feedback.call),
+                ("expected", feedback.expected),
+                ("got", feedback.got),
+            ):
+                for row, line in enumerate((text or "").splitlines()):
+                    say(f"    {'' if row else label:9}{line}")
 
 
 def _explain_points(results: Results, team: TeamResult) -> None:

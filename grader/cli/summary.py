@@ -1,12 +1,11 @@
 """A grading run, as the terminal shows it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..course.folder import Course
 from ..grading.run import Grading
 from ..model.results import Results, TeamResult
-from ..reports.grades import UNDECIDED
 from ..teams.matching import may_be_same
 from ..util.problems import count, errors
 from .common import say, show_problems, show_table, shown
@@ -33,9 +32,13 @@ def show_grading(course: Course, grading: Grading) -> None:
     if changes.added or changes.unchanged:
         say(f"Stored {count(changes.added, 'new attempt')}; {changes.unchanged} already known.")
     show_problems(changes.notices)
-    side = "above" if results.metric.higher_is_better else "below"
-    bar = f"baseline {number(results.baseline)}, pass {side} {results.pass_mark}"
-    say(f"{results.title}: {results.metric.name}, {bar}")
+    if goal := results.goal:
+        bar = (
+            f"baseline {number(goal.baseline)}, pass {'above' if goal.sign > 0 else 'below'} {goal.pass_mark}"
+        )
+        say(f"{results.title}: {goal.metric.name}, {bar}")
+    else:
+        say(f"{results.title}: pass with {results.points_to_pass:g} of {results.max_points:g} points")
     if results.teams:
         say()
         _show_teams(results)
@@ -56,10 +59,14 @@ def show_grading(course: Course, grading: Grading) -> None:
     show_problems(results.attention)
     if any(team.status == "held" for team in results.teams):
         say(f"Held teams wait for your decision: see `grade show {results.challenge} TEAM`.")
-    if waiting := sum(team.points is None and team.status not in UNDECIDED for team in results.teams):
+    if waiting := sum(team.points is None and team.status not in ("held", "error") for team in results.teams):
         say(f"No total yet for {count(waiting, 'team')}: `grade show {results.challenge} TEAM` tells why.")
-    if not results.keys_shown and any(team.quiz for team in results.teams):
-        say(f"Team pages get the quiz's solutions with `grade publish {results.challenge}`.")
+    withheld = ["the quiz's solutions"] * any(team.quiz for team in results.teams)
+    withheld += ["the hidden cases"] * any(
+        e.hidden_feedback for team in results.teams for e in team.exercises
+    )
+    if withheld and not results.keys_shown:
+        say(f"Team pages get {' and '.join(withheld)} with `grade publish {results.challenge}`.")
     if results.open_until:
         until = f"{results.open_until.astimezone(course.zone):%Y-%m-%d %H:%M %Z}"
         say(f"Open until {until}: team pages show only receipts. Grade again after that.")
@@ -67,23 +74,31 @@ def show_grading(course: Course, grading: Grading) -> None:
 
 
 def _show_teams(results: Results) -> None:
-    ran = any(team.run for team in results.teams)
-    header = ["Rank", "Team", "Status", "Score", "Quiz", "Points", *["Re-run"] * ran, "Notes"]
-    names = Counter(team.team for team in results.teams)
-    rows = [
-        [
-            str(team.rank or "-"),
-            _cut(team.team, 32) + (f" ({team.key})" if names[team.team] > 1 else ""),
-            team.status,
-            number(team.score, results.pass_mark),
-            f"{team.quiz.points:.3g}/{team.quiz.max:g}" if team.quiz else "-",
-            points(team),
-            *[team.run.outcome if team.run else "-"] * ran,
-            _note(team),
-        ]
-        for team in results.teams
+    teams = results.teams
+    names = Counter(team.team for team in teams)
+    columns: list[tuple[str, object, Callable[[TeamResult], str]]] = [
+        ("Rank", results.goal, lambda t: str(t.rank or "-")),
+        ("Team", True, lambda t: _cut(t.team, 32) + (f" ({t.key})" if names[t.team] > 1 else "")),
+        ("Status", True, lambda t: t.status),
+        ("Score", results.goal, lambda t: number(t.score, results.pass_mark)),
+        ("Exercises", results.exercise_points, _right_exercises),
+        ("Quiz", results.goal or results.quiz_points, _quiz_marks),
+        ("Points", True, points),
+        ("Re-run", any(t.run for t in teams), lambda t: t.run.outcome if t.run else "-"),
+        ("Notes", True, _note),
     ]
-    show_table(header, rows, right=["Rank", "Score", "Quiz", "Points"])
+    cells = {heading: cell for heading, is_shown, cell in columns if is_shown}
+    rows = [[cell(team) for cell in cells.values()] for team in teams]
+    show_table(list(cells), rows, right=["Rank", "Score", "Exercises", "Quiz", "Points"])
+
+
+def _right_exercises(team: TeamResult) -> str:
+    right = sum(exercise.state == "right" for exercise in team.exercises)
+    return f"{right}/{len(team.exercises)}" if team.exercises else "-"
+
+
+def _quiz_marks(team: TeamResult) -> str:
+    return f"{team.quiz.points:.3g}/{team.quiz.max:g}" if team.quiz else "-"
 
 
 def _note(team: TeamResult) -> str:

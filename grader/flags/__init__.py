@@ -18,22 +18,28 @@ from .too_good import too_good
 
 
 def find_flags(
-    works: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer
+    works: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer | None
 ) -> tuple[dict[str, tuple[Flag, ...]], list[Problem]]:
     """The flags by team key, and warnings: of a search that failed, or of the whole class."""
     teams = sorted(works, key=lambda work: work.key)
-    sources = Sources(lambda: release.read("handout/baseline.ipynb"))
+    sources = Sources(lambda: release.read("handout/baseline.ipynb") if scorer else b"")
     problems: list[Problem] = []
     searches: dict[str, Callable[[], dict[str, Flag]]] = {
-        "shared mistakes": lambda: same_mistakes(
-            teams, sources, scorer, release.baseline_predictions, release.ideal
-        ),
         "similar code": lambda: similar_code(teams, sources),
-        "scores that are too good": lambda: too_good(teams, estimates, scorer, release.ideal),
-        "nearly perfect scores": lambda: nearly_perfect(teams, estimates, scorer, release, problems.append),
-        "copies of a named baseline": lambda: named_baseline(teams, release),
-        "imports of a generator": lambda: generator_import(teams, sources, scorer.metric),
     }
+    if scorer:  # Homework has no predictions.
+        searches = {
+            "shared mistakes": lambda: same_mistakes(
+                teams, sources, scorer, release.baseline_predictions, release.ideal
+            ),
+            **searches,
+            "scores that are too good": lambda: too_good(teams, estimates, scorer, release.ideal),
+            "nearly perfect scores": lambda: nearly_perfect(
+                teams, estimates, scorer, release, problems.append
+            ),
+            "copies of a named baseline": lambda: named_baseline(teams, release),
+            "imports of a generator": lambda: generator_import(teams, sources, scorer.metric),
+        }
     flags: dict[str, tuple[Flag, ...]] = {}
     for subject, search in searches.items():
         try:

@@ -40,6 +40,11 @@ class Version:
             result, self.review.team.ruling if ruled else None
         )
 
+    def waits_for_run(self, scheme: Scheme) -> bool:
+        return bool(
+            scheme.exercise_points and self.result.status not in NO_WORK and not self.result.exercises
+        )
+
     @property
     def is_held(self) -> bool:
         ruling = self.review.team.ruling
@@ -82,14 +87,21 @@ def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> V
         holds.append(Problem("error", "The slip days that are left depend on an earlier challenge."))
         message = f"Its slip days are not settled in {', '.join(slip_days.unsettled(team.students))}."
         attention.append(Problem("error", message, "Grade that, and then this again."))
-    status, awards = result.status, chosen.awards(scheme)
+    # Which version is the best, and so what its status is, depends on the exercises of all.
+    is_open = (
+        len(versions) > 1
+        and chosen.waits_for_run(scheme)
+        and not (team.ruling and team.ruling.points is not None)
+    )
+    earned, awards = "pending" if is_open else scheme.status(result), chosen.awards(scheme)
+    status = earned
     if holds and status != "error":
         status = "held"
     if ruling := team.ruling:
         points = None if status in ("held", "error") else total(chosen.awards(scheme, ruled=False))
         only_accepts = ruling.status is None and ruling.points is None
         result = replace(result, override=Override(ruling.reason, status, points, only_accepts))
-        status = ruling.status or result.status
+        status = ruling.status or (earned if ruling.points is None else scheme.status(result, ruling.points))
     if status != "held":
         holds = [replace(hold, severity="warning") if ruling else hold for hold in holds]
     marking = scheme.markings.get(team.key)
@@ -129,8 +141,11 @@ def _best(versions: Sequence[Version], scheme: Scheme, slip_days: int) -> tuple[
         return total(version.awards(scheme, used)) or 0, version.estimate is not None
 
     options = [(v, used) for v in versions for used in dict.fromkeys([0, min(slip_days, v.result.days_late)])]
-    # A version that could not be scored might be the best.
-    return next(((v, 0) for v in versions if v.result.status == "error"), None) or max(options, key=merit)
+    # A version that could not be scored, or has not been run, might be the best.
+    unknown = [v for v in versions if v.result.status == "error"] or [
+        v for v in versions if v.waits_for_run(scheme)
+    ]
+    return (unknown[0], 0) if unknown else max(options, key=merit)
 
 
 def _share(

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 
 from ..handins.attempt import Attempt
+from ..handins.exercise_files import Filled
 from ..handins.parts import Part
 from ..handins.reading import Reading, shortened
 from ..handins.timing import counting_sheet
@@ -20,7 +21,7 @@ Readings = Mapping[str, Reading]
 
 @dataclass(frozen=True)
 class Policy:
-    """How a challenge chooses among a team's predictions."""
+    """How a challenge chooses among a team's attempts."""
 
     counts: Counts = "last"
     picks: int = 1
@@ -28,6 +29,9 @@ class Policy:
     sign: int = 1
     hidden_score: Callable[[Reading], float | None] | None = None
     """Decides between picks. Until hand-ins close, the public score does, since teams see what counts."""
+    has_data: bool = True
+    exercises: Sequence[str] = ()
+    """The names of those that are part of the hand-in."""
 
     def picked(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         """Return the team's latest picks."""
@@ -42,12 +46,11 @@ class Counted:
     reading: Reading
     """Put together from the attempts that count."""
     sources: Mapping[str, Sequence[Attempt]]
-    """The attempts that each part comes from. Only the quiz can have several."""
-
-    @property
-    def main(self) -> Attempt | None:
-        """The attempt whose predictions count. None unless one came in time."""
-        return self.sources["predictions"][0] if self.sources else None
+    """The attempts that each part comes from. Only the quiz and the exercises can have several."""
+    main: Attempt | None = None
+    """The attempt whose predictions count, or the last of homework. None unless one came in time."""
+    exercises: Mapping[str, Attempt] = field(default_factory=dict)
+    """The attempt that each exercise comes from. Without any code there is none."""
 
     @property
     def attempts(self) -> list[Attempt]:
@@ -66,8 +69,12 @@ def count_attempts(attempts: Sequence[Attempt], readings: Readings, policy: Poli
         parts["quiz"] = Part(merged, readings[answering[-1][0].id].quiz.files, merged.problems)
         latest = {name: attempt for attempt, answers in answering for name in answers.given}
         sources["quiz"] = [attempt for attempt, _ in answering if attempt in latest.values()]
+    if exercises := _exercises(attempts, readings, policy):
+        sources["exercises"] = [attempt for attempt in attempts if attempt in exercises.values()]
+        parts["exercises"] = _joined([readings[attempt.id].exercises for attempt in sources["exercises"]])
     main = readings[chosen["predictions"].id]
-    return Counted(Reading(**parts, release=main.release, public_score=main.public_score), sources)  # type: ignore[arg-type]
+    reading = Reading(**parts, release=main.release, public_score=main.public_score)  # type: ignore[arg-type]
+    return Counted(reading, sources, chosen["predictions"], exercises)
 
 
 def part_of(attempt: Attempt, readings: Readings, name: str) -> Part:
@@ -90,6 +97,25 @@ def _answering(attempts: Sequence[Attempt], readings: Readings) -> list[tuple[At
     ]
 
 
+def _exercises(attempts: Sequence[Attempt], readings: Readings, policy: Policy) -> dict[str, Attempt]:
+    """Take each exercise from the last attempt that fills it in, best in valid Python.
+
+    Where none seems to, the last code is tried all the same: only a run can tell.
+    """
+    coded = [a for a in reversed(attempts) if readings[a.id].exercises.files or readings[a.id].code.value]
+
+    def merit(name: str, attempt: Attempt) -> int:
+        return {True: 2, False: 1, None: 0}[(readings[attempt.id].exercises.value or {}).get(name)]
+
+    return {name: max(coded, key=partial(merit, name)) for name in policy.exercises if coded}
+
+
+def _joined(parts: Sequence[Part[Filled]]) -> Part[Filled]:
+    filled = {name: is_valid for part in parts for name, is_valid in (part.value or {}).items()}
+    files = tuple(file for part in parts for file in part.files)
+    return Part(filled or None, files)
+
+
 def _choose(attempts: Sequence[Attempt], readings: Readings, policy: Policy) -> dict[str, Attempt]:
     def last(*tests: Callable[[Attempt], object], among: Sequence[Attempt] = attempts) -> Attempt | None:
         return next((attempt for test in tests for attempt in reversed(among) if test(attempt)), None)
@@ -107,7 +133,8 @@ def _choose(attempts: Sequence[Attempt], readings: Readings, policy: Policy) -> 
         return readings[attempt.id].code.value
 
     def describes_method(attempt: Attempt) -> object:
-        is_cover_note = attempt.content.files and not tried("predictions")(attempt)
+        has_work = tried("predictions") if policy.has_data else has_homework
+        is_cover_note = attempt.content.files and not has_work(attempt)
         words = len((attempt.content.text or "").split())
         return tried("method")(attempt) or (words >= MIN_METHOD_WORDS and not is_cover_note)
 
@@ -118,14 +145,18 @@ def _choose(attempts: Sequence[Attempt], readings: Readings, policy: Policy) -> 
         details = part_of(attempt, readings, "team").value
         return details and details.members
 
+    def has_homework(attempt: Attempt) -> bool:
+        return readings[attempt.id].has_homework
+
     wanted = (
         (has_own_code, readable("code")) if policy.by_code else (has_own_predictions, readable("predictions"))
     )
-    main = _best(attempts, readings, policy) or last(*wanted, tried("predictions")) or attempts[-1]
+    tests = (*wanted, tried("predictions")) if policy.has_data else (has_homework,)
+    main = _best(attempts, readings, policy) or last(*tests) or attempts[-1]
     # Code that was forgotten may follow by itself; code with other predictions belongs to those.
     followers = [
         attempt
-        for attempt in attempts[attempts.index(main) :]
+        for attempt in attempts[attempts.index(main) if policy.has_data else 0 :]
         if attempt is main or not tried("predictions")(attempt) or readings[attempt.id].is_baseline
     ]
     chosen = {

@@ -8,32 +8,28 @@ import numpy as np
 from ..handins.attempt import Attempt
 from ..handins.timing import in_order
 from ..model.settings import is_late
+from ..quiz import Answers
 from ..render import moment
 from ..teams.members import are_two_teams
 from ..teams.team import Team
 from ..util.problems import Problem
-from .counting import Counted, Readings, part_of
+from .counting import Counted, Policy, Readings, part_of
 
 
 def about_attempts(
-    team: Team, counted: Counted, eligible: Sequence[Attempt], readings: Readings, *, by_order: bool
+    team: Team, counted: Counted, eligible: Sequence[Attempt], readings: Readings, policy: Policy
 ) -> Iterator[Problem]:
-    """Yield the holds. `by_order` tells whether it matters which attempt came last."""
-    main = counted.main
-    assert main
-    if main.content.draft:
+    """Yield the holds."""
+    assert counted.main
+    if counted.main.content.draft:
         yield Problem("error", "The hand-in is a draft that was never submitted.")
-    ours = readings[main.id].predictions.value
-    for other in eligible:
-        theirs = readings[other.id].predictions.value
-        if ours is None or theirs is None or readings[other.id].is_baseline or np.array_equal(ours, theirs):
-            continue
-        pair = f"{other.id[:8]} ({other.content.name}) and {main.id[:8]} ({main.content.name})"
-        if are_two_teams(*(part_of(each, readings, "team").value for each in (other, main))):
+    for other, ours, by_order in _rivals(counted, eligible, readings, policy):
+        pair = f"{other.id[:8]} ({other.content.name}) and {ours.id[:8]} ({ours.content.name})"
+        if are_two_teams(*(part_of(each, readings, "team").value for each in (other, ours))):
             message = f"The attempts {pair} are by teams with no member in common, and count as one team's."
             hint = "The instructor corrects the roster's teams, or moves an attempt with `grade teams`."
             yield Problem("error", message, hint)
-        elif by_order and not _surely_before(other, main):
+        elif by_order and not _surely_before(other, ours):
             message = f"The attempts {pair} differ, and nothing tells which came last."
             yield Problem("error", message, "The instructor sets one aside with `grade withdraw`.")
     yield from _from_stray_archive(eligible, team.attempts)
@@ -42,6 +38,34 @@ def about_attempts(
         yield Problem(
             "error", message, "Hand in again. The instructor can set it aside with `grade withdraw`."
         )
+
+
+def _rivals(
+    counted: Counted, eligible: Sequence[Attempt], readings: Readings, policy: Policy
+) -> Iterator[tuple[Attempt, Attempt, bool]]:
+    """Yield pairs of attempts that differ, the second of which counts, and whether their order decides."""
+    assert counted.main
+    ours = readings[counted.main.id].predictions.value
+    for other in eligible:
+        reading = readings[other.id]
+        theirs = reading.predictions.value
+        if not (ours is None or theirs is None or reading.is_baseline or np.array_equal(ours, theirs)):
+            yield other, counted.main, policy.counts == "last"
+        for name, source in counted.exercises.items():
+            files = [{file.checksum for file in readings[a.id].exercises.files} for a in (other, source)]
+            if (reading.exercises.value or {}).get(name) and files[0] != files[1]:
+                yield other, source, True
+        for source in () if policy.has_data else counted.sources.get("quiz", ()):
+            if _contradicts(reading.quiz.value, readings[source.id].quiz.value):
+                earlier, later = sorted((other, source), key=eligible.index)
+                yield earlier, later, True
+
+
+def _contradicts(one: Answers | None, other: Answers | None) -> bool:
+    if not (one and other and one.sheet and other.sheet):
+        return False
+    shared = one.given.keys() & other.given.keys()
+    return any(one.sheet != other.sheet or one.given[name] != other.given[name] for name in shared)
 
 
 def about_unread_work(counted: Counted, eligible: Sequence[Attempt]) -> Iterator[Problem]:

@@ -8,7 +8,6 @@ from ..course.release import Release
 from ..model.marking import Marking
 from ..model.people import Member, Student, fold
 from ..model.results import Basis, Results, TeamResult
-from ..reports.grades import UNDECIDED
 from ..teams.forming import form_teams
 from ..teams.matching import joined, may_be_same
 from ..teams.register import Register
@@ -19,10 +18,13 @@ from ..util.problems import GraderError, Problem, errors
 from .review import policy_of
 
 
-def basis_of(register: Register, name: str, roster: Sequence[Student] = ()) -> Basis:
-    course, rules = register.course, register.course.rules(name)
-    # The weight changes nothing within the challenge.
-    written = rules.model_dump_json(exclude_defaults=True, exclude={"weight"}).encode()
+def basis_of(register: Register, release: Release, roster: Sequence[Student] = ()) -> Basis:
+    course, name, has_data = register.course, release.name, release.handout.manifest.has_data
+    rules = course.rules(name)
+    # The weight changes nothing within the challenge. Homework has other points by default.
+    written = rules.model_dump_json(
+        exclude_defaults=has_data, exclude_unset=not has_data, exclude={"weight"}
+    ).encode()
     markings, earlier = register.database.all(Marking, name), earlier_challenges(course, name)
     results = (course.results(other) for other in earlier if other in course.graded())
     used = sorted((s.student, s.slip_days) for r in results for t in r.teams for s in t.shares if s.slip_days)
@@ -78,7 +80,7 @@ class Graded:
         if picks != {receipt.id for team in results.teams for receipt in team.attempts if receipt.picked}:
             return "a team has picked another attempt since"
         if then_basis := results.basis:
-            basis = basis_of(self.register, results.challenge)
+            basis = basis_of(self.register, release)
             if then_basis.rules != basis.rules:
                 return f"{SETTINGS} has changed since"
             if then_basis.marks != basis.marks:
@@ -137,7 +139,7 @@ class Graded:
 
 def _is_same(team: Team, result: TeamResult) -> bool:
     """Tell whether the result is still this team's. A corrected spelling changes no grade."""
-    is_decided = result.status not in UNDECIDED and not result.override
+    is_decided = result.status not in ("held", "error") and not result.override
     return (
         (team.key, len(team.members)) == (result.key, len(result.members))
         and all(any(may_be_same(member, other) for other in result.members) for member in team.members)

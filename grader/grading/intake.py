@@ -172,6 +172,7 @@ def _has_all_of(store: Store, new: Content, old: Content) -> bool:
         own = {"own predictions": reading.predictions.value is not None and not reading.is_baseline}
         own["own code"] = bool(reading.code.value)
         answers = reading.quiz.value.given if reading.quiz.value and reading.quiz.value.sheet else ()
+        own |= {f"exercise {name}": is_valid for name, is_valid in (reading.exercises.value or {}).items()}
         return {*(n for n in names if getattr(reading, n).value is not None), *filter(own.get, own), *answers}
 
     try:

@@ -20,7 +20,7 @@ def publish(course: Course, name: str, now: datetime | None = None) -> tuple[Res
     if until := course.rules(name).open_until(now):
         raise GraderError(
             f"{name} is open until {moment(until.astimezone(course.zone))}, by its deadline or an extension, "
-            "and the reports hold the quiz's solutions. Grade and publish after that."
+            "and the reports hold the solutions. Grade and publish after that."
         )
     with course.lock(), current_register(course, now) as register:
         graded = Graded.of(register, name)
@@ -41,7 +41,8 @@ def publish(course: Course, name: str, now: datetime | None = None) -> tuple[Res
         }
         for key in register.database.all(PublishedPage, name):
             register.database.delete(PublishedPage, name, key)
-        for key, path in (pages | own | {"": course.public(name) / "index.html"}).items():
+        board = {"": course.public(name) / "index.html"} if graded.results.goal else {}
+        for key, path in (pages | own | board).items():
             if not path.is_file():
                 raise GraderError(f"{path} is missing. Run `grade {name}`, then publish.")
             register.database.put(PublishedPage(path.read_text(encoding="utf-8")), name, key)

@@ -7,16 +7,18 @@ from dataclasses import dataclass, field, replace
 from ..course.release import Release
 from ..handins.attempt import Attempt
 from ..handins.completeness import check_completeness
+from ..handins.parts import without
 from ..handins.reading import CODE, Reading
 from ..handins.timing import in_force
 from ..handins.work import Work
 from ..model.results import FileReceipt, Receipt
 from ..model.settings import Rules
-from ..points.scheme import counts_of
+from ..points.scheme import counts_of, exercise_points_of
 from ..registry import describe
 from ..scoring.pass_mark import is_copy
 from ..scoring.scorer import Scorer
 from ..teams.team import Team
+from ..util.files import File
 from ..util.problems import Problem, errors
 from . import doubts
 from .counting import Counted, Policy, Readings, count_attempts, part_of
@@ -35,6 +37,8 @@ class Review:
     problems: list[Problem] = field(default_factory=list)
     work: Work | None = None
     """None unless something arrived in time."""
+    exercises: dict[str, Work] = field(default_factory=dict)
+    """The code in which to look for each exercise, under the id of its attempt."""
     failure: str | None = None
     unknown: list[Problem] = field(default_factory=list)
     """Holds for work of unknown score. They stand also if another version counts: this may be better."""
@@ -52,8 +56,15 @@ class Review:
 
 def policy_of(release: Release, rules: Rules) -> Policy:
     manifest = release.handout.manifest
-    sign = 1 if manifest.metric.higher_is_better else -1
-    return Policy(counts_of(rules, manifest), rules.picks, rules.score_from == "code", sign)
+    is_practice = manifest.has_data and not exercise_points_of(rules, manifest)
+    return Policy(
+        counts_of(rules, manifest),
+        rules.picks,
+        rules.score_from == "code",
+        manifest.goal.sign if manifest.goal else 1,
+        has_data=manifest.has_data,
+        exercises=[] if is_practice else [exercise.name for exercise in manifest.exercises],
+    )
 
 
 def score_of(reading: Reading, scorer: Scorer, release: Release) -> float | None:
@@ -97,9 +108,7 @@ def review_team(
         review = Review(team, counted, receipts, list(team.holds), list(team.attention), failure=failure)
         review.holds += doubts.about_timing(team, counted, release.latest_deadline)
         if counted.main:
-            review.holds += doubts.about_attempts(
-                team, counted, attempts, readings, by_order=policy.counts == "last"
-            )
+            review.holds += doubts.about_attempts(team, counted, attempts, readings, policy)
             review.unknown += doubts.about_unread_work(counted, attempts)
             _check(review, readings, release, rules)
         elif team.has_handed_in:
@@ -139,17 +148,32 @@ def _check(review: Review, readings: Readings, release: Release, rules: Rules) -
         )
         review.attention.append(Problem("warning", message, "The team may have meant that file."))
     reading = readings[counted.sources["code"][0].id] if "code" in counted.sources else Reading()
+    code = _python(
+        counted.reading.code.files, (counted.reading if counted.exercises else reading).exercises.files
+    )
+    source = predictions.files[0].path if predictions.files else None
+    key = f"{team.key}+{review.days_late}" if review.days_late else team.key
+    # Exercises alone are no program to re-run.
+    files = without(_own_files(reading), () if reading.code.value else reading.exercises.files)
+    review.work = Work(key, team.name, predictions.value, tuple(files), code, source)
+    for name, attempt in counted.exercises.items():
+        own = readings[attempt.id]
+        code = _python(own.code.files if own.code.value else (), own.exercises.files)
+        review.exercises[name] = Work(attempt.id, team.name, None, _own_files(own), code)
+
+
+def _own_files(reading: Reading) -> tuple[File, ...]:
+    """Return what code gets. Copies of the handout's data stay, since it may look for them where they lay."""
     unwanted = "quiz", "predictions" if reading.predictions.value is not None else None
-    # Copies of the handout's data stay, since the code may look for them where they lay.
-    files = [
+    return tuple(
         file
         for file, role in reading.roles().items()
         if role not in unwanted and not (role == "passed over" and file.suffix in CODE)
-    ]
-    code = tuple(file for file in counted.reading.code.files if file.suffix in CODE)
-    source = predictions.files[0].path if predictions.files else None
-    key = f"{team.key}+{review.days_late}" if review.days_late else team.key
-    review.work = Work(key, team.name, predictions.value, tuple(files), code, source)
+    )
+
+
+def _python(*parts: Sequence[File]) -> tuple[File, ...]:
+    return tuple(dict.fromkeys(file for files in parts for file in files if file.suffix in CODE))
 
 
 def _passed_over(review: Review, main: Attempt, readings: Readings) -> Iterator[Problem]:
@@ -181,6 +205,13 @@ def _left_out(review: Review, readings: Readings) -> Iterator[Problem]:
     if not counted.code.value and (coded := [a.id[:8] for a in in_time if readings[a.id].code.value]):
         message = f"The code in attempt {coded[-1]} came with other predictions than those that count."
         yield Problem("warning", message, "If it made these too, send it again by itself.")
+    for attempt in in_time:
+        filled, sources = readings[attempt.id].exercises.value or {}, review.counted.exercises
+        if kept := [
+            n for n, each in sources.items() if n in filled and attempt in in_time[in_time.index(each) + 1 :]
+        ]:
+            message = f"In attempt {attempt.id[:8]}, the code of {', '.join(kept)} is not valid Python."
+            yield Problem("warning", message, "What you had sent before counts in its place.")
     answers = (readings[attempt.id].quiz.value for attempt in in_time)
     sheets = {each.sheet for each in answers if each and each.sheet and each.given}
     if counted.quiz.value and (others := sorted(sheets - {counted.quiz.value.sheet})):

@@ -19,6 +19,7 @@ from ..model.marking import Marking
 from ..model.publication import Publication
 from ..model.results import Results
 from ..model.settings import Rules
+from ..points.scheme import Scheme
 from ..registry import Registry
 from ..reports import write_reports
 from ..teams.forming import form_teams
@@ -26,13 +27,14 @@ from ..teams.register import Register, open_register
 from ..teams.roster_changes import RosterChoice
 from ..teams.team import Team
 from ..util.problems import GraderError, Problem
+from .exercising import ExerciseRuns
 from .freshness import basis_of
 from .gradebook import refresh_gradebook
 from .intake import Changes, take_in
 from .overrides import suspend_older_overrides
 from .review import Review, policy_of, review_team, score_of, with_public_score
 from .settings import about_settings, check_challenge_names, hold_for_idle_slip_days, scheme_for
-from .shown_keys import hold_later_answers, record_shown_keys
+from .shown_keys import hold_later_answers, hold_later_code, record_shown_keys
 from .slip_days import SlipDays
 from .whole_class import judge_class
 
@@ -111,19 +113,24 @@ def grade(
         versions = [review for own in reviews for review in own]
         if not rules.accept_later_answers:
             hold_later_answers(register.database, name, versions)
+            hold_later_code(register.database, name, versions if scheme.exercise_points else ())
         hold_for_idle_slip_days(course, versions)
         suspend_older_overrides(register.database, name, reviews)
         reruns = _rerun(course, release, versions, registry, run, progress, paths)
+        exercises = _run_exercises(course, release, versions, scheme, registry, run, progress, paths)
         scheme = replace(scheme, markings=register.database.all(Marking, name))
         slip_days = SlipDays.before(register, name)
         if until:
             # Whether unsettled days matter depends on the score, and a team sees its holds.
             slip_days.at_stake.clear()
-        results = judge_class(course, release, reviews, reruns, scheme, slip_days, registry, progress)
+        results = judge_class(
+            course, release, reviews, reruns, exercises, scheme, slip_days, registry, progress
+        )
+        notices += exercises.notices(versions, name)
         notices += about_settings(course, release, [own[-1] for own in reviews])
         results = replace(
             results,
-            basis=basis_of(register, name, rows),
+            basis=basis_of(register, release, rows),
             open_until=until and until.astimezone(course.zone),
             keys_shown=bool(rules.deadline or register.database.get(Publication, name)),
             attention=(*notices, *results.attention, *registry.problems),
@@ -144,9 +151,9 @@ def _review(
     until: datetime | None,
 ) -> list[list[Review]]:
     """Return each team's versions. While hand-ins are open `until` a time, no hidden score chooses."""
-    scorer, public = release.scorer(registry), release.public_scorer(registry)
-    policy = policy_of(release, rules)
-    if not until:
+    public, policy = release.public_scorer(registry), policy_of(release, rules)
+    if public and not until:
+        scorer = release.scorer(registry)
         policy = replace(policy, hidden_score=lambda reading: score_of(reading, scorer, release))
 
     def read(attempt: Attempt) -> Reading:
@@ -179,10 +186,34 @@ def _rerun(
     paths: Sequence[Path],
 ) -> dict[str, Rerun]:
     works = [review.work for review in reviews if review.work]
-    if not run and not (course.private / "runs").exists():
+    if not release.handout.manifest.has_data or not (run or (course.private / "runs").exists()):
         return {}
     from .. import runs
 
     if not run:
         return runs.cached(course, release, works)
     return runs.rerun(course, release, works, registry, **vars(run), progress=progress, hidden=paths)
+
+
+def _run_exercises(
+    course: Course,
+    release: Release,
+    reviews: list[Review],
+    scheme: Scheme,
+    registry: Registry,
+    run: RunOptions | None,
+    progress: Progress,
+    paths: Sequence[Path],
+) -> ExerciseRuns:
+    """Grade the exercises that earn points. Without `run`, only the stored results are taken."""
+    if not scheme.exercise_points:
+        return ExerciseRuns()
+    from ..exercises import cached_exercises, grade_exercises
+
+    works = list({work.key: work for review in reviews for work in review.exercises.values()}.values())
+    if run:
+        where = {key: value for key, value in vars(run).items() if key != "fresh"}
+        found = grade_exercises(course, release, works, registry, **where, progress=progress, hidden=paths)
+    else:
+        found = cached_exercises(course, release, works)
+    return ExerciseRuns(release.handout.manifest.exercises, scheme.exercise_points, found)

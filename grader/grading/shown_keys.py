@@ -1,4 +1,4 @@
-"""Which teams have been shown the quiz's keys. What they answer after that earns nothing by itself."""
+"""When teams were shown quiz keys or hidden cases. What they send after that earns nothing by itself."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ..course.database import Database
 from ..model.publication import Publication
-from ..model.results import Results
+from ..model.results import Receipt, Results
 from ..util.problems import Problem
 from .review import Review
 
@@ -23,18 +23,56 @@ class ShownKeys:
     given: dict[str, str]
 
 
+@dataclass(frozen=True)
+class ShownCases:
+    """When a page first had a hidden case of an exercise. All teams have the same cases."""
+
+    KIND: ClassVar = "shown cases"
+
+    time: datetime
+    code: dict[str, tuple[str, ...]]
+    """The checksums of the code that each team had handed in by then, by its key."""
+
+
 def record_shown_keys(database: Database, results: Results, time: datetime) -> None:
-    """Record the answers of the teams that have handed in, if any page has keys under these results."""
-    graded = [team for team in results.teams if team.status in ("passed", "failed", "invalid")]
-    if results.open_until or not results.keys_shown or not any(team.quiz for team in graded):
+    """Record the work of the teams that have handed in, if any page has keys or hidden cases."""
+    if results.open_until or not results.keys_shown:
         return
+    graded = [team for team in results.teams if team.status in ("passed", "failed", "invalid")]
     with database.transaction():
         known = database.all(ShownKeys, results.challenge)
-        for team in (team for team in graded if team.key not in known):
+        for team in (t for t in graded if t.key not in known) if any(t.quiz for t in graded) else ():
             given = {mark.question: mark.given for mark in team.quiz.marks if mark.given} if team.quiz else {}
             database.put(
                 ShownKeys(time, team.quiz.sheet if team.quiz else None, given), results.challenge, team.key
             )
+        has_cases = any(exercise.hidden_feedback for team in graded for exercise in team.exercises)
+        if has_cases and not database.get(ShownCases, results.challenge):
+            code = {team.key: _checksums(team.attempts) for team in results.teams if team.attempts}
+            database.put(ShownCases(time, code), results.challenge)
+
+
+def hold_later_code(database: Database, challenge: str, reviews: Sequence[Review]) -> None:
+    """Hold exercises that may have been written with a hidden case in view."""
+    if not (shown := database.get(ShownCases, challenge)):
+        return
+    publication = database.get(Publication, challenge)
+    for review in reviews:
+        known = shown.code.get(review.team.key)
+        # A hand-in without a time, of a team that had none, is taken for one that the staff had overlooked.
+        untimed_since = shown.time if known is not None else publication and publication.time
+        for attempt in review.counted.sources.get("exercises", ()):
+            arrived = attempt.content.arrived
+            is_later = arrived > shown.time if arrived else untimed_since and attempt.recorded > untimed_since
+            code = next(work.code for work in review.exercises.values() if work.key == attempt.id)
+            if is_later and any(file.checksum not in (known or ()) for file in code):
+                message = (
+                    f"Attempt {attempt.id[:8]} has new code, and came after hidden cases were given out."
+                )
+                review.holds.append(Problem("error", message))
+                review.attention.append(
+                    Problem("error", "Code came after the pages had hidden cases.", _unless_unseen(challenge))
+                )
 
 
 def hold_later_answers(database: Database, challenge: str, reviews: Sequence[Review]) -> None:
@@ -60,5 +98,13 @@ def hold_later_answers(database: Database, challenge: str, reviews: Sequence[Rev
         if is_later and changed:
             what = f"Attempt {attempts[-1].id[:8]} answers {', '.join(changed)}"
             review.holds.append(Problem("error", f"{what} after the quiz's solutions were given out."))
-            hint = f"If no team has seen its page, give {challenge} the setting accept_later_answers = true."
+            hint = _unless_unseen(challenge)
             review.attention.append(Problem("error", "Answers came after the pages had the solutions.", hint))
+
+
+def _checksums(attempts: Sequence[Receipt]) -> tuple[str, ...]:
+    return tuple(f.checksum for each in attempts for f in each.files if f.role in ("code", "exercises"))
+
+
+def _unless_unseen(challenge: str) -> str:
+    return f"If no team has seen its page, give {challenge} the setting accept_later_answers = true."

@@ -69,16 +69,29 @@ class Strays:
                 releases += (
                     self.release.others() if name == self.release.name else [Release.open(self.course, name)]
                 )
-        return [other for other in releases if other.test_checksum != self.release.test_checksum]
+        ours = self.release.test_checksum or self.release.name
+        return [other for other in releases if (other.test_checksum or other.name) != ours]
 
     def _home_of(self, content: Content) -> str | None:
         for other in self._others:
             predictions = self._read_under(other, content)
             has_its_size = other.schema.rows != self.release.schema.rows and predictions is not None
             is_named = self.store.read(content).release == f"{other.name} ({other.id})"
-            if is_named or has_its_size or self._tells(predictions, other):
+            if (
+                is_named
+                or has_its_size
+                or self._has_exercises_of(other, content)
+                or self._tells(predictions, other)
+            ):
                 return EARLIER if other.name == self.release.name else other.name
         return None
+
+    def _has_exercises_of(self, other: Release, content: Content) -> bool:
+        """Tell whether it fills in the other challenge's exercises, and has no work for ours."""
+        ours = self.store.read(content)
+        if ours.exercises.value or ours.predictions.files or not other.handout.manifest.exercises:
+            return False
+        return bool(read_hand_in(self.store.files(content), other.handout, content.problems).exercises.value)
 
     def _is_for_earlier_rows(self, content: Content) -> bool:
         """Tell whether it scores better under an earlier release. After a row is gone, half still fit."""

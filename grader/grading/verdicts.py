@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from itertools import filterfalse
 
 import numpy as np
 
@@ -20,18 +21,16 @@ from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
 from .review import Review
 
-STATUS_ORDER: list[Status] = ["passed", "failed", "held", "error", "invalid", "late", "missing"]
+STATUS_ORDER: list[Status] = ["passed", "failed", "pending", "held", "error", "invalid", "late", "missing"]
 
 
 @dataclass(frozen=True)
 class Judge:
+    """Judges homework, which has no score."""
+
     release: Release
     rules: Rules
-    scorer: Scorer
-    baseline: Estimate
-    pass_mark: float
     zone: tzinfo
-    diagnostics: Sequence[Diagnostic] = ()
 
     def decide(self, review: Review, predictions: np.ndarray | None) -> tuple[TeamResult, Estimate | None]:
         """Return the team's result before holds and points, and its score. A failure stays with its team."""
@@ -72,6 +71,33 @@ class Judge:
         if not review.counted.main:
             return replace(result, status="late" if review.team.has_handed_in else "missing"), None
         result = replace(result, quiz=self._quiz(review.counted.reading.quiz.value))
+        return self._assess(review, result, predictions)
+
+    def _assess(
+        self, review: Review, result: TeamResult, predictions: np.ndarray | None
+    ) -> tuple[TeamResult, Estimate | None]:
+        """Give a status to work that came in time. That of homework waits for its points."""
+        return replace(result, status="pending" if review.counted.reading.has_homework else "invalid"), None
+
+    def _quiz(self, answers: Answers | None) -> QuizResult | None:
+        public, corrections = self.release.handout.quiz, self.rules.quiz
+        if not public or not (answers or "all" in corrections.values()):
+            return None
+        return corrected(mark_quiz(answers or Answers(None), public, self.release.quiz_keys), corrections)
+
+
+@dataclass(frozen=True)
+class ScoringJudge(Judge):
+    """Judges predictions too."""
+
+    scorer: Scorer
+    baseline: Estimate
+    pass_mark: float
+    diagnostics: Sequence[Diagnostic] = ()
+
+    def _assess(
+        self, review: Review, result: TeamResult, predictions: np.ndarray | None
+    ) -> tuple[TeamResult, Estimate | None]:
         if predictions is None:
             return replace(result, status="invalid"), None
         if is_copy(self.scorer.select(predictions), self.scorer.select(self.release.baseline_predictions)):
@@ -108,12 +134,6 @@ class Judge:
                 trouble.append(Problem("warning", f"A diagnostic of the challenge failed: {describe(error)}"))
         return exhibits, trouble
 
-    def _quiz(self, answers: Answers | None) -> QuizResult | None:
-        public, corrections = self.release.handout.quiz, self.rules.quiz
-        if not public or not (answers or "all" in corrections.values()):
-            return None
-        return corrected(mark_quiz(answers or Answers(None), public, self.release.quiz_keys), corrections)
-
     def _public_score(self, review: Review, predictions: np.ndarray) -> float | None:
         if self.rules.score_from == "predictions" or self.release.public_rows is None:
             return review.counted.reading.public_score
@@ -139,19 +159,22 @@ def _plain(exhibit: object) -> Exhibit:
     )
 
 
+def by_status(teams: Sequence[TeamResult]) -> tuple[TeamResult, ...]:
+    return tuple(sorted(teams, key=lambda t: (STATUS_ORDER.index(t.status), t.team.casefold(), t.key)))
+
+
 def ranked(
     teams: Sequence[TeamResult], estimates: Mapping[str, Estimate], scorer: Scorer
 ) -> tuple[TeamResult, ...]:
-    """Sort the teams, and rank those that have one of the `estimates`."""
+    """Rank the teams that have one of the `estimates`, and put them first."""
 
     def has_rank(team: TeamResult) -> bool:
         return team.status in ("passed", "failed") and team.key in estimates
 
-    def position(team: TeamResult) -> tuple[bool, float, str, str]:
-        order = -scorer.metric.sign * (team.score or 0) if has_rank(team) else STATUS_ORDER.index(team.status)
-        return not has_rank(team), order, team.team.casefold(), team.key
+    def position(team: TeamResult) -> tuple[float, str, str]:
+        return -scorer.metric.sign * (team.score or 0), team.team.casefold(), team.key
 
-    ordered = sorted(teams, key=position)
+    ordered = [*sorted(filter(has_rank, teams), key=position), *filterfalse(has_rank, by_status(teams))]
     ranks: dict[float | None, int] = {}
     for place, team in enumerate(ordered):
         if has_rank(team):

@@ -12,6 +12,7 @@ from ..course.folder import Course
 from ..course.release import Release
 from ..flags import find_flags
 from ..handins.gathering import Progress
+from ..handins.reading import CODE
 from ..model.challenge import Challenge
 from ..model.exhibits import Figure
 from ..model.results import Results
@@ -20,9 +21,10 @@ from ..registry import Registry, describe
 from ..scoring.hardest import hardest_rows
 from ..util.problems import GraderError, Problem, errors
 from .awarding import Version, award, with_bests
+from .exercising import ExerciseRuns
 from .review import Review
 from .slip_days import SlipDays
-from .verdicts import Judge, failed, ranked
+from .verdicts import Judge, ScoringJudge, by_status, failed, ranked
 
 if TYPE_CHECKING:
     from ..runs import Rerun
@@ -33,14 +35,13 @@ def _predictions(review: Review, rerun: Rerun | None, by_code: bool) -> np.ndarr
     if not review.work:
         return None
     review.attention += rerun.attention if rerun else ()
+    has_code = any(file.suffix in CODE for file in review.counted.reading.code.files)
     if not by_code:
         return review.work.predictions
     review.problems = [
-        p
-        for p in review.problems
-        if p not in review.counted.reading.predictions.problems or not review.work.code
+        p for p in review.problems if p not in review.counted.reading.predictions.problems or not has_code
     ]
-    if review.work.code and not rerun:
+    if has_code and not rerun:
         review.unknown.append(Problem("error", "The score comes from the code, which has not been run yet."))
         review.attention.append(Problem("error", "Its code has not been run.", "Grade again with --run."))
     elif rerun and rerun.undecided:
@@ -59,17 +60,22 @@ def judge_class(
     release: Release,
     reviews: Sequence[Sequence[Review]],
     reruns: dict[str, Rerun],
+    exercises: ExerciseRuns,
     scheme: Scheme,
     slip_days: SlipDays,
     registry: Registry,
     progress: Progress,
 ) -> Results:
     """Judge each version of each team's work, and let the best count."""
-    rules, manifest, scorer = scheme.settings, release.handout.manifest, release.scorer(registry)
+    rules, manifest = scheme.settings, release.handout.manifest
     challenge, attention = _plugin(release, registry)
-    baseline, pass_mark = scorer.estimate(release.baseline_predictions), scheme.figures.pass_mark
-    diagnostics = challenge.diagnostics if challenge else ()
-    judge = Judge(release, rules, scorer, baseline, pass_mark, course.zone, diagnostics)
+    judge, scorer = Judge(release, rules, course.zone), None
+    if scheme.figures:
+        scorer, diagnostics = release.scorer(registry), challenge.diagnostics if challenge else ()
+        baseline = scorer.estimate(release.baseline_predictions)
+        judge = ScoringJudge(
+            release, rules, course.zone, scorer, baseline, scheme.figures.pass_mark, diagnostics
+        )
 
     def judged(review: Review) -> Version:
         rerun = reruns.get(review.work.key) if review.work else None
@@ -77,7 +83,7 @@ def judge_class(
         result, estimate = judge.decide(review, predictions)
         if rerun:
             result = replace(result, run=rerun.result, flags=tuple(rerun.flags))
-        return Version(review, result, predictions, estimate)
+        return Version(review, exercises.add_to(result, review), predictions, estimate)
 
     def awarded(versions: Sequence[Version]) -> Version:
         try:
@@ -105,34 +111,39 @@ def judge_class(
             attention[:] = [Problem("warning", f"Drawing a row failed: {describe(error)}")]
             return None
 
-    hardest = hardest_rows(scorer, scored, draw)
     flags, failures = find_flags(works, estimates, release, scorer)
     teams = [replace(t, flags=(*t.flags, *flags[t.key])) if t.key in flags else t for t in teams]
-    return Results(
+    results = Results(
         challenge=release.name,
         title=manifest.title,
         course=course.title,
         release=release.id,
-        metric=manifest.metric,
-        baseline=manifest.baseline,
-        baseline_interval=baseline.interval,
-        pass_mark=pass_mark,
-        test_rows=len(scorer.select(release.truth)),
-        pass_points=scheme.scale.max,
         quiz_points=scheme.quiz_points,
+        exercise_points=scheme.exercise_points,
+        points_to_pass=scheme.points_to_pass,
         out_of=scheme.out_of,
-        scale=scheme.scale.with_best(scheme.bests[0]).steps if rules.scale else (),
-        interpolate=rules.interpolate,
         slip_days=scheme.slip_days,
-        baselines=manifest.baselines,
         deadline=rules.deadline and rules.deadline.astimezone(course.zone),
-        teams=ranked(
-            teams, {key: e for key, e in estimates.items() if counting[key].review.team.is_ranked}, scorer
-        ),
-        attention=(*attention, *failures),
-        hardest_rows=hardest,
-        bound=release.record.bound,
+        teams=by_status(teams),
     )
+    if isinstance(judge, ScoringJudge):
+        entered = {key: e for key, e in estimates.items() if counting[key].review.team.is_ranked}
+        results = replace(
+            results,
+            metric=manifest.metric,
+            baseline=manifest.baseline,
+            baseline_interval=judge.baseline.interval,
+            pass_mark=judge.pass_mark,
+            test_rows=len(judge.scorer.select(release.truth)),
+            pass_points=scheme.scale.max,
+            scale=scheme.scale.with_best(scheme.bests[0]).steps if rules.scale else (),
+            interpolate=rules.interpolate,
+            baselines=manifest.baselines,
+            teams=ranked(teams, entered, judge.scorer),
+            hardest_rows=hardest_rows(judge.scorer, scored, draw),
+            bound=release.record.bound,
+        )
+    return replace(results, attention=(*attention, *failures))
 
 
 def _plugin(release: Release, registry: Registry) -> tuple[Challenge | None, list[Problem]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ..model.handout import Handout
+from ..model.handout import STUBS, Handout
 from ..model.people import Member
 from ..quiz import sheets_of_student
 from ..util.problems import Problem
@@ -17,6 +17,7 @@ ABSENT = {
         "Run `grade quiz` and add answers.txt.",
     ),
 }
+ABSENT_IN_HOMEWORK = {"code": ("There is no code.", "Add your script or notebook.")}
 
 
 def check_completeness(
@@ -30,22 +31,27 @@ def check_completeness(
     """Return the hand-in's problems, and the holds."""
     parts = reading.predictions, reading.team, reading.code, reading.method, reading.quiz
     problems, holds = [problem for part in parts for problem in part.problems], []
+    has_data = handout.manifest.has_data
+    if not has_data and not reading.has_homework:
+        problems.append(_nothing_to_grade(handout))
     present = {
         "team": bool(members),
-        "code": reading.code.value is not None,
+        "code": reading.code.value is not None or (not has_data and bool(reading.exercises.value)),
         "method": reading.method.value is not None,
         "quiz": reading.quiz.value is not None or not handout.quiz,
     }
-    for part, (message, hint) in ABSENT.items():
+    for part, (message, hint) in (ABSENT if has_data else ABSENT | ABSENT_IN_HOMEWORK).items():
+        is_asked_for = has_data or part in ("team", "quiz")
         if not present[part] and part in require:
             holds.append(Problem("error", f"{message} This course requires that part.", hint))
-        elif not present[part] and not getattr(reading, part).problems:
+        elif not present[part] and is_asked_for and not getattr(reading, part).problems:
             problems.append(Problem("warning", message, hint))
     if max_team_size and len(members) > max_team_size:
         message = f"The team has {len(members)} members, and at most {max_team_size} are allowed."
         holds.append(Problem("error", message, "Ask your instructor."))
     if reading.release:
-        message = f"This work was done in the handout of {reading.release}, which has other test data."
+        other = "has other test data" if has_data else "is another assignment"
+        message = f"This work was done in the handout of {reading.release}, which {other}."
         holds.append(Problem("error", message, "Use the current handout."))
     sheet = reading.quiz.value.sheet if reading.quiz.value else None
     if sheet is not None and sheet not in sheets_of([*members, *aliases], handout):
@@ -57,6 +63,11 @@ def check_completeness(
             message = f"Quiz sheet {sheet} cannot be checked without every member's student id."
             problems.append(Problem("warning", message, hint, place))
     return problems, holds
+
+
+def _nothing_to_grade(handout: Handout) -> Problem:
+    files = [STUBS] * bool(handout.manifest.exercises) + ["answers.txt"] * bool(handout.quiz)
+    return Problem("error", "There is nothing to grade.", f"Fill in {' and '.join(files)}.")
 
 
 def sheets_of(members: Sequence[Member], handout: Handout) -> set[int]:

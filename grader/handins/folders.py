@@ -9,7 +9,7 @@ from .listing import is_archive, stem
 from .prediction_file import may_be_predictions
 from .reading import CODE
 
-USUAL = re.compile(r"team\.toml|answers\.txt|(predictions|method)\.\w+", re.IGNORECASE)
+USUAL = re.compile(r"team\.toml|answers\.txt|exercises\.py|(predictions|method)\.\w+", re.IGNORECASE)
 
 
 def children(files: Iterable[File]) -> dict[str, list[File]]:
@@ -34,7 +34,7 @@ def is_one_hand_in(files: Sequence[File], handout: Handout, *, packed: bool) -> 
     with_work = [
         child
         for child, group in children(files).items()
-        if any(may_be_predictions(file, handout) or is_archive(file.name) for file in group)
+        if any(_may_be_work(file, handout) or is_archive(file.name) for file in group)
     ]
     usual = [file for file in files if USUAL.fullmatch(file.name)]
     usual_on_top = {stem(file.name).lower() for file in usual if "/" not in file.path}
@@ -48,4 +48,14 @@ def is_one_hand_in(files: Sequence[File], handout: Handout, *, packed: bool) -> 
     if packed and usual_on_top and not others:
         return True
     # In a folder, loose tables beside the usual names may be other teams.
-    return {"team", "predictions"} <= usual_on_top and not others and len(with_work) <= 2
+    work = usual_on_top & ({"predictions"} if handout.manifest.has_data else {"answers", "exercises"})
+    return bool(work) and not others and len(with_work) <= len(work) + ("team" in usual_on_top)
+
+
+def _may_be_work(file: File, handout: Handout) -> bool:
+    if handout.manifest.has_data:
+        return may_be_predictions(file, handout)
+    is_answers = file.suffix == ".txt" and not file.name.lower().startswith(
+        ("method", "requirements", "team")
+    )
+    return file.suffix in CODE or is_answers

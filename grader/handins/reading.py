@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..model.handout import MANIFEST, Handout
+from ..model.handout import MANIFEST, STUBS, Handout
 from ..model.people import TeamDetails
 from ..quiz import Answers, read_answers
 from ..util import storage
@@ -17,6 +17,7 @@ from ..util.files import File
 from ..util.problems import Problem, Refusal, errors
 from ..util.text import clean, decode
 from .attempt import Content, Declaration
+from .exercise_files import Filled, only_has_exercises, read_exercises
 from .parts import Part, listed, outermost, without
 from .prediction_file import choose_predictions, is_baseline, outdated_copies
 from .team_file import read_team
@@ -37,6 +38,7 @@ class Reading:
     """Its value tells whether it is the team's own, and not only the starter notebook."""
     method: Part[str] = field(default_factory=Part)
     quiz: Part[Answers] = field(default_factory=Part)
+    exercises: Part[Filled] = field(default_factory=Part)
     files: tuple[File, ...] = ()
     passed_over: tuple[File, ...] = ()
     """Unchanged copies of the handout's files, and an archive's earlier versions of the work."""
@@ -47,8 +49,14 @@ class Reading:
     public_score: float | None = None
     """On the rows of a live board. Only the course can tell it."""
 
+    @property
+    def has_homework(self) -> bool:
+        """Whether it has answers, or code in which there may be exercises."""
+        return bool(self.quiz.value or self.exercises.value or self.code.value)
+
     def roles(self) -> dict[File, str]:
-        parts = {name: getattr(self, name) for name in ("code", "method", "quiz", "team", "predictions")}
+        names = "exercises", "code", "method", "quiz", "team", "predictions"
+        parts = {name: getattr(self, name) for name in names}
         taken = {file: name for name, part in parts.items() for file in part.files}
         return dict.fromkeys(self.files, "other") | dict.fromkeys(self.passed_over, "passed over") | taken
 
@@ -60,15 +68,19 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
     own, copies, outdated = _sort_out(files, handout)
     quiz = _quiz(own, handout)
     team = _team(own)
-    predictions = choose_predictions(without(own, quiz.files), handout)
+    manifest = handout.manifest
+    predictions = choose_predictions(without(own, quiz.files), handout) if manifest.has_data else Part()
+    exercises = read_exercises(own, handout)
     own_code = [file for file in own if file.suffix in CODE + OTHER_CODE]
-    code = own_code or [file for file in copies if file.suffix in CODE]
+    own_code = without(own_code, filter(only_has_exercises, exercises.files))
+    code = own_code or [file for file in copies if file.suffix in CODE and file.name != STUBS]
     return Reading(
         replace(predictions, problems=(*problems, *_told_outdated(outdated), *predictions.problems)),
         team,
         Part(bool(own_code), tuple(code)) if code else Part(),
         _method(without(own, [*quiz.files, *team.files, *predictions.files])),
         quiz,
+        exercises,
         tuple(files),
         (*copies, *outdated),
         _release_of(copies, handout),
@@ -203,14 +215,18 @@ def _text(file: File) -> str:
 
 
 def _release_of(copies: Sequence[File], handout: Handout) -> str | None:
-    """Name a copied manifest's release if its test data differs: its rows are others, or reordered."""
-    test = handout.manifest.layout.test
+    """Name a copied manifest's release if its test data differs, or if it is of other homework."""
+    ours = handout.manifest
     manifests = [file for file in copies if file.name == MANIFEST]
     room = 2 * (handout.folder / MANIFEST).stat().st_size + 1_000_000 if manifests else 0
     for file in manifests:
         try:
             theirs = json.loads(file.read()) if file.size <= room else None
-            if theirs and theirs["files"].get(test) != handout.manifest.files[test]:
+            if theirs and (
+                theirs["files"].get(ours.layout.test) != ours.test_checksum
+                if ours.has_data
+                else theirs["challenge"] != ours.challenge
+            ):
                 return clean(f"{theirs['challenge']:.60} ({theirs['release']:.20})")
         except (Refusal, ValueError, KeyError, TypeError, AttributeError, RecursionError):
             continue

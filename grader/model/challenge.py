@@ -119,9 +119,9 @@ class Challenge:
 def _check_parts(challenge: Challenge) -> None:
     """Refuse a data set without its baseline or metric, and homework with what only a data set can use."""
     if challenge.has_data:
-        if not callable(challenge.load):
+        if isinstance(challenge.load, Sequence):
             raise TypeError("`load` must be a function. For homework, write quiz=[...] or exercises=[...]")
-        if challenge.reference is None or challenge.metric is NO_METRIC:
+        if challenge.metric is NO_METRIC:
             raise TypeError("a challenge with `load` needs a `reference` and a `metric` too")
         return
     for part in fields(challenge):

@@ -42,13 +42,14 @@ def work_files(attempts: tuple[Receipt, ...]) -> list[tuple[Receipt, FileReceipt
         for each in attempts
         if each.state == "active" and (0 < (each.days_late or 0) <= days or not (each.late or each.days_late))
     ]
-    coded = [each for each in in_time if any(file.role == "code" for file in each.files)]
+    coded = [each for each in in_time if any(file.role in ("code", "exercises") for file in each.files)]
     code = [each for each in coded if "code" in each.counts_for] or coded[-1:]
     files = [
         (attempt, file)
         for attempt in in_time
         for file in attempt.files
-        if file.role in ("method", "other") or (file.role == "code" and attempt in code)
+        if file.role in ("method", "other")
+        or (file.role in ("code", "exercises") and (attempt in code or "exercises" in attempt.counts_for))
     ]
     files.sort(key=lambda each: each[1].role in each[0].counts_for)
     return list({file.path: (attempt, file) for attempt, file in files}.values())

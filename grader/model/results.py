@@ -7,10 +7,12 @@ from typing import Literal
 
 from ..util.problems import Problem
 from .challenge import Bound
+from .exercise import ExerciseResult
 from .exhibits import Exhibit, Figure
 from .people import Member
 
-Status = Literal["passed", "failed", "invalid", "late", "missing", "held", "error"]
+Status = Literal["passed", "failed", "invalid", "late", "missing", "held", "error", "pending"]
+"""A team is "pending" while its status depends on points that are not known yet."""
 Outcome = Literal["reproduced", "differs", "crashed", "timeout", "memory", "no_output", "not_run"]
 Interval = tuple[float, float]
 
@@ -105,7 +107,7 @@ class FileReceipt:
     size: int
     checksum: str
     role: str
-    """predictions, team, code, method, quiz, other, or "passed over"."""
+    """predictions, team, code, method, quiz, exercises, other, or "passed over"."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class Receipt:
     """None where the deadline was not checked."""
     state: Literal["active", "superseded", "removed", "withdrawn"]
     counts_for: tuple[str, ...] = ()
-    """The parts taken from it: predictions, code, team, method, quiz."""
+    """The parts taken from it: predictions, code, team, method, quiz, exercises."""
     files: tuple[FileReceipt, ...] = ()
     days_late: int | None = None
     """Set for late work that is still taken."""
@@ -132,7 +134,7 @@ class Receipt:
 
 @dataclass(frozen=True)
 class Award:
-    """Points from one rule. They are None until the staff have marked the work."""
+    """Points from one rule. They are None until the work has been marked or run."""
 
     name: str
     points: float | None
@@ -215,6 +217,8 @@ class TeamResult:
     shares: tuple[Share, ...] = ()
     """Of the members whose own points differ from the team's."""
     marker_comment: str | None = None
+    exercises: tuple[ExerciseResult, ...] = ()
+    """In the course's points. Empty where exercises are only practice, and until all have been run."""
 
     def share_of(self, member: Member) -> Share | None:
         return next((share for share in self.shares if share.member == member), None)
@@ -253,19 +257,22 @@ class Basis:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Results:
+class Results(HasGoal):
     format: Literal[1] = 1
     challenge: str
     title: str
     course: str
     release: str
-    metric: MetricInfo
-    baseline: float
+    metric: MetricInfo | None = None
+    baseline: float | None = None
     baseline_interval: Interval | None = None
-    pass_mark: float
-    test_rows: int
-    pass_points: float
+    pass_mark: float | None = None
+    test_rows: int = 0
+    pass_points: float = 0
     quiz_points: float
+    exercise_points: float = 0
+    points_to_pass: float | None = None
+    """In homework, which has no pass mark."""
     deadline: datetime | None = None
     open_until: datetime | None = None
     """Set while a deadline or an extension is open: teams then see only receipts and problems."""
@@ -283,7 +290,7 @@ class Results:
     """Those of each student for the term."""
     baselines: dict[str, float] = field(default_factory=dict)
     keys_shown: bool = True
-    """Whether the teams' pages mark and solve each quiz question, once hand-ins are closed."""
+    """Whether the teams' pages have the quiz's solutions and hidden cases, once hand-ins are closed."""
 
     @property
     def max_points(self) -> float:

@@ -61,6 +61,12 @@ def _needs_percentages(grades: dict[str, float]) -> dict[str, float]:
     return grades
 
 
+def _needs_share(share: float) -> float:
+    if share > 1:
+        raise ValueError("this is a share of the points: write 0.5 for 50%")
+    return share
+
+
 def _zone(name: Any) -> ZoneInfo:
     try:
         return ZoneInfo(name)
@@ -161,6 +167,8 @@ class Rules(Section):
     interpolate: bool = False
     quiz_points: Amount = 30
     exercise_points: Amount = 0
+    pass_share: Annotated[Amount, AfterValidator(_needs_share)] = 0.5
+    """Homework passes with this share of full marks."""
     rubric: dict[str, Positive] = {}
     plugin_rules: tuple[str, ...] = ()
     out_of: Positive | None = None

@@ -1,5 +1,6 @@
 """The built-in rules."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ..hooks import AwardRule
@@ -29,14 +30,38 @@ def score_rule(scale: Scale, bests: Sequence[float | None], *, public: bool = Fa
     return AwardRule("public score" if public else "score", rows + scale.terms, earn, scale.max)
 
 
-def quiz_rule(points: float) -> AwardRule:
+def quiz_rule(points: float, *, decides: bool) -> AwardRule:
+    """Points for the quiz. It `decides` where its points count toward passing."""
+
     def earn(team: TeamResult) -> Earned:
         if not team.quiz:
             return 0, "No answers were handed in."
         marks = f"{number(team.quiz.points)} of the quiz's {plural(team.quiz.max, 'mark')}."
         return points * (team.quiz.points / team.quiz.max if team.quiz.max else 0), marks
 
-    return AwardRule("quiz", "In proportion to your marks, whether or not you pass.", earn, points)
+    terms = f"In proportion to your marks{'' if decides else ', whether or not you pass'}."
+    return AwardRule("quiz", terms, earn, points)
+
+
+def exercise_rule(points: float) -> AwardRule:
+    def earn(team: TeamResult) -> Earned:
+        if not (results := team.exercises):
+            return None, "The exercises have not been run yet."
+        states = Counter(result.state for result in results)
+        partly = f", and {states['partial']} partly" * bool(states["partial"])
+        share = sum(result.points for result in results) / sum(result.max for result in results)
+        return points * share, f"Right: {states['right']} of {plural(len(results), 'exercise')}{partly}."
+
+    return AwardRule("exercises", "Your functions are run on hidden cases, each by itself.", earn, points)
+
+
+def top_up_rule(least: float) -> AwardRule:
+    """Raise the points so far to `least`."""
+
+    def earn(team: TeamResult) -> Earned:
+        return max(0, least - sum(award.points or 0 for award in team.awards)), ""
+
+    return AwardRule("override", "", earn)
 
 
 def rubric_rule(item: str, most: float, markings: Mapping[str, Marking], is_lacking: bool) -> AwardRule:

@@ -13,6 +13,7 @@ WAITING = RECEIPT | {"status", "comment"}
 VERDICT = WAITING | {
     *("score", "interval", "versus_baseline", "diagnostics", "points", "quiz", "run"),
     *("method", "public_name", "override", "prizes", "public_score", "days_late", "awards", "marker_comment"),
+    "exercises",
 }
 PUBLIC = frozenset({"public_name", "rank", "score", "interval", "prizes"})
 _FIELDS = [field.name for field in fields(TeamResult)]
@@ -31,7 +32,8 @@ def for_team(results: Results, team: TeamResult, share: Share | None = None) -> 
     # The run on fresh data looks for pasted predictions: like a flag, it is the instructor's.
     run = team.run and replace(team.run, fresh_outcome=None, fresh_score=None)
     quiz = team.quiz if results.keys_shown or not team.quiz else replace(team.quiz, marks=())
-    return _only(VERDICT, shown, run=run, quiz=quiz)
+    exercises = tuple(e if results.keys_shown else replace(e, hidden_feedback=None) for e in team.exercises)
+    return _only(VERDICT, shown, run=run, quiz=quiz, exercises=exercises)
 
 
 def own_attempts(attempts: Iterable[Receipt]) -> tuple[Receipt, ...]:

@@ -18,10 +18,12 @@ class Axis:
     best: float
 
     @classmethod
-    def showing(cls, results: Results, teams: Sequence[TeamResult]) -> Self:
+    def showing(cls, results: Results, teams: Sequence[TeamResult]) -> Self | None:
         """Fit an axis to the teams. Scores far below the baseline stay off it, or one would squeeze all."""
-        sign = 1 if results.metric.higher_is_better else -1
-        fixed = [sign * value for value in (results.baseline, results.pass_mark)]
+        if not (goal := results.goal):
+            return None
+        sign = goal.sign
+        fixed = [sign * value for value in (goal.baseline, goal.pass_mark)]
         ends = [value for team in teams for value in (team.score, *(team.interval or ()))]
         values = fixed + [sign * value for value in ends if value is not None and math.isfinite(value)]
         best = max(values)

@@ -17,7 +17,7 @@ from .grades import spreadsheet_csv, spreadsheet_text
 from .term import TermGrade, exact, term_grade
 from .workbook import Cell, spreadsheet_xlsx
 
-UNDECIDED = ("held", "error", "open")
+UNDECIDED = ("held", "error", "pending", "open")
 WITHOUT_WORK = ("absent", "missing")
 
 
@@ -32,8 +32,8 @@ class Grade:
 
     @property
     def is_pending(self) -> bool:
-        """Whether the status is known and the points are not, as before the report is marked."""
-        return self.points is None and self.status not in (*UNDECIDED, "absent")
+        """Whether only a mark or a run is lacking for the points."""
+        return self.points is None and self.status not in ("held", "error", "open", "absent")
 
 
 @dataclass(frozen=True)

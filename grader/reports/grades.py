@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from ..model.people import Member
 from ..model.results import Results, TeamResult
 
-UNDECIDED = ("held", "error")
+UNDECIDED = ("held", "error", "pending")
 COLUMNS = (
     *("student_id", "name", "email", "team", "status", "points", "score", "rank", "quiz_points", "quiz_max"),
     *("run", "prizes", "override_reason", "comment"),
 )
+NEED_DATA = ("score", "rank", "run")
 # Where the comma is the decimal mark, Excel starts a new cell at every semicolon.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@＝＋－＠])""")
 
@@ -33,39 +34,39 @@ def spreadsheet_csv(rows: Iterable[Iterable[str | float | None]]) -> bytes:
 
 
 def grades_csv(results: Results) -> bytes:
-    questions = list(
-        dict.fromkeys(mark.question for team in results.teams if team.quiz for mark in team.quiz.marks)
-    )
-    rows = [[_cell(name) for name in (*COLUMNS, *(f"quiz:{question}" for question in questions))]]
-    for team in results.teams:
-        for member in team.members or [Member()]:
-            rows.append(
-                [
-                    _cell(each)
-                    for each in (member.id, member.name, member.email, *_grades(team, member, questions))
-                ]
-            )
-    return spreadsheet_csv(rows)
-
-
-def _grades(team: TeamResult, member: Member, questions: list[str]) -> list[str | float | None]:
-    decided = team.status not in UNDECIDED
-    quiz = team.quiz if decided else None
-    marks = {mark.question: mark.points for mark in quiz.marks} if quiz else {}
-    return [
-        team.team,
-        team.status,
-        team.points_of(member) if decided else None,
-        team.score,
-        team.rank,
-        quiz.points if quiz else None,
-        quiz.max if quiz else None,
-        team.run.outcome if team.run else None,
-        ", ".join(team.prizes),
-        team.override.reason if team.override else None,
-        team.comment,
-        *(marks.get(question) for question in questions),
+    teams = results.teams
+    columns = [
+        *(name for name in COLUMNS if results.goal or name not in NEED_DATA),
+        *dict.fromkeys(f"quiz:{mark.question}" for team in teams if team.quiz for mark in team.quiz.marks),
+        *dict.fromkeys(f"exercise:{exercise.name}" for team in teams for exercise in team.exercises),
     ]
+    rows = (_row(team, member) for team in teams for member in team.members or [Member()])
+    return spreadsheet_csv(
+        [map(_cell, columns), *([_cell(row.get(name)) for name in columns] for row in rows)]
+    )
+
+
+def _row(team: TeamResult, member: Member) -> dict[str, str | float | None]:
+    row: dict[str, str | float | None] = {
+        "student_id": member.id,
+        "name": member.name,
+        "email": member.email,
+        "team": team.team,
+        "status": team.status,
+        "score": team.score,
+        "rank": team.rank,
+        "run": team.run.outcome if team.run else None,
+        "prizes": ", ".join(team.prizes),
+        "override_reason": team.override.reason if team.override else None,
+        "comment": team.comment,
+    }
+    if team.status in UNDECIDED:
+        return row
+    row["points"] = team.points_of(member)
+    if team.quiz:
+        row |= {"quiz_points": team.quiz.points, "quiz_max": team.quiz.max}
+        row |= {f"quiz:{mark.question}": mark.points for mark in team.quiz.marks}
+    return row | {f"exercise:{exercise.name}": round(exercise.points, 2) for exercise in team.exercises}
 
 
 def _cell(value: str | float | None) -> str | float | None:

@@ -33,6 +33,16 @@ class QuestionSummary:
     """Other wrong answers that several teams gave."""
 
 
+@dataclass(frozen=True)
+class ExerciseSummary:
+    name: str
+    success: float
+    """The share of its points that the class earned."""
+    states: Counter[str]
+    mistakes: list[tuple[str, int]]
+    """The commonest known mistakes, with the number of teams that made each."""
+
+
 def concerns(teams: Sequence[TeamResult]) -> list[Concern]:
     """List teams to look at, most urgent first. An override settles a status; missing teams go elsewhere."""
     found = []
@@ -93,6 +103,20 @@ def quiz_summary(teams: Sequence[TeamResult]) -> list[QuestionSummary]:
             for mark in team.quiz.marks:
                 by_question[mark.question].append(mark)
     return [_summarise(name, marks) for name, marks in by_question.items()]
+
+
+def exercise_summary(teams: Sequence[TeamResult]) -> list[ExerciseSummary]:
+    """Summarise each exercise over the teams that handed in at least one."""
+    tried = [team.exercises for team in teams if any(each.state != "absent" for each in team.exercises)]
+    return [
+        ExerciseSummary(
+            results[0].name,
+            sum(result.points for result in results) / sum(result.max for result in results),
+            Counter(result.state for result in results),
+            Counter(result.mistake for result in results if result.mistake).most_common(3),
+        )
+        for results in zip(*tried, strict=True)
+    ]
 
 
 def _summarise(name: str, marks: list[Mark]) -> QuestionSummary:

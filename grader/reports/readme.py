@@ -15,7 +15,7 @@ from ..predictions.kinds import kind_of
 from ..render import markdown, render
 from .scores import Scores
 
-FIXED = re.compile(r'(?s)class="card verdict open">.*?</section>(.*)<h2>How you are scored</h2>')
+FIXED = re.compile(r'(?s)class="card verdict open">.*?</section>(.*)<h2>How you are (?:scored|graded)</h2>')
 """The part of a README that no setting changes: the task, its pictures and its files."""
 
 
@@ -30,14 +30,14 @@ def render_readme(
         challenge.task.read_text(encoding="utf-8-sig") if isinstance(challenge.task, Path) else challenge.task
     )
     return _render(
-        "readme.html",
+        _template(manifest),
         manifest,
         scheme.settings,
         scheme,
         overrides,
         task=markdown(task),
         pictures=challenge.pictures(public_dataset) if challenge.pictures else (),
-        data_files=_data_files(public_dataset, manifest),
+        data_files=_data_files(public_dataset, manifest) if manifest.has_data else {},
     )
 
 
@@ -47,12 +47,16 @@ def renew_readme(
     """Return a release's README under today's settings. Without a scheme, it says nothing of points."""
     fixed = FIXED.search(released)
     elsewhere = "<p>The task is in the handout's <code>README.html</code>.</p>"
-    for template in "readme.html", "builtin/readme.html":
+    for template in _template(manifest), f"builtin/{_template(manifest)}":
         page = _render(template, manifest, rules, scheme, overrides, task="", pictures=(), data_files={})
         if gap := FIXED.search(page):
             break
     assert gap
     return page[: gap.start(1)] + (fixed[1] if fixed else elsewhere) + page[gap.end(1) :]
+
+
+def _template(manifest: Manifest) -> str:
+    return "readme.html" if manifest.has_data else "homework.html"
 
 
 def _render(
@@ -63,8 +67,6 @@ def _render(
     overrides: Path | None,
     **task: Any,
 ) -> str:
-    pass_mark = rules.pass_mark_or(manifest.pass_mark)
-    scores = Scores.around(manifest.baseline, pass_mark, manifest.metric.higher_is_better)
     return render(
         template,
         overrides,
@@ -75,7 +77,7 @@ def _render(
         scheme=scheme,
         counts=counts_of(rules, manifest),
         has_quiz=QUIZ in manifest.files,
-        scores=scores,
+        scores=Scores.of(manifest.goal, rules.pass_mark),
         **task,
     )
 

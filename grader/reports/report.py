@@ -2,8 +2,10 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import get_args
 
 from ..course.release import Release
+from ..model.exercise import State
 from ..model.results import Results, Share, TeamResult
 from ..quiz import Solved, solutions
 from ..render import Pages, markdown, maths
@@ -49,9 +51,11 @@ class Report:
     ) -> None:
         self.results, self.release = results, release
         self.pages = Pages(overrides, cache)
-        self.scores = Scores.around(results.baseline, results.pass_mark, results.metric.higher_is_better)
+        self.scores = Scores.of(results.goal)
         self.ranked = [team for team in results.teams if team.rank is not None]
-        self.board_scores = self.scores.telling_apart(t.score for t in self.ranked if t.score is not None)
+        self.board_scores = self.scores and self.scores.telling_apart(
+            t.score for t in self.ranked if t.score is not None
+        )
         self.shared = audience.without_class(results)
         self.helpers = {"markdown": kept(markdown, cache), "maths": kept(maths, cache), "outcomes": OUTCOMES}
 
@@ -65,7 +69,7 @@ class Report:
             axis=Axis.showing(self.results, [] if shown.score is None else [team]),
             solutions=self.solutions(shown.quiz.sheet) if shown.quiz and shown.quiz.marks else {},
             student=share.member.label if share else None,
-            scale=draw_scale(self.results, shown.score, self.scores),
+            scale=self.scores and draw_scale(self.results, shown.score, self.scores),
             **self.helpers,
         )
 
@@ -79,6 +83,8 @@ class Report:
             notices=overview.notices(self.results),
             concerns=overview.concerns(teams),
             unchecked=overview.deadline_unchecked(teams),
+            exercises=overview.exercise_summary(teams),
+            exercise_states=get_args(State),
             questions=overview.quiz_summary(teams),
             solutions=self.solutions(sheets[0] if sheets else None),
             decision=lambda team: decision_lines(self.results, team),
@@ -89,6 +95,8 @@ class Report:
         )
 
     def public(self) -> str:
+        if not self.results.goal:
+            raise GraderError(f"{self.results.challenge} has no data set, and so no public page.")
         if self.results.open_until:
             raise GraderError(
                 "There is no public leaderboard while hand-ins are open. Grade again afterwards."

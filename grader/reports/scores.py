@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Self
 
-from ..model.results import Interval
+from ..model.results import Goal, Interval
 
 SPARE_DIGITS = 3
 
@@ -22,6 +22,13 @@ class Scores:
         """Choose the decimals that give four or five digits at the size of the pass mark."""
         size = math.floor(math.log10(max(abs(baseline), abs(pass_mark)) or 1))
         return cls(pass_mark, 1 if higher_is_better else -1, max(4 - size - (size < 0), 0))
+
+    @classmethod
+    def of(cls, goal: Goal | None, pass_mark: float | None = None) -> Self | None:
+        """Return the format of a goal's scores, perhaps under another pass mark. Homework has none."""
+        if not goal:
+            return None
+        return cls.around(goal.baseline, goal.pass_mark if pass_mark is None else pass_mark, goal.sign > 0)
 
     def telling_apart(self, scores: Iterable[float]) -> Self:
         """Add a few decimals where different ranks would otherwise show the same score."""

@@ -35,7 +35,7 @@ def write_reports(course: Course, results: Results, release: Release | None) -> 
             for page in *reports.glob("teams/*.html"), *reports.glob("students/*.html"):
                 if (name := page.relative_to(reports).as_posix()) not in pages:
                     private_files.remove(name)
-            if results.open_until:
+            if results.open_until or not results.goal:
                 public_files.remove("index.html")
             else:
                 public_files.add("index.html", report.public())

@@ -116,14 +116,13 @@ class Visit:
         self.publication = register().database.get(Publication, name)
         self.account: Account = g.account
         self.rules, self.handout = self.course.rules(name), self.served.release.handout
-        self.manifest = manifest = self.handout.manifest
-        pass_mark = self.rules.pass_mark_or(manifest.pass_mark)
-        self.scores = Scores.around(manifest.baseline, pass_mark, manifest.metric.higher_is_better)
+        self.manifest = self.handout.manifest
+        self.scores = Scores.of(self.manifest.goal, self.rules.pass_mark)
 
     @property
-    def live_scores(self) -> Scores:
+    def live_scores(self) -> Scores | None:
         board = self.served.board
-        return replace(self.scores, pass_mark=board.pass_mark) if board else self.scores
+        return replace(self.scores, pass_mark=board.pass_mark) if board and self.scores else self.scores
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -171,8 +170,11 @@ class Visit:
         )
 
     @property
-    def quota_left(self) -> int:
-        return quota_left(self.team.attempts, now(), self.course, self.rules)
+    def quota_left(self) -> int | None:
+        """None in homework, where an upload tells a team nothing and so needs no quota."""
+        return (
+            quota_left(self.team.attempts, now(), self.course, self.rules) if self.manifest.has_data else None
+        )
 
     def receive(self, files: Sequence[File]) -> str:
         """Store an upload, and return its short id. This visit is out of date afterwards."""

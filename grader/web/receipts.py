@@ -51,9 +51,9 @@ def _board_news(visit: Visit, view: TeamView, attempt: Attempt) -> str | None:
     board, scores = visit.served.board, visit.live_scores
     key = visit.snapshot.records.placements[attempt.id].team
     team = next(team for team in visit.snapshot.teams if team.key == key)
-    if not board or (shown := board.shown(team, attempt)) is None:
+    if not board or not scores or (shown := board.shown(team, attempt)) is None:
         return None
-    score = f"{visit.manifest.metric.name} {scores.score(shown)}"
+    score = f"{board.scorer.metric.name} {scores.score(shown)}"
     if place := next((place for place, step in enumerate(view.steps, 1) if step.attempt == attempt.id), None):
         news = f"This upload {'moved you up to' if place > 1 else 'put you on the board with'} {score}."
     elif board.is_plain:

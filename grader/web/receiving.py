@@ -74,7 +74,9 @@ def receive(
         records, store = served.records(register), Store(register.database, served.release.handout)
         team = (placer := Placer(records)).team_for(account)
         earlier = [records.attempts[key] for key, each in records.placements.items() if each.team == team]
-        if reason := _no_room(upload, earlier, arrived, course, rules):
+        if reason := _no_room(
+            upload, earlier, arrived, course, rules, served.release.handout.manifest.has_data
+        ):
             raise Declined(429, reason, *own_problems(reading or Reading(), upload.kind, rules))
         content = store.keep(hand_in, SERVER)
         # Where the clock is coarse, the same file sent twice must still be two attempts.
@@ -106,7 +108,7 @@ def kind_of(reading: Reading | None, rules: Rules) -> UploadKind:
         return "invalid"
     if reading.predictions.value is not None or (rules.score_from == "code" and reading.code.files):
         return "scored"
-    others = reading.team, reading.code, reading.method, reading.quiz
+    others = reading.team, reading.code, reading.method, reading.quiz, reading.exercises
     tried = reading.predictions.files or any(problem.location for problem in reading.predictions.problems)
     return "follow-up" if not tried and any(part.value is not None for part in others) else "invalid"
 
@@ -154,7 +156,7 @@ def _checksum(files: Sequence[File]) -> str:
 
 
 def _no_room(
-    upload: Upload, earlier: list[Attempt], now: datetime, course: Course, rules: Rules
+    upload: Upload, earlier: list[Attempt], now: datetime, course: Course, rules: Rules, has_data: bool
 ) -> Problem | None:
     used = _used(earlier, upload.kind, now, course)
     tomorrow = f"The next day begins at {moment(next_day(now, course))}."
@@ -162,6 +164,7 @@ def _no_room(
         message = f"Your team has used today's quota of {count(rules.daily_quota, 'upload')}."
         return Problem("error", message, tomorrow) if used >= rules.daily_quota else None
     advice = "An upload with readable predictions is still taken: check yours with `grade validate`."
+    advice = advice if has_data else "Check your files with `grade validate`, and leave out data."
     if used >= UNSCORED_PER_DAY:
         return Problem(
             "error", f"Your team has sent {used} {upload.kind} uploads today.", f"{advice} {tomorrow}"

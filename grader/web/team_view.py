@@ -37,6 +37,16 @@ class TeamView:
     policy: Policy
     what_counts: str
 
+    @property
+    def has_handed_in(self) -> bool:
+        """Whether the part that decides about passing has arrived."""
+        parts = (
+            ("code" if self.policy.by_code else "predictions",)
+            if self.policy.has_data
+            else ("quiz", "exercises")
+        )
+        return any(map(self.counting, parts))
+
     def counting(self, part: str) -> Receipt | None:
         return next((receipt for receipt in self.receipts if part in receipt.counts_for), None)
 
@@ -86,10 +96,16 @@ def view_of(team: Team, served: ServedRelease, rules: Rules) -> TeamView:
 def _what_counts(review: Review, earlier: Sequence[Review], policy: Policy, is_ladder: bool) -> str:
     """Say whose predictions count now, without telling anything of the hidden rows."""
     main, reading = review.counted.main, review.counted.reading
-    if not main or (reading.code if policy.by_code else reading.predictions).value is None:
+    if not policy.has_data and not reading.has_homework:
+        return "There is nothing to grade yet."
+    if not main or (
+        policy.has_data and (reading.code if policy.by_code else reading.predictions).value is None
+    ):
         return "No attempt can be scored yet."
     picks = [receipt.id for receipt in review.receipts if receipt.picked and receipt.public_score is not None]
-    if len(picks) > 1:
+    if not policy.has_data:
+        said = " ".join(filter(None, [_quiz_so_far(reading), _exercises_so_far(reading, policy)]))
+    elif len(picks) > 1:
         said = f"Of your picks {' and '.join(picks)}, the best on the hidden rows will count."
     elif main.id[:8] in picks:
         said = f"Attempt {main.id[:8]} counts now: your team has picked it."
@@ -102,7 +118,21 @@ def _what_counts(review: Review, earlier: Sequence[Review], policy: Policy, is_l
             said += (
                 " If another is better on the public rows and the board does not show it, that one counts."
             )
+    if policy.has_data and policy.exercises:
+        said += f" {_exercises_so_far(reading, policy)}"
     if review.days_late:
         said += f" Your hand-in is {count(review.days_late, 'day')} late."
         said += " If what you had sent before brings more points, that counts instead." * bool(earlier)
     return said
+
+
+def _quiz_so_far(reading: Reading) -> str:
+    if not (answers := reading.quiz.value):
+        return ""
+    questions = count(len(answers.given) + len(answers.blank), "question")
+    return f"You have answered {len(answers.given)} of {questions}."
+
+
+def _exercises_so_far(reading: Reading, policy: Policy) -> str:
+    filled, exercises = len(reading.exercises.value or ()), count(len(policy.exercises), "exercise")
+    return f"You have filled in {filled} of {exercises}." if policy.exercises else ""

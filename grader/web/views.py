@@ -128,7 +128,7 @@ def handout(name: str) -> ResponseReturnValue:
 @routes.get("/c/<name>/board")
 def board(name: str) -> str:
     visit = Visit(name)
-    if visit.publication:
+    if visit.publication and visit.manifest.has_data:
         return _published(name, "")
     live = visit.served.board or abort(404, "This challenge has no live leaderboard.")
     own = visit.team if visit.has_team else None

@@ -46,7 +46,9 @@ def withheld(teams: Iterable[TeamResult]) -> list[Problem]:
         for team in teams
         if not has_grade(team)
     ]
-    return warn("Not exported, for want of a grade", names, "Settle or mark these, grade, and export again.")
+    return warn(
+        "Not exported, for want of a grade", names, "Settle, mark or run these, grade, and export again."
+    )
 
 
 def perhaps_not_missing(results: Results, placed: Container[str] = ()) -> tuple[set[str], list[Problem]]:
@@ -54,13 +56,16 @@ def perhaps_not_missing(results: Results, placed: Container[str] = ()) -> tuple[
 
     `placed` has the keys of the teams whose students are known although they list none.
     """
-    nameless = [
-        t.team for t in results.teams if t.score is not None and not t.members and t.key not in placed
-    ]
+    with_work = (t for t in results.teams if t.score is not None or (not results.metric and _counts(t)))
+    nameless = [team.team for team in with_work if not team.members and team.key not in placed]
     missing = [team for team in results.teams if nameless and team.status == "missing" and not team.override]
     message = f"Not exported as missing, since the work of {listing(nameless)} may be theirs"
     hint = f"Say whose it is with `grade teams {results.challenge}`, or withdraw it."
     return {team.key for team in missing}, warn(message, (team.team for team in missing), hint)
+
+
+def _counts(team: TeamResult) -> bool:
+    return any(attempt.counts_for for attempt in team.attempts)
 
 
 def warn(message: str, names: Iterable[str], hint: str | None = None) -> list[Problem]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from grader import Delivery, File, Problem, Refusal
 
-_USUAL = re.compile(r"team\.toml|answers\.txt|(preds?|predictions?|method)\.\w+", re.IGNORECASE)
+_USUAL = re.compile(r"team\.toml|answers\.txt|exercises\.py|(preds?|predictions?|method)\.\w+", re.IGNORECASE)
 
 
 def by_folder(delivery: Delivery) -> dict[str, list[File]]:

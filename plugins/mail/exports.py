@@ -86,9 +86,13 @@ def _mail(
     from email.message import EmailMessage
     from email.policy import SMTP
 
-    lines = [f"Dear {clean(team.team)},", "", f"{results.title}: {_VERDICTS[team.status]}", ""]
-    if team.score is not None:
+    verdicts = _VERDICTS if results.metric else _VERDICTS | {"invalid": "Your hand-in had nothing to grade."}
+    lines = [f"Dear {clean(team.team)},", "", f"{results.title}: {verdicts[team.status]}", ""]
+    if results.metric and team.score is not None:
         lines.append(f"Score ({results.metric.name}): {team.score:.6g}; to beat: {results.pass_mark:.6g}")
+    if team.exercises:
+        right = sum(exercise.state == "right" for exercise in team.exercises)
+        lines.append(f"Exercises: {right} of {len(team.exercises)} right")
     if team.quiz:
         lines.append(f"Quiz: {team.quiz.points:g} of {team.quiz.max:g}")
     if points is not None:

@@ -35,6 +35,7 @@ _UNCHECKED = (
     "Left as they were, since the work is late or a draft and was graded without knowing it",
     "Grade the download again together with this worksheet.",
 )
+_GRADED = frozenset({"predictions", "exercises", "quiz"})
 
 
 def export_worksheet(
@@ -89,7 +90,7 @@ def _doubt(team: TeamResult, rows: list[Participant]) -> Remark | None:
     if team.status == "missing":
         return _NOT_GRADED if status.state in ("submitted", "draft", "reopened") else None
     unchecked = any(
-        attempt.source == "moodle" and attempt.late is None and "predictions" in attempt.counts_for
+        attempt.source == "moodle" and attempt.late is None and not _GRADED.isdisjoint(attempt.counts_for)
         for attempt in team.attempts
     )
     return _UNCHECKED if unchecked and (status.late or status.state == "draft") else None

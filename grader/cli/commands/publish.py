@@ -22,8 +22,15 @@ def command(course: Course, name: str, undo: bool) -> None:
         return
     results, problems = publish(course, name)
     show_problems(problems)
-    say(f"Published {name}: {count(len(results.teams), 'report')} and the final board.", "green")
+    board = " and the final board" if results.goal else ""
+    say(
+        f"Published {name}: {count(len(results.teams), 'report')}{board}.",
+        "green",
+    )
     say("Uploads are closed. A later grading shows only once you publish again; --undo hides the results.")
     if waiting := [team.team for team in results.teams if team.status in UNDECIDED]:
         message = f"Not graded yet, as their pages say: {', '.join(waiting)}."
         show_problems([Problem("warning", message, "Decide, grade and publish again.")])
+    if waiting := [t.team for t in results.teams if t.points is None and t.status not in UNDECIDED]:
+        message = f"No total yet, as their pages say: {', '.join(waiting)}."
+        show_problems([Problem("warning", message, f"`grade show {name} TEAM` tells why.")])

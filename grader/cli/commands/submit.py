@@ -42,6 +42,7 @@ def command(
         say(what_counts)
     if receipt["board"]:
         say(receipt["board"])
-    say(f"Your team has {count(receipt['quota_left'], 'upload')} left today.")
+    if receipt["quota_left"] is not None:
+        say(f"Your team has {count(receipt['quota_left'], 'upload')} left today.")
     if errors(problems):
         raise click.exceptions.Exit(1)

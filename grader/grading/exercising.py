@@ -1,0 +1,59 @@
+"""A team's exercises, each from the attempt that counts for it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from ..model.exercise import ExerciseInfo, ExerciseResult, Feedback
+from ..model.results import TeamResult
+from ..util.problems import Problem, count
+from .review import Review
+
+if TYPE_CHECKING:
+    from ..exercises import TeamExercises
+
+
+@dataclass(frozen=True)
+class ExerciseRuns:
+    """What the attempts' functions have earned, as far as they have been run."""
+
+    exercises: Sequence[ExerciseInfo] = ()
+    """Empty where they are only practice."""
+    points: float = 0
+    """What they are worth together."""
+    by_attempt: Mapping[str, TeamExercises] = field(default_factory=dict)
+
+    def add_to(self, result: TeamResult, review: Review) -> TeamResult:
+        """Return the result with all of its exercises, or with none while any is undecided."""
+        if not self.exercises or not review.counted.main:
+            return result
+        runs = {name: self.by_attempt.get(work.key) for name, work in review.exercises.items()}
+        attention = dict.fromkeys(problem for run in runs.values() if run for problem in run.attention)
+        result = replace(result, attention=(*result.attention, *attention))
+        if not all(run and not run.undecided for run in runs.values()):
+            return result
+        found = {e.name: e for name, run in runs.items() if run for e in run.results if e.name == name}
+        each = (found[info.name] if info.name in runs else _absent(info) for info in self.exercises)
+        return replace(result, exercises=tuple(map(self._in_points, each)))
+
+    def notices(self, reviews: Sequence[Review], challenge: str) -> list[Problem]:
+        """Tell the instructor of code that waits for its run."""
+        waiting = {
+            review.team.key
+            for review in reviews
+            if self.exercises and any(w.key not in self.by_attempt for w in review.exercises.values())
+        }
+        message = (
+            f"The exercises of {count(len(waiting), 'team')} have not been run, so their points are open."
+        )
+        return [Problem("warning", message, f"Run `grade {challenge} --run`.")] if waiting else []
+
+    def _in_points(self, result: ExerciseResult) -> ExerciseResult:
+        factor = self.points / sum(info.weight for info in self.exercises)
+        return replace(result, points=result.points * factor, max=result.max * factor)
+
+
+def _absent(info: ExerciseInfo) -> ExerciseResult:
+    return ExerciseResult(info.name, 0, info.weight, "absent", feedback=Feedback("It was not handed in."))
