@@ -15,6 +15,7 @@ from .draft import Draft, blame, prepare
 from .examples import Examples
 from .history import History, leaks
 from .table_challenge import LoadTables
+from .table_order import ordered_like
 from .table_sides import split_again
 
 
@@ -60,12 +61,16 @@ def next_release(
     seeds = course.seeds.child(name).child(f"draw {draw}")
     if old and redraw and challenge.fixed_data:
         raise _nothing_to_draw(challenge)
-    if history.releases and isinstance(challenge.load, LoadTables) and challenge.load.data().settings.data:
+    tables = challenge.load if isinstance(challenge.load, LoadTables) else None
+    if history.releases and tables and tables.data().settings.data:
         with blame(challenge, "splitting the table"):
-            split = split_again(challenge.load.data(), seeds, history, redraw=redraw, reuse=reuse_labels)
+            split = split_again(tables.data(), seeds, history, redraw=redraw, reuse=reuse_labels)
         if split:
             dataset, problems = split
             challenge = replace(challenge, load=lambda seeds: dataset, fixed_data=True)
+    if old and tables:
+        load = challenge.load
+        challenge = replace(challenge, load=lambda seeds: ordered_like(load(seeds), old))
     with course.locating(name):
         draft = prepare(
             challenge,

@@ -11,7 +11,7 @@ import tomli_w
 from ..course.folder import Course
 from ..model.challenge import Challenge
 from ..model.commands import check_challenge_name
-from ..predictions.kinds import built_in_name, kind_for
+from ..predictions.kinds import kind_for
 from ..quiz import freeze_quiz
 from ..registry import Registry
 from ..util import storage
@@ -59,7 +59,7 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     options = FOLDERS_DEFAULTS | options if "folders" in options else options
     settings = settings_from(options, "The options")
     metric = find_metric(settings, registry.metrics)
-    data = TableData(settings, Path(), built_in_name(kind_for(metric)))
+    data = TableData(settings, Path(), kind_for(metric))
     dataset = attach_files(data.dataset(course.seeds.child(name)), course.seeds)
     column = dataset.folder.naming_column if dataset.folder else None
     if column and not (settings.file_column or settings.data or settings.shuffle):

@@ -13,7 +13,7 @@ from ..model.challenge import Challenge
 from ..model.dataset import Dataset
 from ..model.metric import Metric
 from ..model.schema import Label
-from ..predictions.kinds import built_in_name, kind_for
+from ..predictions.kinds import kind_for
 from ..quiz import question_from
 from ..util.problems import GraderError, did_you_mean
 from ..util.seeds import Seeds
@@ -60,7 +60,7 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
     def data() -> TableData:
         from .table_data import TableData
 
-        return TableData(settings, path.parent, built_in_name(kind_for(metric)))
+        return TableData(settings, path.parent, kind_for(metric))
 
     classes = Classes(data) if kind_for(metric).has_classes else None
     task = settings.task or _default_task(settings)
@@ -95,6 +95,7 @@ def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
     if not metric:
         hint = did_you_mean(settings.metric.lower(), {*NAMES, *metrics()})
         raise GraderError(f"There is no metric '{settings.metric}'. {hint}")
+    kind_for(metric, several_targets=len(settings.target) > 1)
     if settings.positive is not None and not kind_for(metric).has_classes:
         raise GraderError(f"{metric.name} has no classes, and so no positive one. Leave it out.")
     return metric

@@ -11,13 +11,14 @@ import pandas as pd
 
 from ..model.dataset import Dataset, take
 from ..model.schema import Label
+from ..predictions.kinds import Kind
 from ..util.problems import GraderError, Problem, Refusal, did_you_mean
 from ..util.seeds import Seeds
 from ..util.text import quote
 from .attaching import free_name
 from .table_file import TableFile, whole_if_possible
 from .table_folder import TableFolder
-from .table_ids import order_by_id, require_same_order, unique_ids, with_composed_id
+from .table_ids import order_by_id, require_same_order, require_unique_ids, with_composed_id
 from .table_labels import read_labels
 from .table_settings import TableSettings
 from .table_solution import unlabelled_rows, usage_column, usages, with_target, without_ignored
@@ -33,7 +34,8 @@ class TableData:
 
     settings: TableSettings
     folder: Path
-    kind: str
+    kind: type[Kind]
+    """What the metric takes for one target."""
 
     def dataset(self, seeds: Seeds) -> Dataset:
         return self.dataset_of(*self.split(seeds))
@@ -56,7 +58,7 @@ class TableData:
         if settings.time:
             return np.unique(read_times(table, settings.time), return_inverse=True)[1]
         if settings.group:
-            return np.unique(np.asarray(table.filled(settings.group)), return_inverse=True)[1]
+            return pd.factorize(np.array(table.filled(settings.group), dtype=object), sort=True)[0]
         if self.files and settings.file_column:
             return self.files.units(self.inputs[0][self.file_column])
         return np.arange(len(table))
@@ -76,6 +78,8 @@ class TableData:
             usage=None if self.usage is None else self.usage[test],
             targets=settings.target if len(settings.target) > 1 else (),
             train_only=tuple(name for name in inputs[0].columns if name not in X_test),
+            train_header=tuple(self.tables[0].columns),
+            test_header=tuple(self.test.columns),
             files=self.files.files if self.files else None,
             file_column=self.file_column,
             rename_files=settings.renames_files,
@@ -104,13 +108,15 @@ class TableData:
     def test(self) -> TableFile:
         """The table of the rows to predict. Where none is given, it is the solution's ids."""
         settings, solution = self.settings, self.solution
-        if settings.test:
-            test = self._read(settings.test, self.train)
-            return with_composed_id(test, solution, settings.id) if solution and settings.id else test
-        if solution and settings.id:
-            return solution.only(filter(None, [settings.id, settings.file_column]))
-        assert self.train
-        return self.train
+        test = self._read(settings.test, self.train) if settings.test else solution or self.train
+        assert test
+        if settings.id:
+            if solution and settings.test:
+                test = with_composed_id(test, solution, settings.id)
+            elif solution:
+                test = test.only(filter(None, [settings.id, settings.file_column]))
+            require_unique_ids(test, settings.id)
+        return test
 
     @cached_property
     def solution(self) -> TableFile | None:
@@ -125,7 +131,22 @@ class TableData:
         settings = self.settings
         single = settings.id, settings.group, settings.time, settings.file_column
         named = filter(None, [*settings.target, *single, *settings.drop])
-        return TableFile.read(self.folder / file).spelt_like([*named, *(like.columns if like else ())])
+        table = TableFile.read(self.folder / file, settings.header)
+        if like and settings.header is False:
+            table = table.renamed(self._names_by_place(table, like))
+        return table.spelt_like([*named, *(like.columns if like else ())])
+
+    def _names_by_place(self, table: TableFile, train: TableFile) -> list[str]:
+        """Name a table without a header like the training table: all of it, its inputs or its answers."""
+        settings, names = self.settings, list(train.columns)
+        is_solution = table.path == Path(settings.solution or "").name
+        inputs = [name for name in names if name not in settings.target]
+        answers = [name for name in names if name in (settings.id, *settings.target)]
+        for fitting in names, answers if is_solution else inputs:
+            if len(fitting) == len(table.columns):
+                return fitting
+        message = f"It has {len(table.columns)} columns, and {train.path} has {len(names)}."
+        raise Refusal(message, "Give each table a header.", table.path)
 
     @cached_property
     def answers(self) -> TableFile:
@@ -133,7 +154,7 @@ class TableData:
         settings, test, solution = self.settings, self.test, self.solution
         if solution is None:
             for target in settings.target if settings.test else ():
-                if target not in test.columns or len(set(test.column(target))) < 2:
+                if target not in test.columns or len(test.distinct(target)[0]) < 2:
                     message = f"It has no labels in a column {quote(target)}."
                     raise Refusal(message, "Give the solution, or split one table with labels.", test.path)
             return test
@@ -151,7 +172,7 @@ class TableData:
         """For each row of `test`, what Kaggle's Usage column says, or "ignored" for labels of -1."""
         table = self.answers if usage_column(self.answers) else self.test
         usage = usages(table, name) if (name := usage_column(table)) else None
-        if self.settings.data or self.kind not in ("labels", "probabilities"):
+        if self.settings.data or not self.kind.has_classes:
             return usage
         unlabelled = unlabelled_rows(self.answers, self.settings.target, self.train)
         if not unlabelled.any():
@@ -208,8 +229,6 @@ class TableData:
         for name in settings.drop:
             if not any(name in table.columns for table in (test, self.solution) if table):
                 (train or test).column(name)
-        if settings.id:
-            unique_ids(test, settings.id)
         hidden = {*settings.target, *settings.drop, *map(usage_column, self.tables)}
         names = [name for table in self.tables for name in table.columns if name not in hidden]
         given = [name for name in names if name in test.columns and name != settings.id]
@@ -227,7 +246,7 @@ class TableData:
         parts = [None if name == self.settings.id else table.numbers(name) for table in tables]
         if len(numbers := [part for part in parts if part is not None]) == len(parts):
             return np.split(whole_if_possible(np.concatenate(numbers)), [len(tables[0])])[: len(tables)]
-        return [pd.Series([cell or np.nan for cell in table.column(name)]) for table in tables]
+        return [table.text(name) for table in tables]
 
     @property
     def text_columns(self) -> list[str]:
@@ -239,8 +258,7 @@ class TableData:
         problems = []
         for name in self.text_columns:
             for table in self.tables:
-                row = table.first_word(name)
-                if row is not None and table.is_nearly_numbers(name):
+                if table.is_nearly_numbers(name) and (row := table.first_word(name)) is not None:
                     cell = table.column(name)[row]
                     message = f"{quote(name)} is taken as text, since {quote(cell)} is no number."
                     location = f"{table.path}:{table.lines[row]}"

@@ -3,152 +3,218 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import compute
 
 from ..model.people import fold
 from ..predictions.words import is_missing
-from ..tables.grids import Grid, read_table
-from ..tables.numbers import floats, is_number, parse_number, proven_mark
+from ..tables.grids import Grid, Sheet, open_table
+from ..tables.limits import MAX_BYTES, MAX_CELLS, MAX_ROWS, Limits
+from ..tables.numbers import is_number, parse_number, proven_mark
 from ..util.files import File
 from ..util.problems import GraderError, Refusal, did_you_mean
-from ..util.text import clean, quote
+from ..util.text import quote
+from .table_header import read_header
 
+Cells = Any
+"""An Arrow array of text, which takes a tenth of the memory of Python's strings."""
+
+TOP_ROWS = 1000
+BATCH_CELLS = 50_000
 _ROW_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
-_CODE = re.compile(r"^(0\d+|\d{16,})$", re.MULTILINE)
+_CODE = r"^(0\d+|\d{16,})$"
 """Digits that a number would not keep: 007, or a card number."""
+_PLAIN_NUMBER = r"^-?\d+(\.\d+)?([eE][+-]?\d\d?)?$"
 
 
 @dataclass(frozen=True, eq=False)
 class TableFile:
     path: str
-    columns: dict[str, Sequence[str]]
-    lines: Sequence[int]
+    columns: dict[str, Cells]
+    lines: np.ndarray
     decimal: str
 
     @classmethod
-    def of(cls, path: str, columns: dict[str, Sequence[str]]) -> Self:
+    def of(cls, path: str, columns: Mapping[str, Sequence[str]]) -> Self:
         """Return a table that no file holds."""
-        return cls(path, columns, range(1, len(next(iter(columns.values()))) + 1), ".")
+        return cls(path, {}, np.arange(len(next(iter(columns.values())))) + 1, ".").with_columns(columns)
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, has_header: bool | None = None) -> Self:
         if not path.is_file():
             raise GraderError(
                 f"The table {path} is missing. Restore it, or correct the challenge's TOML file."
             )
-        grid = read_table(File.on_disk(path))
-        start = _header_row(grid)
-        header, rows = [clean(name) for name in grid.rows[start]], grid.rows[start + 1 :]
-        header[0] = header[0].removeprefix("# ")  # As np.savetxt writes it.
-        if not rows:
-            raise Refusal("The table has a header and no rows.", "Save it again.", grid.path)
-        if all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows):
-            header.insert(0, "")  # R leaves its row names without a heading.
-        while not header[-1] and not any(any(row[len(header) - 1 :]) for row in rows):
-            header.pop()
-        for number, row in enumerate(rows, start + 1):
-            if len(row) < len(header) or any(row[len(header) :]):
-                message = f"The row has {len(row)} cells, and the header has {len(header)}."
-                raise Refusal(message, "Correct the row, or save the table again.", grid.location(number))
-            if row == grid.rows[start]:
-                raise Refusal("The header is repeated here.", "Delete this row.", grid.location(number))
-        if _TOTAL.fullmatch(rows[-1][0]) and sum(row[0] == rows[-1][0] for row in rows) == 1:
-            raise Refusal("The last row is a total, not an example.", "Delete it.", grid.location(-1))
-        columns = _named(header, rows, grid.location(start))
-        return cls(grid.path, columns, grid.lines[start + 1 :], grid.decimal)
+        limits = Limits(path.name, MAX_ROWS, MAX_CELLS, MAX_BYTES)
+        sheet = open_table(File.on_disk(path).read(MAX_BYTES), limits)
+        top = sheet.grid(TOP_ROWS)
+        header, start = read_header(top, has_header)
+        parts: list[list[Cells]] = [[] for _ in header]
+        lines = []
+        for batch in _batches(sheet, top, start, len(header)):
+            _require_examples(batch, header, None if has_header is False else top.rows[start - 1])
+            for part, cells in zip(parts, zip(*batch.rows, strict=False), strict=False):
+                part.append(pa.array(cells, pa.string()))
+            lines.append(np.array(batch.lines))
+        columns = _named(header, [pa.chunked_array(part) for part in parts], top.location(max(start - 1, 0)))
+        table = cls(path.name, columns, np.concatenate(lines), top.decimal)
+        if len(table) > MAX_ROWS:
+            raise limits.refusal(f"more than {MAX_ROWS:,} rows")
+        first = batch.rows[-1][0]
+        if (
+            _TOTAL.fullmatch(first)
+            and compute.index(pa.chunked_array(parts[0]), first).as_py() == len(table) - 1
+        ):
+            raise table.refusal(-1, "The last row is a total, not an example.", "Delete it.")
+        return table
 
     def spelt_like(self, names: Iterable[str]) -> Self:
-        """Respell each heading that differs from one of `names` only in letter case or spacing."""
-        names = list(names)
-        wanted = {fold(name): name for name in reversed(names) if name not in self.columns}
+        """Respell each heading that is none of `names`, but differs from one only in case or spacing."""
+        known = dict.fromkeys(names)
+        wanted = {fold(name): name for name in reversed(known) if name not in self.columns}
         headings = Counter(map(fold, self.columns))
         spelling = {key: name for key, name in wanted.items() if headings[key] == 1}
-        headers = [name if name in names else spelling.get(fold(name), name) for name in self.columns]
-        return replace(self, columns=dict(zip(headers, self.columns.values(), strict=True)))
+        return self.renamed(
+            [name if name in known else spelling.get(fold(name), name) for name in self.columns]
+        )
+
+    def renamed(self, names: Iterable[str]) -> Self:
+        return replace(self, columns=dict(zip(names, self.columns.values(), strict=True)))
 
     def only(self, names: Iterable[str]) -> Self:
-        return replace(self, columns={name: self.column(name) for name in names})
+        return replace(self, columns={name: self.cells(name) for name in names})
 
-    def with_columns(self, columns: dict[str, Sequence[str]]) -> Self:
-        return replace(self, columns=self.columns | columns)
+    def with_columns(self, columns: Mapping[str, Sequence[str] | Cells]) -> Self:
+        arrays = {
+            name: pa.chunked_array([cells], pa.string()) if isinstance(cells, Sequence) else cells
+            for name, cells in columns.items()
+        }
+        return replace(self, columns=self.columns | arrays)
 
     def take(self, rows: Sequence[int] | np.ndarray) -> Self:
-        columns: dict[str, Sequence[str]] = {
-            n: [cells[row] for row in rows] for n, cells in self.columns.items()
-        }
-        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+        columns = {name: cells.take(rows) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[rows])
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def column(self, name: str) -> Sequence[str]:
+    def cells(self, name: str) -> Cells:
         if name not in self.columns:
             hint = did_you_mean(name, self.columns)
             if all(map(is_number, self.columns)):
-                hint = "Its first row holds numbers: add a header above it."
+                hint = "Its first row holds numbers: add a header above it, or give --no-header."
             raise Refusal(f"There is no column {quote(name)}.", hint, self.path)
         return self.columns[name]
 
-    def filled(self, name: str) -> Sequence[str]:
-        if "" in (cells := self.column(name)):
-            raise self.refusal(cells.index(""), f"{quote(name)} is empty.", "Fill it in, or delete the row.")
-        return cells
+    def column(self, name: str) -> list[str]:
+        return self.cells(name).to_numpy().tolist()
+
+    def filled(self, name: str) -> list[str]:
+        self.require_filled(name)
+        return self.column(name)
+
+    def require_filled(self, name: str) -> None:
+        if (row := self.row_of(name, "")) >= 0:
+            raise self.refusal(row, f"{quote(name)} is empty.", "Fill it in, or delete the row.")
+
+    def row_of(self, name: str, cell: str) -> int:
+        """Return the first row that has this cell in the column, or -1."""
+        return compute.index(self.cells(name), cell).as_py()
+
+    def distinct(self, name: str) -> tuple[Cells, np.ndarray]:
+        """Return the column's different cells as they first appear, and each row's place among them."""
+        coded = self.cells(name).combine_chunks().dictionary_encode()
+        return coded.dictionary, coded.indices.to_numpy()
+
+    def text(self, name: str) -> Any:
+        """Return the column as a pandas Series, in which an empty cell is a gap."""
+        cells = self.cells(name)
+        return compute.if_else(compute.equal(cells, ""), None, cells).to_pandas()
 
     def numbers(self, name: str) -> np.ndarray | None:
         """Return the column as floats, with NaN for what is missing, or None if it holds text."""
-        cells = self.column(name)
-        if _CODE.search("\n".join(cells)):
+        if any(map(_is_word, self.cells(name)[:10].to_pylist())):
             return None
-        if self.decimal == "." and (values := floats(cells)) is not None:
-            return values
-        mark = proven_mark(cells) or self.decimal
-        meaning = {}
-        for cell in dict.fromkeys(cells):
-            meaning[cell] = math.nan if is_missing(cell) else parse_number(cell, proven_mark([cell]) or mark)
-            if meaning[cell] is None:
-                return None
-        return np.array([meaning[cell] for cell in cells])
+        cells, places = self.distinct(name)
+        is_plain = compute.match_substring_regex(cells, _PLAIN_NUMBER)
+        others = cells.filter(compute.invert(is_plain)).to_pylist()
+        if any(map(_is_word, others)) or compute.any(compute.match_substring_regex(cells, _CODE)).as_py():
+            return None
+        if self.decimal == "." and all(map(is_missing, others)):
+            return compute.if_else(is_plain, cells, "nan").cast(pa.float64()).to_numpy()[places]
+        mark = proven_mark(spelt := cells.to_pylist()) or self.decimal
+        values = [math.nan if is_missing(c) else parse_number(c, proven_mark([c]) or mark) for c in spelt]
+        return None if None in values else np.array(values)[places]
 
     def first_word(self, name: str) -> int | None:
         """The first row that holds neither a number nor a mark for a missing one."""
-        cells = enumerate(self.column(name))
-        return next((row for row, cell in cells if not is_number(cell) and not is_missing(cell)), None)
+        word = next(filter(_is_word, _each(self.cells(name))), None)
+        return None if word is None else self.row_of(name, word)
 
     def is_nearly_numbers(self, name: str) -> bool:
         """Whether the words in this column are so few that they look like slips."""
-        cells = [cell for cell in self.column(name) if not is_missing(cell)]
-        words = sum(not is_number(cell) for cell in cells)
-        return words <= max(1, len(cells) / 20) and words < len(cells) / 3
+        cells, places = self.distinct(name)
+        words = missing = 0
+        for cell, count in zip(_each(cells), np.bincount(places), strict=True):
+            missing += count * is_missing(cell)
+            words += count * _is_word(cell)
+            if words > max(1, len(self) / 20):
+                return False
+        return bool(words <= max(1, (len(self) - missing) / 20) and words < (len(self) - missing) / 3)
 
     def refusal(self, row: int, message: str, hint: str) -> Refusal:
         return Refusal(message, hint, f"{self.path}:{self.lines[row]}")
 
 
-def _header_row(grid: Grid) -> int:
-    """Return the header's index. Titles above it fill one cell, or are shorter than the rows."""
-    width = Counter(map(len, grid.rows)).most_common(1)[0][0]
-    for number, row in enumerate(grid.rows[:20]):
-        if width == 1 or (len(row) >= width - 1 and (sum(map(bool, row)) > 1 or (width == 2 and not row[0]))):
-            return number
-    return 0
+def _is_word(cell: str) -> bool:
+    return not is_number(cell) and not is_missing(cell)
 
 
-def _named(header: list[str], rows: list[list[str]], location: str) -> dict[str, Sequence[str]]:
+def _each(cells: Cells) -> Iterator[str]:
+    for start in range(0, len(cells), TOP_ROWS):
+        yield from cells[start : start + TOP_ROWS].to_pylist()
+
+
+def _batches(sheet: Sheet, top: Grid, start: int, width: int) -> Iterator[Grid]:
+    """Yield the examples, a few at a time."""
+    batch = replace(top, rows=top.rows[start:], lines=top.lines[start:])
+    while batch.rows:
+        yield batch
+        batch = sheet.grid(max(100, BATCH_CELLS // width))
+
+
+def _require_examples(batch: Grid, header: list[str], header_row: list[str] | None) -> None:
+    """Refuse a row of another length, and a repeated header. Fill up the rows under empty last headings."""
+    if set(map(len, batch.rows)) != {len(header)}:
+        named = max((number for number, name in enumerate(header, 1) if name), default=0)
+        for number, row in enumerate(batch.rows):
+            if len(row) < named or any(row[len(header) :]):
+                message = f"The row has {len(row)} cells, and the header has {named}."
+                raise Refusal(message, "Correct the row, or save the table again.", batch.location(number))
+            row += [""] * (len(header) - len(row))
+    if header_row in batch.rows:
+        raise Refusal(
+            "The header is repeated here.", "Delete this row.", batch.location(batch.rows.index(header_row))
+        )
+
+
+def _named(header: list[str], unnamed: list[Cells], location: str) -> dict[str, Cells]:
     """Return the columns by name, without pandas' or R's index: it would give away the order of the rows."""
-    columns: dict[str, Sequence[str]] = {}
-    for name, cells in zip(header, zip(*rows, strict=False), strict=False):
-        if _ROW_INDEX.fullmatch(name) and (not any(cells) or (not columns and len(set(cells)) == len(cells))):
-            continue
+    columns: dict[str, Cells] = {}
+    for name, cells in zip(header, unnamed, strict=True):
+        if _ROW_INDEX.fullmatch(name):
+            different = cells.unique()
+            if different[:2].to_pylist() == [""] or (not columns and len(different) == len(cells)):
+                continue
         if not name or name in columns:
             message = f"Two columns are named {quote(name)}." if name else "A column has no name."
-            if all(map(is_number, header)):
-                message = "The table has no header."
             raise Refusal(message, "Give each column a name of its own.", location)
         columns[name] = cells
     return columns

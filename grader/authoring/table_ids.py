@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+import numpy as np
+from pyarrow import compute
+
 from ..predictions.words import loose_key
 from ..util.problems import Refusal
 from ..util.text import quote
@@ -12,13 +15,13 @@ JOINTS = "_-"
 MAX_PARTS = 3
 
 
-def unique_ids(table: TableFile, name: str) -> Sequence[str]:
-    seen = set()
-    for row, cell in enumerate(ids := table.filled(name)):
-        if cell in seen:
-            raise table.refusal(row, f"The id {quote(cell)} is repeated.", "Every row needs its own.")
-        seen.add(cell)
-    return ids
+def require_unique_ids(table: TableFile, name: str) -> None:
+    table.require_filled(name)
+    ids, places = table.distinct(name)
+    if len(ids) < len(table):
+        row = int((places != np.arange(len(table))).argmax())
+        message = f"The id {quote(table.column(name)[row])} is repeated."
+        raise table.refusal(row, message, "Every row needs its own.")
 
 
 def with_composed_id(test: TableFile, solution: TableFile, name: str) -> TableFile:
@@ -38,29 +41,35 @@ def _compositions(test: TableFile, ids: Sequence[str]) -> Iterator[list[str]]:
         if {cell.count(joint) + 1 for cell in ids} not in ({count} for count in range(2, MAX_PARTS + 1)):
             continue
         parts = [set(part) for part in zip(*(cell.split(joint) for cell in ids), strict=True)]
-        fitting = [[name for name in test.columns if set(test.column(name)) == part] for part in parts]
+        cells = {name: set(test.distinct(name)[0].to_pylist()) for name in test.columns}
+        fitting = [[name for name in test.columns if cells[name] == part] for part in parts]
         for names in product(*fitting):
             composed = list(map(joint.join, zip(*map(test.column, names), strict=True)))
             if set(composed) == set(ids):
                 yield composed
 
 
-def order_by_id(solution: TableFile, test: TableFile, name: str) -> list[int]:
-    """Return the solution's row for each row of the test table."""
-    given: Sequence[object] = unique_ids(solution, name)
-    wanted: Sequence[object] = unique_ids(test, name)
-    if set(given) != set(wanted):
-        # A spreadsheet turns 007 into 7.
-        loose = [[loose_key(cell) for cell in table.column(name)] for table in (solution, test)]
-        if all(len(set(keys)) == len(keys) for keys in loose):
-            given, wanted = loose
+def order_by_id(solution: TableFile, test: TableFile, name: str) -> np.ndarray:
+    """Return the solution's row for each row of the test table, whose ids are known to be unique."""
+    if solution.cells(name).equals(test.cells(name)):
+        return np.arange(len(test))
+    require_unique_ids(solution, name)
+    order = compute.index_in(test.cells(name), solution.cells(name))
+    if not order.null_count and len(solution) == len(test):
+        return order.to_numpy()
+    given: Sequence[object] = solution.column(name)
+    wanted: Sequence[object] = test.column(name)
+    # A spreadsheet turns 007 into 7, and spells times in its own way.
+    loose = [[loose_key(cell) for cell in table.column(name)] for table in (solution, test)]
+    if all(len(set(keys)) == len(keys) for keys in loose):
+        given, wanted = loose
     sides = (test, wanted, solution, set(given)), (solution, given, test, set(wanted))
     for table, ids, other, known in sides:
         if (row := next((row for row, key in enumerate(ids) if key not in known), None)) is not None:
             message = f"The id {quote(table.column(name)[row])} is not in {other.path}."
             raise table.refusal(row, message, "Both tables need the same ids.")
     rows = {key: row for row, key in enumerate(given)}
-    return [rows[key] for key in wanted]
+    return np.array([rows[key] for key in wanted])
 
 
 def require_same_order(solution: TableFile, test: TableFile, targets: Sequence[str]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..model.people import fold
+from ..predictions.kinds import Kind, Rankings, Text
 from ..util.problems import GraderError
 from ..util.text import quote
 from .table_file import TableFile, whole_if_possible
@@ -12,14 +13,14 @@ from .table_file import TableFile, whole_if_possible
 YES_OR_NO = {"1": 1, "1.0": 1, "1,0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "0,0": 0, "false": 0, "no": 0}
 
 
-def read_labels(tables: Sequence[TableFile], targets: Sequence[str], kind: str) -> np.ndarray:
+def read_labels(tables: Sequence[TableFile], targets: Sequence[str], kind: type[Kind]) -> np.ndarray:
     """Return the labels of all tables, one after the other. Several targets have a column each."""
     if len(targets) > 1:
-        if kind not in ("values", "labels", "probabilities"):
-            raise GraderError(f"A metric for {kind} scores one target, and {len(targets)} are given.")
-        read = _values if kind == "values" else _yes_or_no
+        read = _yes_or_no if kind.is_discrete else _values
         return np.column_stack([read(tables, target) for target in targets])
-    return {"values": _values, "text": _text, "rankings": _rankings}.get(kind, _classes)(tables, targets[0])
+    if issubclass(kind, Text):
+        return (_rankings if issubclass(kind, Rankings) else _text)(tables, targets[0])
+    return (_classes if kind.is_discrete else _values)(tables, targets[0])
 
 
 def _values(tables: Sequence[TableFile], target: str) -> np.ndarray:
@@ -54,17 +55,17 @@ def _classes(tables: Sequence[TableFile], target: str) -> np.ndarray:
 def _yes_or_no(tables: Sequence[TableFile], target: str) -> np.ndarray:
     parts = []
     for table in tables:
-        cells = table.filled(target)
-        meaning = {cell: YES_OR_NO.get(cell.casefold()) for cell in dict.fromkeys(cells)}
-        if strange := [cell for cell, answer in meaning.items() if answer is None]:
+        cells, places = table.distinct(target)
+        answers = np.array([YES_OR_NO.get(cell.casefold(), -1) for cell in cells.to_pylist()])[places]
+        if answers.min() < 0:
             hint = "Each of several labels is 1 or 0. For several quantities, use a metric such as rmse."
-            raise table.refusal(cells.index(strange[0]), f"{quote(target)} is neither yes nor no here.", hint)
-        parts.append(np.array([meaning[cell] for cell in cells], dtype=np.int64))
+            raise table.refusal(int(answers.argmin()), f"{quote(target)} is neither yes nor no here.", hint)
+        parts.append(answers)
     return np.concatenate(parts)
 
 
 def _text(tables: Sequence[TableFile], target: str) -> np.ndarray:
-    return np.array([cell for table in tables for cell in table.column(target)], dtype=object)
+    return np.concatenate([table.cells(target).to_numpy() for table in tables])
 
 
 def _rankings(tables: Sequence[TableFile], target: str) -> np.ndarray:
@@ -73,7 +74,7 @@ def _rankings(tables: Sequence[TableFile], target: str) -> np.ndarray:
 
 def _numbers(table: TableFile, target: str) -> np.ndarray | None:
     """Return the column as floats, or None if it holds text. A gap is refused."""
-    table.filled(target)
+    table.require_filled(target)
     if (numbers := table.numbers(target)) is not None and not np.isfinite(numbers).all():
         row = int(np.isfinite(numbers).argmin())
         raise table.refusal(row, f"{quote(target)} has no value.", "Fill it in, or delete the row.")

@@ -43,6 +43,7 @@ class TableSettings(Section):
     files: str | None = None
     file_column: str | None = None
     drop_files: Names = ()
+    header: bool | None = None
     id: str | None = None
     target: Names = Field(min_length=1)
     metric: str

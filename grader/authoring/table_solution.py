@@ -25,8 +25,9 @@ def usage_column(table: TableFile, *, strict: bool = False) -> str | None:
 
 
 def usages(table: TableFile, name: str) -> np.ndarray:
+    cells, places = table.distinct(name)
     # No usage is longer, and one long cell would set the size of all.
-    return np.array([cell.casefold().removesuffix("test")[:8] for cell in table.column(name)])
+    return np.array([cell.casefold().removesuffix("test")[:8] for cell in cells.to_pylist()])[places]
 
 
 def with_target(
@@ -38,7 +39,7 @@ def with_target(
     if target in solution.columns or not answers:
         return solution
     if len(answers) == 1:
-        return solution.with_columns({target: solution.column(answers[0])})
+        return solution.with_columns({target: solution.cells(answers[0])})
     columns = [column for column in map(solution.numbers, answers) if column is not None]
     if len(columns) < len(answers) or not np.isin(columns, (0, 1)).all():
         return solution

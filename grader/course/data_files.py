@@ -30,7 +30,9 @@ def test_file(rows: Rows, dataset: Dataset, layout: Layout) -> bytes:
 def test_columns(dataset: Dataset, layout: Layout) -> tuple[str, ...]:
     if layout.test.endswith(".npy"):
         return ()
-    return tuple(map(str, _table(dataset.X_test[:1], layout.placeholder, dataset, layout).columns))
+    return tuple(
+        map(str, _table(layout.test, dataset.X_test[:1], layout.placeholder, dataset, layout).columns)
+    )
 
 
 def sample_predictions(schema: Schema, dataset: Dataset) -> bytes:
@@ -66,25 +68,32 @@ def npy(array: Any) -> bytes:
 
 def _file(name: str, rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> bytes:
     if not name.endswith(".npy"):
-        return _table(rows, target, dataset, layout).to_csv(index=False, lineterminator="\n").encode()
+        return _table(name, rows, target, dataset, layout).to_csv(index=False, lineterminator="\n").encode()
     if target is not None:
         raise GraderError(f'{name} can hold only inputs. Give the layout a file such as labels="labels.csv".')
     return npy(rows)
 
 
-def _table(rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> Any:
+def _table(name: str, rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> Any:
     import pandas as pd
 
     rows = as_table(rows)
-    for name in dataset.targets or [dataset.target]:
-        if name in rows.columns:
-            raise GraderError(f"The target '{name}' is among the input columns: a leak. Drop it there.")
+    for column in dataset.targets or [dataset.target]:
+        if column in rows.columns:
+            raise GraderError(f"The target '{column}' is among the input columns: a leak. Drop it there.")
     table = rows.reset_index(drop=True)
-    if target is None:
-        return table
+    if target is not None:
+        labels = _label_columns(target, len(table), dataset)
+        table = pd.concat([labels, table] if layout.target_first else [table, labels], axis=1)
+    if order := dataset.test_header if name == layout.test else dataset.train_header:
+        return table[[column for column in dict.fromkeys([*order, *table]) if column in table]]
+    return table
+
+
+def _label_columns(target: Any, rows: int, dataset: Dataset) -> Any:
+    import pandas as pd
+
     if np.ndim(target) == 2:
         names = dataset.targets or [f"{dataset.target}_{n + 1}" for n in range(np.shape(target)[1])]
-        column = pd.DataFrame(np.asarray(target), columns=list(names))
-    else:
-        column = pd.DataFrame({dataset.target: np.broadcast_to(np.asarray(target), len(table))})
-    return pd.concat([column, table] if layout.target_first else [table, column], axis=1)
+        return pd.DataFrame(np.asarray(target), columns=list(names))
+    return pd.DataFrame({dataset.target: np.broadcast_to(np.asarray(target), rows)})

@@ -42,6 +42,9 @@ class Dataset:
     """A name for each column of the labels, where there are several: values, or yes/no as 1 and 0."""
     train_only: tuple[str, ...] = ()
     """Columns of `X_train` that the test rows lack. Teams get them, and the baseline does not."""
+    train_header: tuple[str, ...] = ()
+    test_header: tuple[str, ...] = ()
+    """The order of each file's columns, the labels among them. Those that are not listed come last."""
     files: Files | None = None
     """Pictures, sound or text, which teams get as the handout's folder `files/`."""
     file_column: str | None = None

@@ -1,1 +1,1 @@
-"""CSV files and workbooks as people save them."""
+"""Tables as people save them: CSV, workbooks, Parquet and JSON."""

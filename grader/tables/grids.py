@@ -1,30 +1,23 @@
 """A table as people save it, as text cells that remember their lines."""
 
-import csv
-import re
-from _csv import Reader
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from operator import itemgetter
 
-from ..util.files import File
+from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import Refusal
-from ..util.text import decode, quote, without_fences
-from .numbers import is_number, parse_number, proven_mark
+from ..util.text import quote
+from .delimited import SAMPLE_LINES, Rows, read_delimited
+from .json_tables import is_json, read_json
+from .limits import MAX_ROWS, Limits
+from .numbers import parse_number, proven_mark
+from .packed import unpacked
+from .parquet import read_parquet
 from .workbooks import read_workbook
 
 DELIMITERS = "\t;,|"
-MAX_CELLS = 5_000_000
-MAX_ROWS = 1_000_000
-_SAMPLE_BYTES = 64_000
-_SAMPLE_LINES = 200
-_LINE = re.compile(r"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
-_BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
-_DECLARED_DELIMITER = re.compile(r'"?sep=([\t;,|])"?[\r\n]')
+MAX_GRID_CELLS = 25_000_000
 
 
 @dataclass(frozen=True)
@@ -34,9 +27,10 @@ class Grid:
     path: str
     rows: list[list[str]]
     lines: list[int]
-    """The line of the file, or the row of the sheet, on which each row starts; the first is 1."""
+    """The line of the file, or the row of the sheet, on which each row starts; the first is 1.
+    In Parquet and JSON, the number of the row below the header."""
     delimiter: str | None = None
-    """None for a workbook and for a single column."""
+    """None for a single column, and for all formats but CSV."""
     sheet: str | None = None
     empty_cells: Sequence[int] = ()
     """The lines that hold just one empty cell, written as "", which is how a single column has no text."""
@@ -44,7 +38,7 @@ class Grid:
     @cached_property
     def decimal(self) -> str:
         """The mark that the first numbers show; if they show none, the one that goes with the delimiter."""
-        cells = chain.from_iterable(self.rows[:_SAMPLE_LINES])
+        cells = chain.from_iterable(self.rows[:SAMPLE_LINES])
         return proven_mark(cells) or ("," if self.delimiter == ";" else ".")
 
     def number(self, cell: str) -> float | None:
@@ -55,106 +49,84 @@ class Grid:
         return f"{self.path}:{self.lines[row]}"
 
 
+@dataclass(frozen=True)
+class Sheet:
+    """A table that is still being read, so that a large one need not be held as Python's strings."""
+
+    path: str
+    rows: Rows
+    """Those that are not empty, with stripped cells."""
+    delimiter: str | None
+    name: str | None
+    empty_cells: Sequence[int]
+    """As in `Grid`. It grows as the rows are taken."""
+
+    def grid(self, most: int | None = None) -> Grid:
+        """Take the next rows, or all of them."""
+        rows, lines = [], []
+        for line, row in islice(self.rows, most):
+            rows.append(row)
+            lines.append(line)
+        return Grid(self.path, rows, lines, self.delimiter, self.name, self.empty_cells)
+
+
 def read_table(file: File) -> Grid:
-    """A text table, or the only sheet of an .xlsx that has content."""
-    grids = read_sheets(file.path, file.read())
-    if len(grids) > 1:
-        names = ", ".join(quote(grid.sheet or "") for grid in grids[:5])
-        raise Refusal(
-            f"The workbook has several sheets: {names}.", "Keep only the one that is meant.", file.path
-        )
-    return grids[0]
+    """A table in any format. Of an .xlsx, it is the only sheet that has content."""
+    limits = Limits(file.path, MAX_ROWS, MAX_GRID_CELLS, MAX_PARSED_BYTES)
+    return open_table(file.read(), limits).grid()
 
 
 def read_sheets(
-    path: str, data: bytes, delimiters: str = DELIMITERS, max_cells: int = MAX_CELLS, max_rows: int = MAX_ROWS
+    path: str,
+    data: bytes,
+    delimiters: str = DELIMITERS,
+    max_cells: int = MAX_GRID_CELLS,
+    max_rows: int = MAX_ROWS,
+    max_bytes: int = MAX_PARSED_BYTES,
 ) -> list[Grid]:
     """Every table in the file, and at least one. The content tells the format, whatever the name."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        sheets = read_workbook(path, data, max_cells)
-        grids = [_grid(path, enumerate(rows, 1), None, name) for name, rows in sheets.items()]
-    else:
-        grids = [_read_text(path, data, delimiters, max_cells, max_rows)]
-    if filled := [grid for grid in grids if grid.rows]:
-        return filled
-    raise Refusal("The file is empty.", "Save it again, and check that it has content.", path)
+    return [
+        sheet.grid() for sheet in _open_sheets(data, delimiters, Limits(path, max_rows, max_cells, max_bytes))
+    ]
 
 
-def _read_text(path: str, data: bytes, delimiters: str, max_cells: int, max_rows: int) -> Grid:
-    def require_at_most(count: int, limit: int, things: str) -> None:
-        if count > limit:
-            raise Refusal(f"The file has more than {limit:,} {things}.", "Save only what is asked for.", path)
-
-    # Junk is turned away on its first bytes and on counts, before any of it is split.
-    if _BINARY.search(head := decode(data[:_SAMPLE_BYTES])):
-        raise Refusal("The file is neither text nor an .xlsx workbook.", "Save it as CSV, in UTF-8.", path)
-    require_at_most(max(data.count(b"\n"), data.count(b"\r") // 2), max_rows, "lines")
-    text = (head if len(data) <= _SAMPLE_BYTES else decode(data)).removesuffix("\x1a")
-    if declared := _DECLARED_DELIMITER.match(text):
-        delimiters, text = declared[1], text[declared.end() - 1 :]
-    if "```" in head:
-        text = without_fences(text)
-    if delimiter := _find_delimiter(text, delimiters):
-        # A run of spaces is one delimiter.
-        splits = islice(re.finditer(r"[ \t]+", text), max_cells + 1)
-        require_at_most(
-            sum(1 for _ in splits) if delimiter == " " else text.count(delimiter), max_cells, "cells"
+def open_table(data: bytes, limits: Limits) -> Sheet:
+    """Start to read a file that must hold exactly one table."""
+    sheets = _open_sheets(data, DELIMITERS, limits)
+    if len(sheets) > 1:
+        names = ", ".join(quote(sheet.name or "") for sheet in sheets[:5])
+        raise Refusal(
+            f"The workbook has several sheets: {names}.", "Keep only the one that is meant.", limits.path
         )
-    return _grid(path, _records(path, text, delimiter), delimiter)
+    return sheets[0]
 
 
-def _reader(lines: Iterable[str], delimiter: str | None) -> Reader:
-    if delimiter == " ":
-        lines = (line.strip().replace("\t", " ") for line in lines)
-    return csv.reader(lines, delimiter=delimiter or "\x1f", skipinitialspace=True)
+def _open_sheets(data: bytes, delimiters: str, limits: Limits) -> list[Sheet]:
+    data, delimiter = unpacked(data, limits), None
+    tables: dict[str | None, Rows]
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        workbook = read_workbook(limits.path, data, limits.cells)
+        tables = {name: enumerate(rows, 1) for name, rows in workbook.items()}
+    elif data.startswith((b"PAR1", b"PARE")) and b"\0" in data[:1000] + data[-8:]:
+        tables = {None: read_parquet(data, limits)}
+    elif is_json(data):
+        tables = {None: read_json(data, limits)}
+    else:
+        rows, delimiter = read_delimited(data, delimiters, limits)
+        tables = {None: rows}
+    sheets = []
+    for name, rows in tables.items():
+        empty_cells: list[int] = []
+        if first := next(rest := _filled(rows, empty_cells), None):
+            sheets.append(Sheet(limits.path, chain([first], rest), delimiter, name, empty_cells))
+    if not sheets:
+        raise Refusal("The file is empty.", "Save it again, and check that it has content.", limits.path)
+    return sheets
 
 
-def _records(path: str, text: str, delimiter: str | None) -> Iterator[tuple[int, list[str]]]:
-    # An empty line is added. It comes back as an empty row, unless an open quotation mark swallows it.
-    reader = _reader(chain(map(itemgetter(0), _LINE.finditer(text)), ["\n"]), delimiter)
-    start = 1
-    with suppress(csv.Error):
-        for row in reader:
-            yield start, row
-            last, start = start, reader.line_num + 1
-        if not row:
-            return
-        start = last
-    raise Refusal(
-        "A quotation mark is never closed, or a cell is far too long.",
-        "Save the table again as CSV.",
-        f"{path}:{start}",
-    )
-
-
-def _grid(
-    path: str, records: Iterable[tuple[int, list[str]]], delimiter: str | None, sheet: str | None = None
-) -> Grid:
-    rows, lines, empty_cells = [], [], []
-    for line, record in records:
-        if any(row := list(map(str.strip, record))):
-            rows.append(row)
-            lines.append(line)
+def _filled(rows: Rows, empty_cells: list[int]) -> Rows:
+    for line, cells in rows:
+        if any(row := list(map(str.strip, cells))):
+            yield line, row
         elif len(row) == 1:
             empty_cells.append(line)
-    return Grid(path, rows, lines, delimiter, sheet, empty_cells)
-
-
-def _find_delimiter(text: str, delimiters: str) -> str | None:
-    """Return the delimiter that splits most lines alike; of equals, the first."""
-    lines = [line for line in text[:_SAMPLE_BYTES].splitlines() if line.strip()]
-    sample = [line for line in lines if not line.startswith("# ")][:_SAMPLE_LINES] or lines[:1]
-    alike: dict[str, int] = {}
-    has_decimal_commas = False
-    for delimiter in delimiters:
-        if 2 * sum(delimiter in line for line in sample) < len(sample):
-            continue
-        rows = [row for row in _reader(sample, delimiter) if len(row) > 1]
-        if rows and 2 * len(rows) >= len(sample):
-            alike[delimiter] = max(Counter(map(len, rows)).values())
-            with_commas = [cell for row in rows[-5:] for cell in row if "," in cell]
-            if delimiter != "," and with_commas:
-                has_decimal_commas |= all(is_number(cell) and cell[-1] != "," for cell in with_commas)
-    if has_decimal_commas:
-        alike.pop(",", None)
-    return max(alike, key=alike.__getitem__, default=None)

@@ -9,6 +9,7 @@ from xml.parsers import expat
 from ..util.files import MAX_PARSED_BYTES
 from ..util.problems import Refusal
 
+MAX_CELLS = 5_000_000
 MAX_PARTS = 1000
 MAX_SHEETS = 50
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})(\d{1,7})")
@@ -19,6 +20,7 @@ def read_workbook(path: str, data: bytes, max_cells: int) -> dict[str, list[list
     """The rows of each visible sheet, from row 1."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    max_cells = min(max_cells, MAX_CELLS)
     try:
         workbook = CalamineWorkbook.from_filelike(_vetted(path, data, max_cells))
         names = [

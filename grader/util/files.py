@@ -41,11 +41,11 @@ class File:
     def suffix(self) -> str:
         return posixpath.splitext(self.path)[1].lower()
 
-    def read(self) -> bytes:
+    def read(self, most: int = MAX_PARSED_BYTES) -> bytes:
         """Return the content for a parser, or refuse a file that is too large for one."""
-        if self.size > MAX_PARSED_BYTES:
+        if self.size > most:
             raise Refusal(
-                f"The file has {self.size / 1e6:,.0f} MB; at most {MAX_PARSED_BYTES // 10**6} MB are read.",
+                f"The file has {self.size / 1e6:,.0f} MB; at most {most // 10**6:,} MB are read.",
                 "Save only what is asked for.",
                 self.path,
             )

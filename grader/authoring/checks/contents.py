@@ -5,13 +5,14 @@ import html
 import inspect
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ...course.folder import Course
+from ...model.handout import MANIFEST
 from ...quiz import check_keys
 from ...util.problems import GraderError, Problem
 from ..baseline_source import why_source_is_hidden
@@ -22,7 +23,10 @@ MIN_LENGTH = 60
 """A shorter text can be the same by chance."""
 MAX_STRIDE = 4
 """The labels are also looked for as one column of a table this wide."""
-WORD = re.compile(r"-?\d+\.?\d*(?:e[+-]?\d+)?|[^\W\d]\w*")
+NUMERAL = re.compile(r"-?\d+\.?\d*(?:e[+-]?\d+)?")
+MAX_SEARCHED = 1_000_000
+"""So much is searched of the labels, and of a file that only lists the ids."""
+LISTS_IDS = MANIFEST, "sample_predictions.csv"
 REMOVE = "Remove that from the task text, the pictures or the notebook."
 
 
@@ -39,7 +43,11 @@ def private_in_handout(context: CheckContext) -> Iterator[Problem]:
         what: packed for what, text in texts.items() if len(packed := _without_spaces(text)) >= MIN_LENGTH
     }
     for file, content in draft.files.items():
-        text = "" if file in layout.files else _text(file, content)
+        text = (
+            ""
+            if file in layout.files
+            else _text(file, content[: MAX_SEARCHED if file in LISTS_IDS else None])
+        )
         packed = _without_spaces(text)
         found = [what for what, private in texts.items() if private in packed]
         if any(form in content or form in text.encode() for form in secrets):
@@ -92,10 +100,18 @@ def _without_spaces(text: str) -> str:
 def _lists_labels(context: CheckContext, text: str) -> bool:
     """Whether the labels, or the first 500, stand there in the order of the test rows."""
     draft = context.draft
-    if arrangements(draft.truth.ravel()) < 3 * BEYOND_CHANCE:
+    if not text or arrangements(draft.truth.ravel()[:MAX_SEARCHED]) < 3 * BEYOND_CHANCE:
         return False
-    labels = _values(" ".join(map(str, np.ravel(draft.dataset.y_test)[:500].tolist())))
-    words, rounding = _values(text), 0 if context.discrete else 0.01 * labels.std()
+    written = [str(label).strip() for label in np.ravel(draft.dataset.y_test)[:500].tolist()]
+    # Each label is one word, also `<=50K` and `not spam`, or their common parts would be found everywhere.
+    names = sorted(
+        {label for label in written if label and not NUMERAL.fullmatch(label)}, key=len, reverse=True
+    )
+    word = re.compile(
+        "|".join([*(rf"(?<!\w){re.escape(name)}(?!\w)" for name in names), NUMERAL.pattern, r"\w+"])
+    )
+    labels, words = _values(filter(None, written)), _values(word.findall(text))
+    rounding = 0 if context.discrete else 0.01 * labels.std()
     for stride in range(1, MAX_STRIDE + 1):
         starts = np.arange(len(words) - stride * (len(labels) - 1))
         for place, label in enumerate(labels):
@@ -106,6 +122,6 @@ def _lists_labels(context: CheckContext, text: str) -> bool:
     return False
 
 
-def _values(text: str) -> np.ndarray:
+def _values(words: Iterable[str]) -> np.ndarray:
     """Turn numerals into their values, so that 1 equals 1.0, and other words into their hashes."""
-    return np.array([float(w) if w[0] == "-" or w[0].isdecimal() else hash(w) for w in WORD.findall(text)])
+    return np.array([float(word) if NUMERAL.fullmatch(word) else hash(word) for word in words], float)

@@ -25,6 +25,9 @@ FOLDER = click.Path(exists=True, file_okay=False)
 @click.option(
     "--drop-files", metavar="PATTERN", multiple=True, help="Files that teams must not get. Repeatable."
 )
+@click.option(
+    "--header/--no-header", default=None, help="Without a header, the columns are column1, column2, …"
+)
 @click.option("--id", metavar="COLUMN", help="The column that names the rows.")
 @click.option("--target", metavar="COLUMN", multiple=True, help="The column to predict. Repeatable.")
 @click.option("--metric", metavar="NAME", help="Such as accuracy, f1, roc_auc, log_loss, rmse or r2.")

@@ -7,6 +7,7 @@ from grader import GraderError, Seeds
 from grader.authoring.baseline import inputs
 from grader.authoring.table_data import TableData
 from grader.authoring.table_settings import settings_from
+from grader.predictions.kinds import BUILT_IN
 
 SEEDS = Seeds(b"layouts")
 LABELS = {"train": "id,x,a,b\n1,5,0,1\n2,6,1,1\n3,7,0,0\n", "test": "id,x\n4,8\n5,9\n6,1\n"}
@@ -24,7 +25,7 @@ def load(tmp_path):
         for key, content in tables.items():
             (tmp_path / f"{key}.csv").write_text(content, encoding="utf-8")
         values = {key: f"{key}.csv" for key in tables} | {"id": "id", "target": "y", "metric": "any"} | keys
-        return TableData(settings_from(values, "own.toml"), tmp_path, kind).dataset(SEEDS)
+        return TableData(settings_from(values, "own.toml"), tmp_path, BUILT_IN[kind]).dataset(SEEDS)
 
     return load
 
@@ -116,7 +117,6 @@ def test_an_id_that_only_the_test_table_has(load):
         (LABELS | {"solution": "id,a\n4,1\n5,1\n6,0\n"}, {"target": ["a", "b"]}, "There is no column 'b'"),
         (LABELS, {"target": ["a", "a"]}, "given twice"),
         (LABELS, {"target": ["a", "b"], "positive": 0}, "leave out positive"),
-        ({"data": LABELS["train"]}, {"target": ["a", "b"], "kind": "text"}, "scores one target"),
         (
             AUTHORS | {"solution": "id,Poe,Shelley,Wells\n4,1,0,0\n5,1,1,0\n"},
             {},
