@@ -60,7 +60,7 @@ def try_solution(
     """Grade a function or a class of your own in this process, without `forbid` and without a time limit."""
     frozen = draw_cases(exercise, seeds or Seeds(b"try"))
     judge = Judge(frozen, exercise.compare)
-    hidden = judge.verdict(frozen.hidden, answers_of(solution, frozen, frozen.hidden), frozen.guessed)
+    hidden = judge.verdict(frozen.hidden, answers_of(solution, frozen, frozen.hidden))
     shown = judge.verdict(frozen.shown, answers_of(solution, frozen, frozen.shown))
     return judge.result(hidden, None if hidden.state == "right" else shown)
 

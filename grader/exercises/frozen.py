@@ -75,7 +75,7 @@ class FrozenExercise:
     hidden: tuple[Case, ...] = ()
     """The smallest first."""
     guessed: int = 0
-    """How many hidden cases the best answer passes that needs no thought: a constant, or one of the inputs."""
+    """The most hidden cases that a constant answer passes, or one of the inputs handed back."""
     home: tuple[str, ...] = ()
     """The installed package that holds the solution, if any."""
 

@@ -35,8 +35,8 @@ class Judge:
     exercise: FrozenExercise
     comparator: Comparator
 
-    def verdict(self, cases: Sequence[Case], answers: Sequence[Answer], guessed: int = 0) -> Verdict:
-        """Judge an answer for each case. `guessed` cases can be passed without solving anything."""
+    def verdict(self, cases: Sequence[Case], answers: Sequence[Answer]) -> Verdict:
+        """Judge an answer for each of the exercise's hidden cases, or for each of its shown ones."""
         faults = [self.fault(case, answer) for case, answer in zip(cases, answers, strict=True)]
         failing = [place for place, answer in enumerate(answers) if faults[place] or self.changed(answer)]
         if not failing:
@@ -48,6 +48,7 @@ class Judge:
         if fatal:
             return Verdict(found[first].state, feedback=feedback)
         mistake = self._mistake(cases, answers, set(failing))
+        guessed = self.exercise.guessed if cases is self.exercise.hidden else 0
         share = 1 - len(found) / max(len(cases) - guessed, 1)
         if share < LEAST_SHARE:
             return Verdict(found[first].state, 0, mistake, feedback)
@@ -116,6 +117,11 @@ class Judge:
             return not comparator.difference(got, comparator.key(theirs, ()), (), tolerance)
         except (TypeError, ValueError):  # The mistake's answer has another form than a right one.
             return not difference(got, theirs, tolerance)
+
+
+def absent(name: str, weight: float) -> ExerciseResult:
+    feedback = Feedback(f"No script or notebook fills in {name}. It must have exactly this name.")
+    return ExerciseResult(name, 0, weight, "absent", feedback=feedback)
 
 
 def _decoded(answer: Answer) -> Any:

@@ -1,6 +1,6 @@
 """Plain data as JSON: the only form in which an exercise's inputs and answers are stored or sent.
 
-None, booleans, strings, lists and ordinary numbers are themselves. All else is an object with one key, its kind.
+None, booleans, strings, lists and ordinary numbers are themselves. All else is `{kind: content}`.
 """
 
 from __future__ import annotations

@@ -1,0 +1,177 @@
+"""Has functions called as jobs, and reads what came of it. A job gets code and inputs, and nothing else."""
+
+import json
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from ..handins.definitions import MAX_CHARACTERS, Source, defining
+from ..runs.inside.calls import IMPORT_SECONDS
+from ..runs.job import Folder, Job, Program, Trace
+from ..runs.launchers import Launcher
+from ..util import storage
+from ..util.files import File
+from ..util.text import clean, shorten
+from .frozen import Answer, Fault, FrozenExercise
+from .needs import Outline, Usage, needed_for
+
+CALLS = Launcher("calls")
+MAX_SKIPPED = 4
+"""So many statements that hang or end the process are left out, one after the other."""
+Run = Callable[[Sequence[Job], Folder, float], Iterable[tuple[str, Trace | Exception]]]
+"""Runs jobs with shared files, each for at most so many seconds."""
+_STOPS = {"memory": "uses too much memory", "processes": "starts too many processes", "disk": "fills the disk"}
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """One team's function for one exercise."""
+
+    team: str
+    exercise: FrozenExercise
+    location: str
+    statements: dict[str, list[Usage]]
+    """What it needs, by file. Its own comes first."""
+    modules: tuple[File, ...]
+
+
+def calls_in(team: str, sources: Sequence[Source], exercises: Iterable[FrozenExercise]) -> Iterator[Call]:
+    """Yield a call for each of the exercises that the team has filled in."""
+    outlines = {source: Outline(source) for source in sources}
+    scripts = (source.file for source in sources if source.file.suffix == ".py")
+    modules = tuple(file for file in scripts if file.size <= MAX_CHARACTERS)
+    for exercise in exercises:
+        if (home := next(defining(sources, exercise.name), None)) and (made := home.definition(exercise.name)):
+            statements = needed_for(exercise.name, outlines[home], list(outlines.values()))
+            yield Call(team, exercise, made.place, statements, modules)
+
+
+def withheld_for(exercise: FrozenExercise) -> tuple[str, ...]:
+    """Return the packages that the sandbox lacks. Python's own and NumPy must stay, and are guarded."""
+    whole = {name for name in exercise.forbid if "." not in name} - {"numpy", *sys.stdlib_module_names}
+    return tuple(sorted({"grader", *exercise.home, *whole}))
+
+
+@dataclass(frozen=True, eq=False)
+class _Try:
+    call: Call
+    alone: bool
+    skipped: dict[tuple[str, int], Fault] = field(default_factory=dict)
+
+
+def make_calls(
+    calls: Sequence[Call], inputs: dict[str, list[Any]], run: Run, *, alone: bool = False
+) -> Iterator[tuple[Call, list[Answer] | Exception]]:
+    """Yield each call with an answer for each of its exercise's `inputs`, or with our machinery's failure.
+
+    All calls have the same packages withheld. Those of a team share a job, unless `alone`: that needs forks.
+    """
+    files = {name: f".inputs-{number}.json" for number, name in enumerate(inputs)}
+    data = Folder.of({files[name]: json.dumps(cases).encode() for name, cases in inputs.items()})
+    waiting = [_Try(call, alone) for call in calls]
+    while waiting:
+        together: dict[object, list[_Try]] = {}
+        for each in waiting:
+            together.setdefault(each if each.alone else each.call.team, []).append(each)
+        groups, waiting = list(together.values()), []
+        jobs = [_job(str(number), group, files) for number, group in enumerate(groups)]
+        seconds = IMPORT_SECONDS + 3 * max(sum(each.call.exercise.seconds for each in g) for g in groups)
+        for name, trace in run(jobs, data, seconds):
+            group = groups[int(name)]
+            if isinstance(trace, Exception):
+                yield from ((each.call, trace) for each in group)
+                continue
+            for each, events in zip(group, _events(trace, len(group)), strict=True):
+                found = _conclude(each, events, trace, len(inputs[each.call.exercise.name]), len(group) > 1)
+                if isinstance(found, _Try):
+                    waiting.append(found)
+                else:
+                    yield each.call, found
+
+
+def _job(name: str, group: Sequence[_Try], inputs: dict[str, str]) -> Job:
+    first = group[0].call
+    orders = [_orders(each, inputs[each.call.exercise.name]) for each in group]
+    arguments = {"calls": orders, "withheld": withheld_for(first.exercise)}
+    usages = (usage for each in group for usages in each.call.statements.values() for usage in usages)
+    dotted = (module.split(".") for usage in usages for module in usage.imports if len(module) < 100)
+    imports = {"numpy", *(".".join(parts[:length]) for parts in dotted for length in (1, 2))} - {"IPython"}
+    program = Program("calls", (), CALLS, arguments=arguments)
+    return Job(name, Folder(first.modules), (program,), tuple(sorted(imports))[:300])
+
+
+def _orders(attempt: _Try, inputs: str) -> dict[str, Any]:
+    call, exercise = attempt.call, attempt.call.exercise
+
+    def statement(usage: Usage, fault: Fault | None) -> dict[str, Any]:
+        told = {name: getattr(usage.statement, name) for name in ("place", "line", "source")}
+        return told | {"names": sorted(usage.sets), "is_import": usage.is_import, "fault": fault and asdict(fault)}
+
+    return {
+        "name": exercise.name,
+        "path": next(iter(call.statements)),
+        "files": {
+            path: [statement(usage, attempt.skipped.get((path, at))) for at, usage in enumerate(usages)]
+            for path, usages in call.statements.items()
+        },
+        "inputs": inputs,
+        "methods": exercise.counts,
+        "forbid": exercise.forbid,
+        "seconds": exercise.seconds,
+    }
+
+
+Events = dict[str, list[Any]]
+
+
+def _events(trace: Trace, calls: int) -> list[Events]:
+    """Sort the lines of the answer file by call and by event. The team's code could have written any."""
+    found: list[Events] = [{} for _ in range(calls)]
+    last: Events = {}
+    for line in trace.answer.split(b"\n", 100_000):
+        if line.startswith(b"Timeout ("):  # From faulthandler.
+            last["timeout"] = []
+        elif line:
+            with suppress(ValueError, TypeError, IndexError, RecursionError):
+                number, event, content = json.loads(line)
+                (last := found[number]).setdefault(event, []).append(content)
+    return found
+
+
+def _conclude(attempt: _Try, events: Events, trace: Trace, cases: int, shared: bool) -> list[Answer] | _Try:
+    """Return an answer for each case, or the way in which to try again."""
+    answers = [_answer(content) for content in events.get("answer", [])[:cases]]
+    if len(answers) == cases:
+        return answers
+    if shared and "ended" not in events:  # The whole job was stopped, perhaps over another function.
+        return replace(attempt, alone=True)
+    fault = _ending(events, trace, attempt.call.exercise.seconds)
+    if "loaded" not in events and len(attempt.skipped) < MAX_SKIPPED:
+        with suppress(KeyError, TypeError, ValueError, IndexError):
+            path, number = events["statement"][-1]
+            statement = attempt.call.statements[path][number].statement
+            needs = f"needs a statement ({statement.place}, line {statement.line}) that {fault.message}"
+            if (path, number) not in attempt.skipped:
+                return _Try(attempt.call, True, attempt.skipped | {(path, number): Fault(fault.state, needs)})
+    return answers + [Answer(fault=fault)] * (cases - len(answers))
+
+
+def _ending(events: Events, trace: Trace, seconds: float) -> Fault:
+    """Say why a process ended before its last answer."""
+    status, stopped = (events["ended"][-1], None) if "ended" in events else (trace.status, trace.stopped)
+    if "timeout" in events or stopped == "time" or status == -getattr(signal, "SIGPROF", 1000):
+        return Fault("timeout", f"takes more than {seconds:g} s")
+    return Fault("crashed", _STOPS.get(stopped or "", "ends the whole process"))
+
+
+def _answer(content: Any) -> Answer:
+    try:
+        answer = storage.adapter(Answer).validate_python(content)
+    except ValueError:
+        return Answer(fault=Fault("crashed", "sent an answer that cannot be read"))
+    if not answer.fault:
+        return answer
+    return Answer(fault=replace(answer.fault, message=shorten(clean(answer.fault.message[:2000]), 600)))

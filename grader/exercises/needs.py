@@ -1,0 +1,203 @@
+"""Picks the statements of a hand-in that one function needs. The others, such as training, are never run."""
+
+import ast
+import re
+import symtable
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from ..handins.definitions import Source, Statement, top_level
+
+_ANY = "*"
+"""What `from x import *` sets."""
+
+
+class Usage:
+    """What a statement does with the names of its file."""
+
+    def __init__(self, statement: Statement, position: int) -> None:
+        self.statement, self.position, self.node = statement, position, statement.node
+        self.sets = set(statement.definitions)
+        self.changes: set[str] = set()
+        """The names whose values it assigns a part of."""
+        self.is_import = False
+        """Whether it imports at once, and not only inside a function."""
+        self.calls: set[str] = set()
+        """The names that it calls, or calls a method of, for the effect alone."""
+        for node in top_level(self.node) if self.node else ():
+            match node:
+                case ast.Name(ctx=ast.Store()):
+                    self.sets.add(node.id)
+                case ast.alias():
+                    self.sets.add(node.asname or node.name.partition(".")[0])
+                    self.is_import = True
+                case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                    self.changes |= _root(node)
+                case ast.Expr(value=ast.Call(func=called)):
+                    self.calls |= _root(called)
+
+    def replaces(self, name: str) -> bool:
+        """Whether the name's earlier values no longer matter after it."""
+        if isinstance(self.node, ast.Import):
+            return name in self.sets and "." not in self.node.names[0].name
+        always = ast.Assign | ast.FunctionDef | ast.ClassDef | ast.ImportFrom
+        return name in self.sets and isinstance(self.node, always)
+
+    def wraps(self, name: str) -> bool:
+        """Whether it is like `sigmoid = np.vectorize(sigmoid)`."""
+        match self.node:
+            case ast.Assign(value=ast.Call(args=[ast.Name(id=wrapped), *_])):
+                return wrapped == name and name in self.sets
+        return False
+
+    @cached_property
+    def reads(self) -> tuple[set[str], set[str]]:
+        """The file's names that it reads at once, and those that its functions read when they are called."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                table = symtable.symtable(self.statement.source, "statement", "exec")
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return set(), self._words  # The course's Python may be newer than ours.
+        now = {each.get_name() for each in table.get_symbols() if each.is_referenced()}
+        later = {each.get_name() for inner in table.get_children() for each in _globals(inner)}
+        if isinstance(self.node, ast.AugAssign):
+            now |= self.sets
+        return (now, later) if self.statement.definitions else (now | later, later)
+
+    @cached_property
+    def sets_when_called(self) -> set[str]:
+        return {name for node in self._nodes if isinstance(node, ast.Global) for name in node.names}
+
+    @cached_property
+    def imports(self) -> set[str]:
+        """The modules that it may import, also inside functions, as dotted names."""
+        found = set()
+        for node in self._nodes:
+            if isinstance(node, ast.Import):
+                found |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                found |= {f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names}
+        return found
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        """The names that it may take from another file."""
+        attributes = {node.attr for node in self._nodes if isinstance(node, ast.Attribute)}
+        return attributes.union(*self.reads, *(name.split(".") for name in self.imports))
+
+    @cached_property
+    def _nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.node)) if self.node else []
+
+    @property
+    def _words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.statement.source))
+
+
+class Outline:
+    """The statements of one file, by the names that they set or change."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.path = source, PurePosixPath(source.file.path)
+
+    @cached_property
+    def usages(self) -> list[Usage]:
+        return [Usage(statement, position) for position, statement in enumerate(self.source.statements)]
+
+    @cached_property
+    def writers(self) -> dict[str, list[Usage]]:
+        usages = [usage for usage in self.usages if not _is_main_block(usage.node)]
+        functions = {name: usage for usage in usages for name in usage.statement.definitions}
+        # `table.append(1)` changes a variable, but `np.save(...)` does not change NumPy.
+        code = functions.keys() | {name for usage in usages if usage.is_import for name in usage.sets}
+        found: dict[str, list[Usage]] = {}
+        for usage in usages:
+            indirectly = (functions[name].sets_when_called for name in usage.calls & functions.keys())
+            for name in usage.sets.union(usage.changes, usage.calls - code, *indirectly):
+                found.setdefault(name, []).append(usage)
+        return found
+
+    def needed(self, names: set[str], start: Sequence[Usage] = ()) -> list[Usage]:
+        """Return `start`, the statements that make these names, and all that they need, in order."""
+        waiting = [*start, *(usage for name in names | {_ANY} for usage in self._at_call(name, 0))]
+        chosen: set[Usage] = set()
+        while waiting:
+            if (usage := waiting.pop()) not in chosen:
+                chosen.add(usage)
+                now, later = usage.reads
+                waiting += [each for name in now for each in self._before(name, usage.position)]
+                waiting += [each for name in later for each in self._at_call(name, usage.position)]
+        # A star must not overwrite the team's own functions, as `from exercises import *` would.
+        return sorted(chosen, key=lambda usage: (_ANY not in usage.sets, usage.position))
+
+    def with_changes(self, name: str, definition: Statement) -> list[Usage]:
+        """Return a definition and what adds to it later, but nothing that takes its name for another thing."""
+        first = self.usages[self.source.statements.index(definition)]
+        later = (usage for usage in self.writers.get(name, ()) if usage.position > first.position)
+        found = [first]
+        for usage in later:
+            if usage.replaces(name) and not usage.wraps(name):
+                break
+            if name not in usage.sets or usage.wraps(name):
+                found.append(usage)
+        return found
+
+    def _before(self, name: str, position: int) -> Iterator[Usage]:
+        """Yield the statements that decide the value of a name at this position."""
+        for usage in reversed(self.writers.get(name, ())):
+            if usage.position < position:
+                yield usage
+                if usage.replaces(name) and name != _ANY:
+                    return
+
+    def _at_call(self, name: str, position: int) -> list[Usage]:
+        """Return the statements that decide the value of a name for the function defined at this position."""
+        own = [usage for usage in self.writers.get(name, ()) if usage.statement.definitions.get(name)]
+        if own:
+            return self.with_changes(name, own[-1].statement)
+        # Its last value, as after "Run All". Should that fail, the function still has the earlier one.
+        return [*self._before(name, position), *self._before(name, len(self.usages))]
+
+
+def needed_for(name: str, home: Outline, outlines: Sequence[Outline]) -> dict[str, list[Usage]]:
+    """Return what the function of this name in `home` needs of that file and of the team's modules."""
+    definition = home.source.definition(name)
+    assert definition
+    start = home.with_changes(name, definition)
+    found = {home: home.needed(set(), start)}
+    while True:
+        imported = {part for usages in found.values() for u in usages for i in u.imports for part in i.split(".")}
+        grown = dict(found)
+        for outline in (each for each in outlines if _module_name(each.path) in imported):
+            others = (usage for other, usages in found.items() if other is not outline for usage in usages)
+            wanted = set().union(*(usage.mentions for usage in others))
+            grown[outline] = outline.needed(wanted, start if outline is home else ())
+        if grown == found:
+            return {outline.source.file.path: usages for outline, usages in found.items()}
+        found = grown
+
+
+def _module_name(path: PurePosixPath) -> str | None:
+    return None if path.suffix != ".py" else path.parent.name if path.stem == "__init__" else path.stem
+
+
+def _root(node: ast.expr) -> set[str]:
+    """Return the name that an expression like `a.b[0].c` starts with, if any."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def _globals(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
+    yield from (symbol for symbol in table.get_symbols() if symbol.is_global())
+    for inner in table.get_children():
+        yield from _globals(inner)
+
+
+def _is_main_block(node: ast.stmt | None) -> bool:
+    match node:
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()]), orelse=[]):
+            return True
+    return False

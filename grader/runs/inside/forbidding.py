@@ -1,0 +1,86 @@
+"""Keeps a team's function from what its exercise forbids.
+
+A whole package is withheld by the sandbox. This guards names in those that must stay, such as NumPy.
+"""
+
+from __future__ import annotations
+
+import builtins
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import Any, NoReturn
+
+
+class Forbidden(ImportError):
+    """A use of something forbidden, which `name` names."""
+
+
+def covering(name: str | None, forbidden: Sequence[str]) -> str | None:
+    """Return the entry of `forbidden` that is this dotted name, or holds it."""
+    return next((each for each in forbidden if f"{name}.".startswith(f"{each}.")), None)
+
+
+def withhold(packages: Sequence[str]) -> None:
+    """Make every import of these packages fail, as if they were not installed."""
+    for name in [name for name in sys.modules if covering(name, packages)]:
+        del sys.modules[name]
+    sys.modules.update(dict.fromkeys(packages))  # type: ignore[arg-type]
+
+
+class _Trap:
+    """Stands in for a forbidden function or class. Importing it is no use of it."""
+
+    def __init__(self, entry: str) -> None:
+        self._entry = entry
+
+    def __call__(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise Forbidden(f"{self._entry} is forbidden in this exercise", name=self._entry)
+
+    __mro_entries__ = __call__
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self()
+
+
+def guard(forbidden: Sequence[str], is_teams: Callable[[str], bool]) -> None:
+    """Hand traps to the team's files in place of what is forbidden. Libraries go on using it."""
+    packages = {name.partition(".")[0] for name in forbidden}
+    by_id: dict[int, str] = {}
+    """For the same function under another name."""
+
+    class Guarded(ModuleType):
+        def __getattribute__(self, name: str) -> Any:
+            value = super().__getattribute__(name)
+            if name.startswith("__") or not callable(value) or not is_teams(sys._getframe(1).f_code.co_filename):
+                return value
+            entry = by_id.get(id(value)) or covering(f"{self.__name__}.{name}", forbidden)
+            return _Trap(entry) if entry else value
+
+    def guard_loaded() -> None:
+        for name, module in list(sys.modules.items()):
+            if type(module) is ModuleType and name.partition(".")[0] in packages:
+                module.__class__ = Guarded
+        for entry in forbidden:
+            parent, _, last = entry.rpartition(".")
+            if callable(value := getattr(sys.modules.get(parent), "__dict__", {}).get(last)):
+                by_id[id(value)] = entry
+
+    def guarding(load: Callable[..., Any]) -> Callable[..., Any]:
+        def load_and_guard(*arguments: Any, **options: Any) -> Any:
+            loaded = len(sys.modules)
+            module = load(*arguments, **options)
+            # SciPy loads its parts on first use, by `import_module`.
+            if len(sys.modules) != loaded and (load is by_name or is_teams(sys._getframe(1).f_code.co_filename)):
+                guard_loaded()
+            return module
+
+        return load_and_guard
+
+    if forbidden:
+        by_name = importlib.import_module
+        builtins.__import__, importlib.import_module = guarding(builtins.__import__), guarding(by_name)
+        guard_loaded()
