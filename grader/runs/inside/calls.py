@@ -173,8 +173,7 @@ class _Call:
         """Name what is forbidden, if the error or its stated cause comes from there."""
         for each in error, error.__cause__:
             if isinstance(each, ImportError):
-                known = ["grader.reference", *self.orders["forbid"], *self.withheld]
-                if entry := forbidding.covering(each.name, known):
+                if entry := forbidding.covering(each.name, [*self.orders["forbid"], *self.withheld]):
                     return entry
         return None
 

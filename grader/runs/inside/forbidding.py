@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import builtins
 import importlib
+import importlib.util
 import sys
 from collections.abc import Callable, Sequence
 from types import ModuleType
@@ -24,9 +25,24 @@ def covering(name: str | None, forbidden: Sequence[str]) -> str | None:
 
 def withhold(packages: Sequence[str]) -> None:
     """Make every import of these packages fail, as if they were not installed."""
+
+    class Finder:
+        def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+            if name in installed:
+                raise ModuleNotFoundError(f"No module named '{name}'", name=name)
+
+    # Libraries ask whether others are there, and expect no error for one that is not.
+    installed = set(filter(_is_installed, packages))
     for name in [name for name in sys.modules if covering(name, packages)]:
         del sys.modules[name]
-    sys.modules.update(dict.fromkeys(packages))  # type: ignore[arg-type]
+    sys.meta_path.insert(0, Finder())
+
+
+def _is_installed(package: str) -> bool:
+    try:
+        return bool(importlib.util.find_spec(package))
+    except ImportError:  # It is withheld already.
+        return True
 
 
 class _Trap:
