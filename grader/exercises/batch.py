@@ -83,7 +83,9 @@ class _Batch:
 
     def __init__(self, cache: Cache, release: Release, dispatcher: Dispatcher) -> None:
         self.cache, self.dispatcher = cache, dispatcher
-        self.exercises = [released_exercise(release, n) for n in range(len(release.handout.manifest.exercises))]
+        self.exercises = [
+            released_exercise(release, n) for n in range(len(release.handout.manifest.exercises))
+        ]
         self.judges = {each.name: Judge(each, thaw_comparator(each.compare)) for each in self.exercises}
         self.results: dict[str, dict[str, ExerciseResult]] = {}
         self.failures: dict[str, object] = {}
@@ -110,7 +112,9 @@ class _Batch:
     def outcome(self, key: str) -> TeamExercises:
         if key in self.failures:
             message = f"The exercises were not graded. {self.failures[key]}"
-            return TeamExercises((), (Problem("error", message, "They are tried again at the next --run."),), True)
+            return TeamExercises(
+                (), (Problem("error", message, "They are tried again at the next --run."),), True
+            )
         return TeamExercises(tuple(self.results[key][exercise.name] for exercise in self.exercises))
 
     def _calls(self, key: str, work: Work) -> list[Call]:
@@ -133,7 +137,9 @@ class _Batch:
                 yield call, self.judges[call.exercise.name].result(verdict, None, call.location)
             else:
                 failing[call] = verdict
-        for call, verdict in self._verdicts([*failing], lambda each: each.shown, dispatcher, "Finding feedback"):
+        for call, verdict in self._verdicts(
+            [*failing], lambda each: each.shown, dispatcher, "Finding feedback"
+        ):
             yield call, self.judges[call.exercise.name].result(failing[call], verdict, call.location)
 
     def _verdicts(

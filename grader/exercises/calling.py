@@ -23,7 +23,11 @@ MAX_SKIPPED = 4
 """So many statements that hang or end the process are left out, one after the other."""
 Run = Callable[[Sequence[Job], Folder, float], Iterable[tuple[str, Trace | Exception]]]
 """Runs jobs with shared files, each for at most so many seconds."""
-_STOPS = {"memory": "uses too much memory", "processes": "starts too many processes", "disk": "fills the disk"}
+_STOPS = {
+    "memory": "uses too much memory",
+    "processes": "starts too many processes",
+    "disk": "fills the disk",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +48,9 @@ def calls_in(team: str, sources: Sequence[Source], exercises: Iterable[FrozenExe
     scripts = (source.file for source in sources if source.file.suffix == ".py")
     modules = tuple(file for file in scripts if file.size <= MAX_CHARACTERS)
     for exercise in exercises:
-        if (home := next(defining(sources, exercise.name), None)) and (made := home.definition(exercise.name)):
+        if (home := next(defining(sources, exercise.name), None)) and (
+            made := home.definition(exercise.name)
+        ):
             statements = needed_for(exercise.name, outlines[home], list(outlines.values()))
             yield Call(team, exercise, made.place, statements, modules)
 
@@ -108,7 +114,11 @@ def _orders(attempt: _Try, inputs: str) -> dict[str, Any]:
 
     def statement(usage: Usage, fault: Fault | None) -> dict[str, Any]:
         told = {name: getattr(usage.statement, name) for name in ("place", "line", "source")}
-        return told | {"names": sorted(usage.sets), "is_import": usage.is_import, "fault": fault and asdict(fault)}
+        return told | {
+            "names": sorted(usage.sets),
+            "is_import": usage.is_import,
+            "fault": fault and asdict(fault),
+        }
 
     return {
         "name": exercise.name,

@@ -168,7 +168,9 @@ def needed_for(name: str, home: Outline, outlines: Sequence[Outline]) -> dict[st
     start = home.with_changes(name, definition)
     found = {home: home.needed(set(), start)}
     while True:
-        imported = {part for usages in found.values() for u in usages for i in u.imports for part in i.split(".")}
+        imported = {
+            part for usages in found.values() for u in usages for i in u.imports for part in i.split(".")
+        }
         grown = dict(found)
         for outline in (each for each in outlines if _module_name(each.path) in imported):
             others = (usage for other, usages in found.items() if other is not outline for usage in usages)

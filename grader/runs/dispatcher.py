@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -50,6 +51,12 @@ class Dispatcher:
 
     def __exit__(self, *error: object) -> None:
         self._runner.close()
+
+    def without(self, packages: tuple[str, ...]) -> Self:
+        """Return a dispatcher, for a `with` block of its own, whose sandbox lacks these packages."""
+        other = copy(self)
+        other._runner = replace(self._runner, withheld=packages)
+        return other
 
     def run(
         self, jobs: Sequence[Job], data: Folder, label: str, limits: Limits | None = None

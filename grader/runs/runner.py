@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .sandbox.supervisor import Sandbox
 
 _lock = threading.Lock()
-_sandboxes: dict[tuple[str | None, tuple[Path, ...], str], Sandbox] = {}
+_sandboxes: dict[tuple[object, ...], Sandbox] = {}
 
 
 def require_linux() -> None:
@@ -62,6 +62,13 @@ class Runner:
     hidden: tuple[Path, ...] = ()
     fingerprint: str = ""
     """A worker may outlive an upgrade, and must not go on with the libraries that it has loaded."""
+    withheld: tuple[str, ...] = ()
+    """Installed packages that are neither in the sandbox nor loaded ahead."""
+
+    @property
+    def _key(self) -> tuple[object, ...]:
+        """What a sandbox is started with."""
+        return self.python, self.hidden, self.fingerprint, self.withheld
 
     def __call__(self, job: Job) -> tuple[str, Trace | SandboxError]:
         try:
@@ -78,15 +85,15 @@ class Runner:
         require_linux()
         from .sandbox.supervisor import Sandbox
 
-        key = self.python, self.hidden, self.fingerprint
+        key = self._key
         with _lock, _as_sandbox_error():
             if key in _sandboxes and not _sandboxes[key].alive:
                 _sandboxes.pop(key).close()
             if key not in _sandboxes:
-                _sandboxes[key] = Sandbox(Environment.of(self.python), self.hidden)
+                _sandboxes[key] = Sandbox(Environment.of(self.python), self.hidden, self.withheld)
             return _sandboxes[key]
 
     def close(self) -> None:
         with _lock:
-            if sandbox := _sandboxes.pop((self.python, self.hidden, self.fingerprint), None):
+            if sandbox := _sandboxes.pop(self._key, None):
                 sandbox.close()

@@ -71,7 +71,11 @@ def guard(forbidden: Sequence[str], is_teams: Callable[[str], bool]) -> None:
     class Guarded(ModuleType):
         def __getattribute__(self, name: str) -> Any:
             value = super().__getattribute__(name)
-            if name.startswith("__") or not callable(value) or not is_teams(sys._getframe(1).f_code.co_filename):
+            if (
+                name.startswith("__")
+                or not callable(value)
+                or not is_teams(sys._getframe(1).f_code.co_filename)
+            ):
                 return value
             entry = by_id.get(id(value)) or covering(f"{self.__name__}.{name}", forbidden)
             return _Trap(entry) if entry else value
@@ -90,7 +94,9 @@ def guard(forbidden: Sequence[str], is_teams: Callable[[str], bool]) -> None:
             loaded = len(sys.modules)
             module = load(*arguments, **options)
             # SciPy loads its parts on first use, by `import_module`.
-            if len(sys.modules) != loaded and (load is by_name or is_teams(sys._getframe(1).f_code.co_filename)):
+            if len(sys.modules) != loaded and (
+                load is by_name or is_teams(sys._getframe(1).f_code.co_filename)
+            ):
                 guard_loaded()
             return module
 

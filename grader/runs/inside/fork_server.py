@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import confine, execute, paths, shims
+from . import confine, execute, forbidding, paths, shims
 
 # Exact names: this process is not confined, and some modules run a program when they are imported.
 # Nothing may be computed here either. After any OpenMP work, forks hang.
@@ -43,12 +43,13 @@ _COMPANIONS = {
 }
 
 
-def main(descriptor: str) -> None:
+def main(descriptor: str, *withheld: str) -> None:
     requests = socket.socket(fileno=int(descriptor))
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()
     paths.install()
     shims.install()
+    forbidding.withhold(withheld)
     tried: set[str] = set()
     while True:
         message, descriptors, _, _ = socket.recv_fds(requests, 2**16, 3)

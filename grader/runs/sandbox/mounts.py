@@ -1,7 +1,7 @@
 """Which parts of this machine a sandbox sees: a list of what is needed, never a whole prefix or checkout."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..environment import INSIDE, PACKAGE, Environment, reference_folder
@@ -16,17 +16,20 @@ _SYSTEM = """
 """
 
 
-def runtime_mounts(environment: Environment, hidden: Iterable[Path]) -> list[str]:
+def runtime_mounts(
+    environment: Environment, hidden: Iterable[Path], withheld: Sequence[str] = ()
+) -> list[str]:
     """Arguments for bubblewrap. Everything keeps the path from which the fork server imported it."""
+    with_grader = "grader" not in withheld
     needed = [
         *map(Path, _SYSTEM.split()),
         *(prefix / part for prefix in environment.prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")),
         *environment.libraries,
         *_link_chain(environment.python),
-        *((PACKAGE, reference_folder()) if environment.has_grader else (INSIDE,)),
+        *((PACKAGE, reference_folder()) if with_grader and environment.has_grader else (INSIDE,)),
     ]
-    arguments = arrange(needed, hidden)
-    if not environment.has_grader:
+    arguments = arrange(needed, [*hidden, *_copies(withheld, environment)])
+    if with_grader and not environment.has_grader:
         arguments += ["--ro-bind", str(INSIDE / "__init__.py"), f"{LENT}/grader/__init__.py"]
         arguments += ["--ro-bind", str(reference_folder()), f"{LENT}/grader/reference"]
     return arguments
@@ -61,6 +64,15 @@ def arrange(needed: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
         elif place in covers and showing:
             arguments += ["--ro-bind", os.devnull, str(place)]
     return arguments + sealing
+
+
+def _copies(packages: Sequence[str], environment: Environment) -> Iterator[Path]:
+    """Yield the places where these packages may be installed, also for the system's other Pythons."""
+    prefixes = Path("/usr"), Path("/usr/local"), *environment.prefixes
+    others = (folder for prefix in prefixes for folder in prefix.glob("lib*/python*/*-packages"))
+    for folder in {*environment.libraries, *others} if packages else ():
+        for name in packages:
+            yield from (folder / name, *folder.glob(f"{name}.*"))
 
 
 def _link_chain(path: Path) -> Iterator[Path]:

@@ -7,7 +7,7 @@ import select
 import socket
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,13 +29,15 @@ START_SECONDS = 300
 class Sandbox:
     """Runs jobs in forks of a server that has imported the libraries. Threads may share it."""
 
-    def __init__(self, environment: Environment, hidden: Iterable[Path]) -> None:
-        self._environment = environment
-        self._mounts = runtime_mounts(environment, [Path.home(), *hidden])
+    def __init__(
+        self, environment: Environment, hidden: Iterable[Path], withheld: Sequence[str] = ()
+    ) -> None:
+        self._environment, self._withheld = environment, withheld
+        self._mounts = runtime_mounts(environment, [Path.home(), *hidden], withheld)
         self._common: dict[str, Any] = {
             "orders": f"/tmp/{SCRATCH}/{workspace.ORDERS}",
             "filter": seccomp.program().hex(),
-            "lent": None if environment.has_grader else LENT,
+            "lent": None if environment.has_grader or "grader" in withheld else LENT,
         }
         self._closed = False
         with open_bubblewrap(self._mounts, MB) as bwrap:
@@ -50,7 +52,7 @@ class Sandbox:
     ) -> subprocess.Popen[bytes]:
         # Started through a read-only mount, or /proc/self/exe would let a job change the real interpreter.
         return subprocess.Popen(
-            command(str(environment.python), "fork_server", str(end.fileno())),
+            command(str(environment.python), "fork_server", str(end.fileno()), *self._withheld),
             executable=f"{bwrap.root}{environment.python.resolve()}",
             env=variables()
             | {
