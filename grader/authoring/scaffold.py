@@ -1,6 +1,7 @@
 """What `grade new` writes. It overwrites nothing, and writes nothing until all is known to be in order."""
 
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,20 @@ def new_plugin(course: Course, name: str) -> Path:
     _require_free(name, course)
     path = course.root / "challenges" / f"{name}.py"
     _write_new({path: _render("plugin.py", name=name)})
+    return path
+
+
+def new_homework(course: Course, name: str, title: str, quiz: Sequence[str], *, exercises: bool) -> Path:
+    """Write homework without data: a plugin with an exercise to edit, or else a TOML file with the quiz."""
+    freeze_quiz(quiz, course.seeds, _require_free(name, course))
+    path = course.root / "challenges" / f"{name}.{'py' if exercises else 'toml'}"
+    if exercises:
+        content = _render("exercises.py", name=name, title=repr(title), quiz=list(quiz))
+    else:
+        content = _render(
+            "quiz.toml", settings=tomli_w.dumps({"format": FORMAT, "title": title, "quiz": quiz})
+        )
+    _write_new({path: content})
     return path
 
 

@@ -54,6 +54,13 @@ class LoadTables:
 def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
     """Return the challenge that a TOML file describes. `metrics()` gives the known metrics by name."""
     settings = read_settings(path)
+    quiz = [*settings.quiz, *map(question_from, settings.questions)]
+    if not isinstance(settings, TableSettings):
+        if not quiz:
+            raise GraderError(
+                f"{path.name} has neither data nor a quiz. Give it `data`, `quiz` or `questions`."
+            )
+        return Challenge(path.stem, quiz=quiz, title=settings.title, task=_text_or_file(settings.task, path))
     metric = find_metric(settings, metrics)
 
     @cache
@@ -63,15 +70,14 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
         return TableData(settings, path.parent, kind_for(metric))
 
     classes = Classes(data) if kind_for(metric).has_classes else None
-    task = settings.task or _default_task(settings)
     return Challenge(
         path.stem,
         LoadTables(data),
         baseline_of(settings.baseline, settings, path.parent, metric, classes),
         metric,
-        [*settings.quiz, *map(question_from, settings.questions)],
+        quiz,
         title=settings.title,
-        task=path.parent / task if task.endswith(".md") and "\n" not in task else task,
+        task=_text_or_file(settings.task or _default_task(settings), path),
         classes=classes,
         margin=settings.margin,
         fixed_data=bool(settings.time) or not settings.data,
@@ -80,6 +86,10 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
             for name, given in settings.baselines.items()
         },
     )
+
+
+def _text_or_file(task: str, path: Path) -> str | Path:
+    return path.parent / task if task.endswith(".md") and "\n" not in task else task
 
 
 def _default_task(settings: TableSettings) -> str:

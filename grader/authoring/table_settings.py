@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
@@ -12,6 +12,7 @@ from ..util.storage import require_format
 from ..util.text import decode
 
 FORMAT = 1
+S = TypeVar("S", bound=Section)
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
 FOLDERS_DEFAULTS = {"target": "label", "metric": "accuracy"}
@@ -29,12 +30,19 @@ NOT_WITH_FOLDERS = {
 }
 
 
-class TableSettings(Section):
-    """The keys of a TOML challenge. Paths start from the folder of its file."""
+class QuizSettings(Section):
+    """The keys of a TOML challenge that has only a quiz. Paths start from the folder of its file."""
 
     format: int = Field(FORMAT, ge=1)
     title: str = ""
     task: str = ""
+    quiz: Names = ()
+    questions: tuple[dict[str, Any], ...] = ()
+
+
+class TableSettings(QuizSettings):
+    """The keys of a TOML challenge with data."""
+
     data: str | None = None
     train: str | None = None
     test: str | None = None
@@ -56,8 +64,6 @@ class TableSettings(Section):
     baseline: str = "linear"
     baselines: dict[str, str] = Field(default_factory=dict)
     margin: Amount | None = None
-    quiz: Names = ()
-    questions: tuple[dict[str, Any], ...] = ()
 
     @property
     def renames_files(self) -> bool:
@@ -115,7 +121,8 @@ class TableSettings(Section):
         return self
 
 
-def read_settings(path: Path) -> TableSettings:
+def read_settings(path: Path) -> QuizSettings:
+    """Return the file's settings, which are `TableSettings` if any key is about data."""
     try:
         values = tomllib.loads(decode(path.read_bytes()))
     except tomllib.TOMLDecodeError as error:
@@ -124,12 +131,17 @@ def read_settings(path: Path) -> TableSettings:
         ) from error
     if isinstance(version := values.get("format"), int):
         require_format(path.name, version, FORMAT)
-    return settings_from(values, path.name)
+    has_data = values.keys() & (TableSettings.model_fields.keys() - QuizSettings.model_fields.keys())
+    return _validated(TableSettings if has_data else QuizSettings, values, path.name)
 
 
 def settings_from(values: dict[str, Any], place: str) -> TableSettings:
+    return _validated(TableSettings, values, place)
+
+
+def _validated(kind: type[S], values: dict[str, Any], place: str) -> S:
     try:
-        return TableSettings.model_validate(values)
+        return kind.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ").replace("Field required", "this is needed")

@@ -41,11 +41,12 @@ FOLDER = click.Path(exists=True, file_okay=False)
 @click.option("--shuffle", is_flag=True, default=None, help="Shuffle the rows of --test.")
 @click.option("--baseline", metavar="MODEL|FILE", help="stump, linear (the default), forest, or predictions.")
 @click.option("--quiz", metavar="TOPIC", multiple=True, help="A topic or question from the bank. Repeatable.")
+@click.option("--exercises", is_flag=True, help="Homework of functions to write, as a Python plugin to edit.")
 @click.option("--title", help="The challenge's name, as the pages show it.")
 @click.option("--package", is_flag=True, help="Write the plugin as an installable package, grader-NAME/.")
 @course_option
-def command(name: str, package: bool, course: Path | None, **options: Any) -> None:
-    """Add a challenge: from your own tables or files, or as a Python plugin to edit.
+def command(name: str, package: bool, exercises: bool, course: Path | None, **options: Any) -> None:
+    """Add a challenge: from your own tables or files, as a Python plugin to edit, or as homework.
 
     \b
     grade new wine --data wine.csv --target quality --metric rmse
@@ -53,16 +54,25 @@ def command(name: str, package: bool, course: Path | None, **options: Any) -> No
         --id PassengerId --target Survived --metric accuracy
     grade new digits --folders pictures/
     grade new spirals
+    grade new hw1 --exercises
+    grade new quiz1 --quiz regression
     """
     options = {key: value for key, value in options.items() if value not in (None, ())}
-    if options:
+    is_homework = exercises or ("quiz" in options and options.keys() <= {"quiz", "title"})
+    if is_homework and (package or options.keys() - {"quiz", "title"}):
+        raise click.UsageError("Homework takes only --exercises, --quiz and --title.")
+    if options and not is_homework:
         _require_tables(options, package)
     if package:
         folder = shown(scaffold.new_package(Path.cwd().resolve(), name, Course.find_if_any(course)))
         say(f"Wrote the package {folder}. Its test runs the checks of `grade check`.", "green")
         say(f"Next: edit it, and install it with `pip install ./{folder}`.")
         return
-    if options:
+    if is_homework:
+        title, quiz = options.get("title", name), options.get("quiz", ())
+        path = scaffold.new_homework(Course.find(course), name, title, quiz, exercises=exercises)
+        say(f"Wrote {shown(path)}, which works as it stands.", "green")
+    elif options:
         path, problems = scaffold.new_table(Course.find(course), name, options)
         show_problems(problems)
         has_files = options.keys() & {"files", "folders"}
