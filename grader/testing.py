@@ -42,7 +42,7 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
     @pytest.mark.parametrize("challenge", challenges, ids=lambda given: getattr(given, "name", given))
     def test(challenge: Challenge | str, check: str) -> None:
         context = context_of(challenge)
-        if check not in checks_for(context.draft.challenge, notebook=True):
+        if check not in checks_for(context.draft, notebook=True):
             pytest.skip("homework has no data set")
         problems = list(ALL_CHECKS[check](context))
         if errors := [str(problem) for problem in problems if problem.severity == "error"]:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -162,7 +162,10 @@ def prepare(
     manifest = _with_figures(manifest, task, challenge)
     questions = question_names(quiz.public) if quiz else []
     scheme = scheme_of(rules, manifest, questions, task.public_figures, registry, slip_days)
-    with blame(challenge, "the task page"):
+    with (
+        blame(challenge, "the task page"),
+        among_files(task.dataset) if challenge.pictures else nullcontext(),
+    ):
         files["README.html"] = render_readme(
             challenge, task.dataset.public(), manifest, scheme, templates
         ).encode()

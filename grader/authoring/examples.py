@@ -1,7 +1,8 @@
 """A release's training and test rows as one table, with the hidden labels filled in."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,10 @@ import pandas as pd
 from ..course.data_files import as_table
 from ..course.release import Release
 from ..model.dataset import Dataset
+from .file_names import stem
+
+CONTENT = "content of the file"
+"""The column that stands for a row's file, whatever its name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +28,18 @@ class Examples:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
+        return cls._of(dataset, dataset.folder.row_contents if dataset.folder else [])
+
+    @classmethod
+    def _of(cls, dataset: Dataset, contents: Sequence[str]) -> Self:
         parts = [(dataset.X_train, dataset.y_train), (dataset.X_test, dataset.y_test)]
         parts = [(as_table(X).rename(columns=str), y) for X, y in parts if X is not None]
         # A test file can have a placeholder in the target's column.
         inputs = pd.concat(
             [X.drop(columns=dataset.target, errors="ignore") for X, _ in parts], ignore_index=True
         )
+        if len(contents):
+            inputs = _without_file_names(inputs, dataset.file_column).assign(**{CONTENT: contents})
         labels = pd.concat([_first_output(y, len(X)) for X, y in parts], ignore_index=True)
         table = pd.concat([inputs, labels.rename(dataset.target)], axis=1)
         return cls(table, dataset.target, np.arange(len(table)) >= len(table) - len(dataset.X_test))
@@ -45,7 +56,21 @@ class Examples:
             outputs = [schema.target] if schema.target in X_train else numbered
             X_train, y_train = X_train.drop(columns=outputs), X_train[outputs]
         y_test = np.array(schema.classes)[release.truth] if schema.classes else release.truth
-        return cls.of(Dataset(X_train, y_train, _read(release, layout.test), y_test, schema.target))
+        dataset = Dataset(X_train, y_train, _read(release, layout.test), y_test, schema.target)
+        dataset = replace(dataset, file_column=release.handout.manifest.file_column)
+        return cls._of(
+            dataset, [] if release.row_contents is None else release.row_contents.astype(str).tolist()
+        )
+
+
+def _without_file_names(inputs: pd.DataFrame, column: str | None) -> pd.DataFrame:
+    """Drop the paths, and ids that repeat them: each challenge and each draw has other ones."""
+    if not column:
+        return inputs
+    stems = inputs[column].map(stem)
+    return inputs.drop(
+        columns=[column, *(name for name in inputs if (inputs[name].astype(str) == stems).all())]
+    )
 
 
 def _first_output(labels: Any, rows: int) -> pd.Series:

@@ -54,7 +54,8 @@ class History:
         for name in self.course.released():
             current = Release.open(self.course, name)
             for release in *current.others(), current:
-                files = [f"handout/{file}" for file in release.handout.manifest.layout.files] + ["truth.npy"]
+                files = [f"handout/{file}" for file in release.handout.manifest.layout.files]
+                files += ["truth.npy", "row_contents.npy"]
                 distinct[name, *map(release.record.files.get, files)] = release, release is current
         return [each for each in distinct.values() if each[0].handout.manifest.has_data]
 

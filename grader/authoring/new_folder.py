@@ -6,7 +6,7 @@ from pathlib import Path
 from ..course.file_store import LISTING, FileStore
 from ..course.folder import Course
 from ..model.dataset import Dataset
-from ..util.problems import Problem, count
+from ..util.problems import Problem
 from ..util.text import first_few
 from .table_folder import TableFolder
 
@@ -22,9 +22,8 @@ def store_folder(course: Course, name: str, folder: TableFolder) -> tuple[Path, 
 
 def folder_notes(folder: TableFolder, dataset: Dataset) -> Iterator[Problem]:
     assert dataset.folder
-    summary = dataset.folder.summary
     how = "under new names and without their metadata" if dataset.folder.is_renamed else "as they are"
-    message = f"Teams get {count(summary.count, 'file')} of {summary.size / 1e6:,.1f} MB in all, {how}."
+    message = f"Teams get {dataset.folder.summary.description}, {how}."
     if dataset.file_column:
         message += f" The column '{dataset.file_column}' holds each row's path."
     yield Problem("note", message)

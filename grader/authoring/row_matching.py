@@ -43,10 +43,15 @@ def match_rows(new: Examples, old: Examples, *, by_side: bool) -> Match:
     same_labels = any(
         c.is_new_target and c.is_old_target and c.names_rows and c.overlap > 0.9 for c in columns
     )
+    # Files are not equal by chance, so each one names its row, however few the tables share.
+    inputs = [column for column in columns if not column.is_new_target]
+    by_file = [[c] for c in inputs if c.is_content and c.overlap and (c.names_rows or len(inputs) == 1)]
     if same_labels or any(map(_is_beyond_chance, loose)):
-        loose += [[column] for column in columns if column.overlap >= 0.5 and column.names_rows]
+        loose += by_file + [[column] for column in columns if column.overlap >= 0.5 and column.names_rows]
         loose.sort(key=lambda view: not any(column.names_rows for column in view))
         found = _locate(exact, loose, new.hidden, old.hidden, by_side)
+    elif by_file:
+        found = _locate([columns], by_file, new.hidden, old.hidden, by_side)
     known = found >= 0
     same = [c for c in columns if known.any() and np.mean(c.new[known] == c.old[found[known]]) > 0.9]
     was_input = any(column.is_new_target and not column.is_old_target for column in same)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..model.people import fold
-from .examples import Examples
+from .examples import CONTENT, Examples
 
 MAX_DECIMALS = 6
 MAX_RENAMINGS = 2500
@@ -27,6 +27,8 @@ class Shared:
     _: KW_ONLY
     is_new_target: bool = False
     is_old_target: bool = False
+    is_content: bool = False
+    """Whether it stands for the content of each row's file."""
 
     @cached_property
     def overlap(self) -> float:
@@ -40,7 +42,7 @@ class Shared:
 
 
 def shared_columns(new: Examples, old: Examples) -> list[Shared]:
-    """Pair the columns by name, and the others by their values. The targets come first."""
+    """Pair the columns by name, and the others by their values. The targets and the files come first."""
     targets: list[Shared] = []
     inputs: list[Shared] = []
     pairs = _pairs(new.table, old.table)
@@ -53,7 +55,8 @@ def shared_columns(new: Examples, old: Examples) -> list[Shared]:
         # Each column hashes in its own way, or two cells could change places unnoticed.
         here, there = (pd.util.hash_array(each + np.uint64(number)) for each in hashes)
         column = Shared(here, there, is_new_target=ours == new.target, is_old_target=theirs == old.target)
-        if column.is_new_target or column.is_old_target:
+        column.is_content = ours == theirs == CONTENT
+        if column.is_new_target or column.is_old_target or column.is_content:
             targets.append(column)
         elif len(inputs) < MAX_COLUMNS:
             inputs.append(column)

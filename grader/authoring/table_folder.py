@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ..handins.listing import enclosing_folder
 from ..model.data_folder import PICTURES, DataFile
@@ -90,8 +91,9 @@ class TableFolder:
                 f"The subfolders of {self.path} are {', '.join(classes)}, and no classes. "
                 "Name the one that has a subfolder per class; the course's secret then splits it."
             )
-        columns = {self.settings.file_column or "": names, self.settings.target[0]: labels}
-        return TableFile.of(str(self.path), columns)
+        return TableFile.of(
+            str(self.path), {self.settings.file_column or "": names, self.settings.target[0]: labels}
+        )
 
     def named_by(self, tables: Sequence[TableFile]) -> list[list[str]]:
         """Return the name of each row's file, for the training table and the test table, or the only one."""
@@ -107,7 +109,7 @@ class TableFolder:
 
     def units(self, names: Iterable[str]) -> np.ndarray:
         """Number the files by content, so that a split keeps copies on one side."""
-        return np.unique([self.files[name].bare.checksum for name in names], return_inverse=True)[1]
+        return pd.factorize(np.array([self.files[name].bare.checksum for name in names]))[0]
 
 
 def _sort(name: str) -> int:

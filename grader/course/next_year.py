@@ -13,6 +13,7 @@ import tomli_w
 from ..util import storage
 from ..util.problems import GraderError, Problem
 from ..util.text import decode, first_few
+from .file_store import LISTING, read_listing
 from .folder import SETTINGS, Course
 
 DECISIONS = ("extensions", "overrides", "days_late", "comments", "prizes", "adjustments", "quiz")
@@ -109,7 +110,9 @@ def _material(last_year: Course, course: Course) -> tuple[list[Path], list[Probl
             elif not _from(course.root / "challenges", written).exists():
                 place = f"challenges/{challenge.name}"
                 problems.append(Problem("warning", f"{written} was not copied.", "Put it there.", place))
-    return sorted({file for place in places for file in _files(place)}), problems
+    files = {file for place in places for file in _files(place)}
+    stored = (each.source for file in files if file.suffix == LISTING for each in read_listing(file).values())
+    return sorted(files | {path for path in stored if isinstance(path, Path)}), problems
 
 
 def _paths_in(challenge: Path) -> Iterator[tuple[str, Path]]:

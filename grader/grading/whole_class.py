@@ -106,7 +106,10 @@ def judge_class(
 
     def draw(row: int) -> Figure | None:
         try:
-            return challenge.draw_row(release.test_inputs[row]) if challenge and challenge.draw_row else None
+            if challenge and challenge.draw_row:
+                has_file = release.handout.manifest.file_column
+                return challenge.draw_row((release.test_files if has_file else release.test_inputs)[row])
+            return Figure.picture(release.test_files[row]) if release.test_files else None
         except Exception as error:
             attention[:] = [Problem("warning", f"Drawing a row failed: {describe(error)}")]
             return None

@@ -49,7 +49,8 @@ def may_be_predictions(file: File, handout: Handout) -> bool:
     """Whether the name allows predictions. The training table's never does: it may have as many rows."""
     layout, name = handout.manifest.layout, file.name.lower()
     unusable = layout.train, layout.labels, layout.test if layout.test.endswith(".npy") else None
-    return file.suffix in SUFFIXES and not NEVER_PREDICTIONS.fullmatch(name) and file.name not in unusable
+    is_data = file.name in unusable or handout.data_file_at(file.path)
+    return file.suffix in SUFFIXES and not NEVER_PREDICTIONS.fullmatch(name) and not is_data
 
 
 def outdated_copies(files: Sequence[File], handout: Handout) -> list[File]:

@@ -214,6 +214,11 @@ def _text(file: File) -> str:
         return ""
 
 
+def _test_checksum(manifest: Any, test: str) -> str:
+    """Return `Manifest.test_checksum` for a team's copy, which may be of any version."""
+    return manifest["files"].get(test, "") + (manifest.get("data_folder") or {}).get("test_checksum", "")
+
+
 def _release_of(copies: Sequence[File], handout: Handout) -> str | None:
     """Name a copied manifest's release if its test data differs, or if it is of other homework."""
     ours = handout.manifest
@@ -223,7 +228,7 @@ def _release_of(copies: Sequence[File], handout: Handout) -> str | None:
         try:
             theirs = json.loads(file.read()) if file.size <= room else None
             if theirs and (
-                theirs["files"].get(ours.layout.test) != ours.test_checksum
+                _test_checksum(theirs, ours.layout.test) != ours.test_checksum
                 if ours.has_data
                 else theirs["challenge"] != ours.challenge
             ):

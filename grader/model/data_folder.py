@@ -72,6 +72,10 @@ class FolderSummary:
     test_checksum: str
     """Of the content of the files that are test data."""
 
+    @property
+    def description(self) -> str:
+        return f"{self.count:,} file{'s' * (self.count != 1)} of {max(self.size / 1e6, 0.1):,.1f} MB in all"
+
 
 @dataclass(frozen=True)
 class DataFolder:

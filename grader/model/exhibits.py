@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -55,6 +56,26 @@ class Figure:
         picture.putpalette(bytes.fromhex("".join(colour.lstrip("#") for colour in palette)))
         png = io.BytesIO()
         picture.save(png, format="png")
+        return cls(title, _address(png), pixelated=True)
+
+    @classmethod
+    def picture(cls, file: Path | bytes, title: str = "") -> Self | None:
+        """Make a small copy of a picture file, or return None if it is no picture."""
+        from PIL import Image, ImageOps
+
+        try:
+            with Image.open(file if isinstance(file, Path) else io.BytesIO(file)) as opened:
+                opened.draft(None, (256, 256))
+                picture = ImageOps.exif_transpose(opened) or opened
+                if picture.mode[0] in "IF":  # More than eight bits, which would all turn white.
+                    values = np.nan_to_num(np.asarray(picture, float))
+                    picture = Image.fromarray((values - values.min()) * 255 / (np.ptp(values) or 1))
+                picture = picture.convert("RGBA")
+        except Exception:  # Pillow's readers fail in many ways.
+            return None
+        picture.thumbnail((256, 128))
+        picture.info.clear()
+        picture.save(png := io.BytesIO(), format="png")
         return cls(title, _address(png), pixelated=True)
 
 

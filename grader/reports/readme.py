@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..model.challenge import Challenge
+from ..model.data_folder import FOLDER, INDEX
 from ..model.dataset import Dataset, Rows
 from ..model.handout import QUIZ, Manifest
 from ..model.settings import Rules
 from ..points.scheme import Scheme, counts_of
 from ..predictions.kinds import kind_of
 from ..render import markdown, render
+from .sample_pictures import sample_pictures
 from .scores import Scores
 
 FIXED = re.compile(r'(?s)class="card verdict open">.*?</section>(.*)<h2>How you are (?:scored|graded)</h2>')
@@ -36,7 +38,9 @@ def render_readme(
         scheme,
         overrides,
         task=markdown(task),
-        pictures=challenge.pictures(public_dataset) if challenge.pictures else (),
+        pictures=challenge.pictures(public_dataset)
+        if challenge.pictures
+        else sample_pictures(public_dataset),
         data_files=_data_files(public_dataset, manifest) if manifest.has_data else {},
     )
 
@@ -94,6 +98,16 @@ def _data_files(dataset: Dataset, manifest: Manifest) -> dict[str, str]:
     files[layout.test] = f"The data to make predictions for: {_size(dataset.X_test)}."
     if layout.placeholder is not None:
         files[layout.test] += f" The {layout.placeholder} in the column “{target}” is only a placeholder."
+    if folder := manifest.data_folder:
+        paths = (
+            f" The column “{column}” gives the path of each row's."
+            if (column := manifest.file_column)
+            else ""
+        )
+        files[f"{FOLDER}/"] = (
+            f"{folder.description}, as {INDEX} lists them."
+            f"{paths} Your code may only read this folder, and you need not hand it in."
+        )
     return files
 
 

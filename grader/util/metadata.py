@@ -19,17 +19,27 @@ ORIENTATION = 0x0112
 
 def without_metadata(stream: IO[bytes]) -> Iterator[bytes]:
     """Yield a JPEG, PNG, WAV, AIFF, FLAC or MP3 file without metadata, and any other file as it is."""
-    size = stream.seek(0, io.SEEK_END)
-    try:
-        pieces = list(_pieces(stream, size))
-    except (ValueError, struct.error):  # It only begins like such a file, or is damaged.
-        pieces = [range(size)]
-    for piece in pieces:
+    for piece in _kept(stream):
         if isinstance(piece, bytes):
             yield piece
             continue
         for start in piece[::CHUNK]:
             yield _read(stream, start, min(CHUNK, piece.stop - start))
+
+
+def metadata_of(stream: IO[bytes]) -> bytes:
+    """Return what `without_metadata` leaves out, or the beginning of each part of that."""
+    kept = [piece for piece in _kept(stream) if isinstance(piece, range)]
+    starts, stops = [0, *(piece.stop for piece in kept)], [*(piece.start for piece in kept), _size(stream)]
+    gaps = (range(start, stop)[:4000] for start, stop in zip(starts, stops, strict=True))
+    return b"\0".join(_read(stream, gap.start, len(gap)) for gap in gaps if gap)
+
+
+def _kept(stream: IO[bytes]) -> list[Piece]:
+    try:
+        return list(_pieces(stream, _size(stream)))
+    except (ValueError, struct.error):  # It only begins like such a file, or is damaged.
+        return [range(_size(stream))]
 
 
 def _pieces(stream: IO[bytes], size: int) -> Iterator[Piece]:
@@ -129,6 +139,10 @@ def _mp3(stream: IO[bytes], size: int, head: bytes) -> Iterator[Piece]:
     if start >= size:
         raise ValueError
     yield range(start, size - 128 if size > 128 and _read(stream, size - 128, 3) == b"TAG" else size)
+
+
+def _size(stream: IO[bytes]) -> int:
+    return stream.seek(0, io.SEEK_END)
 
 
 def _read(stream: IO[bytes], start: int, length: int) -> bytes:

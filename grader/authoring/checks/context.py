@@ -52,7 +52,9 @@ class CheckContext:
         return (codes(truth) if truth.dtype == object else truth).reshape(len(truth), -1).T
 
     def _inputs(self, rows: Rows) -> pd.DataFrame:
-        return as_table(rows).drop(columns=self.draft.dataset.not_inputs, errors="ignore")
+        """The columns to check. The paths of files have checks of their own."""
+        dataset = self.draft.dataset
+        return as_table(rows).drop(columns=[*dataset.not_inputs, dataset.file_column], errors="ignore")
 
 
 def row_hashes(table: pd.DataFrame) -> np.ndarray:

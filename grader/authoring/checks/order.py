@@ -25,7 +25,7 @@ def labels_in_order_or_ids(context: CheckContext) -> list[Problem]:
 
 def _in_rows(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
     """Report labels that follow the row order. Real data gets leeway: its neighbours are often alike."""
-    pattern = _pattern(target, context.discrete)
+    pattern = pattern_of(target, context.discrete)
     if pattern is None or _follows_an_input(context, np.arange(len(target))):
         return
     if pattern == "exact" or (pattern == "strong" and not context.fixed):
@@ -39,7 +39,7 @@ def _in_ids(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
         order = _in_order(ids)
         # An id can also end in what it gives away, as an odd number or "17-cat" does.
         by_ending = np.argsort([str(each)[::-1] for each in ids], kind="stable")
-        pattern = _pattern(target[order], context.discrete)
+        pattern = pattern_of(target[order], context.discrete)
         if _follows_an_input(context, order, but=name):
             continue
         ends_in_label = context.discrete and _in_blocks(target[by_ending])
@@ -74,7 +74,7 @@ def _in_order(ids: np.ndarray) -> np.ndarray:
 
 
 def _is_cyclic(ids: np.ndarray, target: np.ndarray) -> bool:
-    """Whether the label is the id's remainder, which the gaps left by a split would hide from `_pattern`."""
+    """Whether the label is the id's remainder, which the gaps of a split would hide from `pattern_of`."""
     period = len(np.unique(target))
     if not 1 < period <= len(target) / 10 or not all(str(each).isdecimal() for each in ids):
         return False
@@ -88,7 +88,7 @@ def _in_blocks(target: np.ndarray) -> bool:
     return bool(np.count_nonzero(np.diff(target)) < classes and beyond_chance)
 
 
-def _pattern(target: np.ndarray, discrete: bool) -> Pattern:
+def pattern_of(target: np.ndarray, discrete: bool) -> Pattern:
     """Rate the labels' order: `exact` if sorted or periodic, else by how far they agree with earlier ones."""
     labels, count = codes(target), len(target)
     if _in_blocks(labels) or (is_sorted(labels) and arrangements(labels) > BEYOND_CHANCE + 1):

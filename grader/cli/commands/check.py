@@ -25,7 +25,7 @@ def command(course: Course, name: str, data: Path | None, notebook: bool) -> Non
     context = CheckContext(draft, coming.seeds, data, course.root)
     if course.released() and draft.challenge.has_data:
         found += _show("no label both shown and hidden", coming.check_rows())
-    for title, check in checks_for(draft.challenge, notebook=notebook).items():
+    for title, check in checks_for(draft, notebook=notebook).items():
         found += _show(title, list(check(context)))
     if goal := draft.manifest.goal:
         say(f"The baseline has {goal.metric.name} {goal.baseline:.6g}; the pass mark is {goal.pass_mark}.")

@@ -1,0 +1,149 @@
+"""Does a table in the folder of files hold the hidden labels?"""
+
+import heapq
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+
+from ...course.data_files import as_table
+from ...handins.archives import DAMAGE, list_archive
+from ...handins.listing import is_archive
+from ...model.data_folder import DataFolder
+from ...tables.grids import read_sheets
+from ...util.files import File
+from ...util.problems import Problem, Refusal
+from ...util.text import decode, first_few
+from ..file_names import stem
+from ..source_folder import MAX_FILES
+from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation
+
+TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet", ".npy")
+MAX_TABLES = 200
+"""Of a folder of texts, only so many are read: the largest."""
+MAX_COLUMNS = 200
+DROP = "Take it out of the folder; a TOML challenge lists it under `drop_files`."
+Columns = list[Sequence[str]]
+
+
+def labels_in_folder(context: CheckContext) -> Iterator[Problem]:
+    if not (folder := context.draft.dataset.folder):
+        return
+    unread, keys = [], None
+    with ExitStack() as stack:
+        for file in heapq.nlargest(MAX_TABLES, _tables(folder, stack), key=lambda file: file.size):
+            keys = keys or _keys(context, folder)
+            try:
+                if any(_has_labels(columns, keys, context) for columns in _read(file)):
+                    yield Problem("error", f"A leak: the file {file.path!a} holds hidden labels.", DROP)
+            except (Refusal, *DAMAGE):
+                unread += [ascii(file.path)] * (file.size > 1_000_000)
+    if unread:
+        message = f"Too large or too odd to be searched for hidden labels: {first_few(unread, 5)}."
+        yield Problem("warning", message, "Make sure that teams may see all of it.")
+
+
+def _tables(folder: DataFolder, stack: ExitStack) -> Iterator[File]:
+    """Yield the files that may be tables, also from archives. A row's own file is an input."""
+    of_rows = {*folder.train, *folder.test}
+    for path, given in folder.files.items():
+        files = [] if path in of_rows else [File(given.name, given.digest.size, given.open_source)]
+        if files and is_archive(path):
+            with suppress(Refusal, *DAMAGE):
+                inner = list_archive(files[0], stack, 100 * given.digest.size, MAX_FILES)
+                files = [File(f"{given.name}/{file.path}", file.size, file.open) for file in inner]
+        yield from (file for file in files if file.suffix in TABLES or is_archive(file.path))
+
+
+def _read(file: File) -> Iterator[Columns]:
+    if file.suffix == ".npy":
+        with file.open() as stream:
+            array = np.load(stream, allow_pickle=False) if file.size < 10**8 else np.zeros((0, 0, 0))
+        if array.ndim in (1, 2):
+            yield list(np.atleast_2d(array.T)[:MAX_COLUMNS].astype(str))
+        return
+    content = file.read()
+    if file.suffix == ".json" and (pairs := re.findall(r'"([^"]*)"\s*:\s*"?([^",{}\[\]]+)', decode(content))):
+        yield list(zip(*pairs, strict=True))  # As in {"17.png": "cat", …}.
+    for grid in read_sheets(file.path, content):
+        yield list(zip_longest(*(row[:MAX_COLUMNS] for row in grid.rows), fillvalue=""))
+
+
+def _keys(context: CheckContext, folder: DataFolder) -> list[pd.Index]:
+    """Return the ways to name each scored test row: by its file, its id, or an input that is its own."""
+    select, table = context.draft.scorer.select, as_table(context.draft.dataset.X_test)
+    columns = [np.array(folder.test)] if folder.test else []
+    columns += [column.to_numpy() for _, column in table.iloc[:, :MAX_COLUMNS].items()]
+    named = (select(column) for column in columns if len(pd.unique(column)) >= 0.9 * len(column))
+    return [_spelt(column) for column in named]
+
+
+def _spelt(cells: Sequence[object] | np.ndarray) -> pd.Index:
+    """Return the cells in one spelling: a number by its value, and a file by its bare name."""
+    texts = pd.Series(cells, dtype=object).astype(str).fillna("")
+    numbers = pd.to_numeric(texts, errors="coerce").astype(float)
+    names = pd.Series([stem(text.replace("\\", "/")).casefold() for text in texts])
+    numbers = numbers.fillna(pd.to_numeric(names, errors="coerce").astype(float))
+    return pd.Index(names.where(numbers.isna(), numbers.map("{:.12g}".format)))
+
+
+def _has_labels(columns: Columns, keys: list[pd.Index], context: CheckContext) -> bool:
+    for ours, theirs in _pairings(columns, keys, context):
+        answers = [np.asarray(column, dtype=object)[theirs] for column in columns]
+        for target in context.targets[:, ours]:
+            if any(_is_target(cells, target, context.discrete) for cells in answers):
+                return True
+            if context.discrete and _is_one_hot(answers, target):
+                return True
+    return False
+
+
+def _pairings(
+    columns: Columns, keys: list[pd.Index], context: CheckContext
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield scored test rows together with the table's rows that may be about them."""
+    rows, length = context.draft.schema.rows, len(columns[0]) if columns else 0
+    if length - rows in (0, 1):
+        theirs = context.draft.scorer.select(np.arange(length - rows, length))
+        yield np.arange(len(theirs)), theirs
+    for column in columns:
+        if len(set(column)) < 10:
+            continue
+        spelt = _spelt(column)
+        # Training and test rows may both be numbered from one, so the first and the last of each are tried.
+        for keep in ("first", "last") if spelt.has_duplicates else ("first",):
+            unique = np.flatnonzero(~spelt.duplicated(keep))  # type: ignore[arg-type]
+            for key in keys:
+                if np.sum(found := (places := spelt[unique].get_indexer(key)) >= 0) >= 10:
+                    yield np.flatnonzero(found), unique[places[found]]
+
+
+def _is_target(cells: np.ndarray, target: np.ndarray, discrete: bool) -> bool:
+    """Whether the cells are the labels in some code, but for a few corrections."""
+    labels = codes(target)
+    if arrangements(labels) < BEYOND_CHANCE:
+        return False
+    if not discrete:
+        numbers = pd.to_numeric(pd.Series(cells).str.replace(",", "."), errors="coerce").to_numpy(float)
+        known = np.isfinite(numbers)
+        return (
+            known.sum() >= max(10, len(cells) / 2) and abs(correlation(numbers[known], target[known])) > 0.999
+        )
+    values, sizes = codes(cells), np.bincount(labels)
+    if values.max() > 2 * labels.max() + 1 or values.max() > len(cells) / 3:
+        return bool(np.mean(cells == target.astype(str)) > 0.9)
+    most = dict(
+        sorted(Counter(zip(values.tolist(), labels.tolist(), strict=True)).items(), key=lambda pair: pair[1])
+    )
+    right = sum({value: rows for (value, _), rows in most.items()}.values())
+    return right - sizes.max() >= 0.95 * (len(labels) - sizes.max())
+
+
+def _is_one_hot(answers: list[np.ndarray], target: np.ndarray) -> bool:
+    """Whether a column of 0 and 1 for each class spells the labels out."""
+    marks = [cells for cells in answers if len(set(cells)) == 2]
+    return len(marks) > 2 and _is_target(np.sum(marks, axis=0), target, True)
