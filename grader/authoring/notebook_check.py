@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -30,8 +31,8 @@ def check_notebook(draft: Draft) -> list[Problem]:
             predictions = notebook_predictions(draft, Path(scratch))
         except Refusal as refusal:
             return [Problem("warning", f"baseline.ipynb does not work in the handout. {refusal}")]
-    close = np.isclose(predictions, draft.baseline_predictions, rtol=1e-4, atol=1e-4).all()
-    if close or why_source_is_hidden(draft.challenge):
+    agree = partial(np.allclose, rtol=1e-4, atol=1e-4) if draft.scorer.kind.has_fractions else np.array_equal
+    if agree(predictions, draft.baseline_predictions) or why_source_is_hidden(draft.challenge):
         return []
     message = (
         f"baseline.ipynb writes other predictions than the baseline: "
