@@ -151,7 +151,7 @@ def _checksum(files: Sequence[File]) -> str:
     sums = []
     for file in files:
         with file.open() as stream:
-            sums.append(hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
+            sums.append(hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[call-overload]
     return sums[0] if len(sums) == 1 else storage.checksum(" ".join(sorted(sums)).encode())
 
 

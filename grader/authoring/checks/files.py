@@ -43,7 +43,7 @@ def labels_in_files(context: CheckContext) -> list[Problem]:
     paths = [paths[row] for row in rows]
     files = [folder.files[path] for path in paths]
     metadata = list(map(_metadata, files[:SAMPLE]))
-    found = {}
+    found: dict[Problem, None] = {}
     for target in context.targets[:, rows]:
         told = _told_by_content(paths, metadata, target, context.discrete, folder.is_renamed)
         if not folder.is_renamed:

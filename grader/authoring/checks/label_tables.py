@@ -84,7 +84,7 @@ def _keys(context: CheckContext, folder: DataFolder) -> list[pd.Index]:
 
 def _spelt(cells: Sequence[object] | np.ndarray) -> pd.Index:
     """Return the cells in one spelling: a number by its value, and a file by its bare name."""
-    texts = pd.Series(cells, dtype=object).astype(str).fillna("")
+    texts = pd.Series([*map(str, cells)])
     numbers = pd.to_numeric(texts, errors="coerce").astype(float)
     names = pd.Series([stem(text.replace("\\", "/")).casefold() for text in texts])
     numbers = numbers.fillna(pd.to_numeric(names, errors="coerce").astype(float))
@@ -116,7 +116,7 @@ def _pairings(
         spelt = _spelt(column)
         # Training and test rows may both be numbered from one, so the first and the last of each are tried.
         for keep in ("first", "last") if spelt.has_duplicates else ("first",):
-            unique = np.flatnonzero(~spelt.duplicated(keep))  # type: ignore[arg-type]
+            unique = np.flatnonzero(~spelt.duplicated(keep))
             for key in keys:
                 if np.sum(found := (places := spelt[unique].get_indexer(key)) >= 0) >= 10:
                     yield np.flatnonzero(found), unique[places[found]]
