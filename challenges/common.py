@@ -54,3 +54,25 @@ def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Any,
     for panel in axes:
         panel.spines[["top", "right"]].set_visible(False)
     return figure, axes
+
+
+def decimals(rng: np.random.Generator, *shape: int) -> np.ndarray:
+    """Numbers from -3 to 3 with one decimal, so that a failing case can be checked by hand."""
+    return rng.integers(-30, 31, size=shape) / 10
+
+
+def distances(X: np.ndarray, Z: np.ndarray, order: int = 2) -> np.ndarray:
+    """The distance from each row of X to each row of Z."""
+    return np.linalg.norm(X[:, None] - Z, order, axis=2)
+
+
+def are_apart(values: np.ndarray) -> bool:
+    """Whether the numbers in each row differ so much that no rounding changes their order."""
+    return bool((np.diff(np.sort(values)) > 1e-3).all())
+
+
+def connected_graph(rng: np.random.Generator, nodes: int) -> np.ndarray:
+    """A symmetric matrix of small whole weights, with a zero diagonal."""
+    path, weights = rng.permutation(nodes), np.triu(rng.integers(3, size=(nodes, nodes)), 1)
+    weights[path[:-1], path[1:]] += 1
+    return (weights + weights.T).astype(float)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from grader import Challenge, Layout, hookimpl, metrics
 
+from .exercises import EXERCISES
 from .kepler import TEST, TRAIN, read
 from .pictures import draw_curve, pictures, why_accuracy_misleads
 from .quiz import QUIZ
@@ -31,5 +32,6 @@ def grader_challenges() -> list[Challenge]:
             draw_row=draw_curve,
             diagnostics=[why_accuracy_misleads],
             baselines={"medium": medium, "strong": strong},
+            exercises=EXERCISES,
         )
     ]

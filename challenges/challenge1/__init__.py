@@ -4,6 +4,7 @@ from pathlib import Path
 
 from grader import Challenge, Layout, hookimpl, metrics
 
+from .exercises import EXERCISES
 from .machine import load
 from .pictures import pictures
 from .quiz import QUIZ
@@ -28,5 +29,6 @@ def grader_challenges() -> list[Challenge]:
             pictures=pictures,
             bound=bound,
             baselines={"medium": medium, "strong": strong},
+            exercises=EXERCISES,
         )
     ]

@@ -7,6 +7,7 @@ import numpy as np
 
 from grader import Challenge, Layout, hookimpl, metrics
 
+from .exercises import EXERCISES
 from .flat import WEIGHTS, load
 from .pictures import pictures
 from .quiz import QUIZ
@@ -34,5 +35,6 @@ def grader_challenges() -> list[Challenge]:
             layout=Layout("data_train_Temperature.csv", "data_test_Temperature.csv", placeholder=-20),
             pictures=pictures,
             baselines={"medium": medium, "strong": strong},
+            exercises=EXERCISES,
         )
     ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from grader import Challenge, Layout, hookimpl, metrics
 
+from .exercises import EXERCISES
 from .faces import MOODS, load
 from .pictures import draw_face, pictures
 from .quiz import QUIZ
@@ -35,5 +36,6 @@ def grader_challenges() -> list[Challenge]:
             pictures=pictures,
             draw_row=draw_face,
             baselines={"medium": medium, "strong": strong},
+            exercises=EXERCISES,
         )
     ]

@@ -7,6 +7,7 @@ import numpy as np
 
 from grader import Challenge, Layout, hookimpl, metrics
 
+from .exercises import EXERCISES
 from .pictures import pictures
 from .quiz import QUIZ
 from .stronger import medium, strong
@@ -36,5 +37,6 @@ def grader_challenges() -> list[Challenge]:
             margin=0.2,
             pictures=pictures,
             baselines={"medium": medium, "strong": strong},
+            exercises=EXERCISES,
         )
     ]

@@ -7,6 +7,7 @@ import numpy as np
 
 from grader import Challenge, Layout, hookimpl
 
+from .exercises import EXERCISES
 from .neighbours import kept_neighbours, neighbours_per_point
 from .pictures import pictures
 from .quiz import QUIZ
@@ -38,5 +39,6 @@ def grader_challenges() -> list[Challenge]:
             pictures=pictures,
             diagnostics=[neighbours_per_point],
             baselines={"medium": medium, "strong": strong},
+            exercises=EXERCISES,
         )
     ]
