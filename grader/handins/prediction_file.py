@@ -19,12 +19,8 @@ NEVER_PREDICTIONS = re.compile(r"(answers|method|requirements|readme|license|tea
 SOUNDS_LIKE_PREDICTIONS = re.compile(r"pred|submi|result|solution|vorhersage|abgabe")
 UNREAD_TABLES = frozenset(
     [
-        ".parquet",
-        ".pq",
         ".feather",
         ".arrow",
-        ".json",
-        ".jsonl",
         ".pkl",
         ".pickle",
         ".joblib",
@@ -50,6 +46,8 @@ def may_be_predictions(file: File, handout: Handout) -> bool:
     layout, name = handout.manifest.layout, file.name.lower()
     unusable = layout.train, layout.labels, layout.test if layout.test.endswith(".npy") else None
     is_data = file.name in unusable or handout.data_file_at(file.path)
+    if file.suffix == ".json":  # Most hold settings.
+        return _sounds_right(file)
     return file.suffix in SUFFIXES and not NEVER_PREDICTIONS.fullmatch(name) and not is_data
 
 
@@ -93,6 +91,7 @@ def choose_predictions(files: Sequence[File], handout: Handout) -> Part[np.ndarr
 
 def _choose(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
     tables = [file for file in files if may_be_predictions(file, handout)]
+    tables = tables or [file for file in files if file.suffix == ".json" and _is_readable(file, handout)]
     usual = outermost([file for file in tables if file.name.lower().split(".")[:-1] == ["predictions"]])
     usual = [file for file in usual if file.name.lower() == "predictions.csv"] or usual
     for_testing = [file for file in tables if _sounds_right(file) or "train" not in file.name.lower()]
@@ -132,6 +131,14 @@ def _choose(files: Sequence[File], handout: Handout) -> Part[np.ndarray]:
     return Part(problems=(_no_predictions(files),))
 
 
+def _is_readable(file: File, handout: Handout) -> bool:
+    try:
+        read_predictions(file, handout.schema)
+    except Refusal:
+        return False
+    return True
+
+
 def _rivals(tables: Sequence[File], taken: Part[np.ndarray], handout: Handout) -> list[File]:
     """Return those of the first few tables that hold other predictions, and not the baseline's."""
     beside = sorted((file for file in tables if file.name != SAMPLE), key=lambda file: file.path.count("/"))
@@ -145,7 +152,7 @@ def _rivals(tables: Sequence[File], taken: Part[np.ndarray], handout: Handout) -
 
 def _is_unread_table(file: File) -> bool:
     """Whether it may hold predictions in a format that is not read. Most such formats hold models too."""
-    holds_only_tables = file.suffix in (".parquet", ".feather")
+    holds_only_tables = file.suffix == ".feather"
     return file.suffix in UNREAD_TABLES and (_may_be_meant if holds_only_tables else _sounds_right)(file)
 
 

@@ -1,9 +1,11 @@
 """Which row of the test file each line belongs to: by its id, or else by its place."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ..tables.moments import has_open_order, parse_moment
 from ..tables.numbers import floats, is_number, proven_mark
 from ..util.problems import Refusal
 from ..util.text import quote
@@ -13,6 +15,9 @@ from .words import Vocabulary, names_index
 
 def align(frame: Frame, words: Vocabulary) -> tuple[np.ndarray | None, list[Column]]:
     """The test row of each line (None if they are in order), and the columns besides ids and row numbers."""
+    names = {column.name for column in frame.columns}
+    if inputs := {name for name, own in words.namesakes.items() if own in names}:
+        frame = replace(frame, columns=[column for column in frame.columns if column.name not in inputs])
     ids = _id_column(frame, words) if words.schema.ids is not None else None
     others = [column for column in frame.columns if column is not ids]
     order = _match(frame, ids, words) if ids else None
@@ -155,6 +160,8 @@ def _wrong_ids(frame: Frame, cells: Sequence[str], rows: list[int | None], known
         if row is None:
             unknown = rows.count(None)
             cause = f"The id {quote(cell)} is not in the test file." if cell else "The id is empty."
+            if has_open_order(cell) and not parse_moment(cell):
+                cause = f"The id {quote(cell)} may have the day or the month first."
             return frame.refusal(cause + f" {unknown:,} rows have such an id." * (unknown > 1), fix, index)
         if seen.setdefault(row, index) != index:
             cause = f"The id {quote(cell)} is repeated from line {frame.lines[seen[row]]}."

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..model.schema import Schema
 from ..tables.grids import Grid, read_sheets
+from ..tables.limits import MAX_BYTES
 from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import Problem, Refusal
 from ..util.text import decode, quote
@@ -22,22 +23,27 @@ from .words import Vocabulary, heading_key
 
 # .xls and .ods are listed so that the team is told how to save them instead.
 SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".dat", ".out", ".npy", ".xlsx", ".xlsm", ".xls", ".ods"})
+SUFFIXES |= {".parquet", ".pq", ".jsonl", ".ndjson", ".json"}
 MAX_OTHER_COLUMNS = 100
+BYTES_PER_LETTER = 4
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 
 
 def read_predictions(file: File, schema: Schema) -> tuple[np.ndarray, list[Problem]]:
     """The array that the schema's kind describes, and the repairs that it took. Raises `Refusal`."""
     words = Vocabulary(kind_of(schema))
-    max_rows = max(100_000, 5 * schema.rows)
+    max_rows = max(100_000, min(5 * schema.rows, schema.rows + 1_000_000))
     max_cells = max(max_rows * 4, (schema.rows + 100) * (len(schema.test_columns) + words.width + 10))
     _require_plausible_size(file, words)
-    data = file.read()
+    max_bytes = max(MAX_PARSED_BYTES, largest_file(schema))
+    data = file.read(max_bytes)
     if data.startswith(b"\x93NUMPY"):
         return _read(frame_of_array(file.path, data, words, max_cells), words)
     if frame := plain_frame(file.path, data, words):
         return _read(frame, words)
-    grids = words.kind.grids(lambda at: read_sheets(file.path, data, at, max_cells, max_rows), words)
+    grids = words.kind.grids(
+        lambda at: read_sheets(file.path, data, at, max_cells, max_rows, max_bytes), words
+    )
     predictions, notes = _read_sheets(grids, words)
     if separator := _SEPARATORS.get(grids[0].delimiter or ""):
         notes.insert(0, Problem("note", f"The columns were split at {separator}.", location=file.path))
@@ -78,18 +84,25 @@ def _read_sheets(grids: list[Grid], words: Vocabulary) -> tuple[np.ndarray, list
     return _read(frame, words)
 
 
+def largest_file(schema: Schema) -> int:
+    """Return the bytes that a file of just the ids and the predictions may have, in any encoding."""
+    ids = schema.ids or ("",)
+    long_id = max(map(len, ids[:: 1 + len(ids) // 10_000]))
+    row = kind_of(schema).cell_bytes * kind_of(schema).most_columns + 50 + long_id
+    return min(8_000_000 + schema.rows * row * BYTES_PER_LETTER, MAX_BYTES)
+
+
 def _require_plausible_size(file: File, words: Vocabulary) -> None:
     """Refuse a file far larger than predictions are, unless its first bytes show the whole test table."""
     schema = words.schema
-    longest_id = max(map(len, schema.ids or [""])) if file.size > 8_000_000 else 0
-    if file.size <= 8_000_000 + schema.rows * 4 * (words.kind.cell_bytes * words.width + 50 + longest_id):
+    if file.size <= largest_file(schema):
         return
     if file.size <= MAX_PARSED_BYTES and len(schema.test_columns) > 1:
         with file.open() as stream:
             head = stream.read(100_000)
         text = heading_key(decode(head))
         named = 2 * sum(name in text for name in list(words.features)[:20]) > min(len(words.features), 20)
-        if named or head.startswith((b"PK\x03\x04", b"\x93NUMPY")):
+        if named or head.startswith((b"PK\x03\x04", b"\x93NUMPY", b"PAR1")):
             return
     raise Refusal(
         f"The file has {file.size / 1e6:,.0f} MB, far more than {schema.rows:,} predictions take.",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..model.people import fold
 from ..model.schema import Label
+from ..tables.moments import Moment, has_open_order, parse_moment, possible_orders
 from ..tables.numbers import is_number, parse_number, plain_number
 
 if TYPE_CHECKING:
@@ -48,10 +49,11 @@ def counts_columns(cells: list[str]) -> bool:
     return bool(cells) and cells == [str(number) for number in range(len(cells))]
 
 
-def loose_key(cell: str, decimal: str = ".") -> Decimal | str:
-    """Return a key that is the same for 892, 892.0, 0892 and 8.92e+02, and for text in any letter case."""
-    plain = plain_number(cell, decimal)
-    return fold(cell) if plain is None else Decimal(plain)
+def loose_key(cell: str, decimal: str = ".", day_first: bool | None = None) -> Decimal | Moment | str:
+    """Return one key for 892, 892.0, 0892 and 8.92e+02, a moment in any spelling, or text in any case."""
+    if (plain := plain_number(cell, decimal)) is not None:
+        return Decimal(plain)
+    return parse_moment(cell, day_first) or fold(cell)
 
 
 def _unique(pairs: Iterable[tuple[object, int]]) -> dict[object, int]:
@@ -86,6 +88,14 @@ class Vocabulary:
     def targets(self) -> frozenset[str]:
         """The target's heading, and that of each of its columns."""
         return frozenset({self.target, *map(heading_key, self.schema.target_columns)} - {""})
+
+    @cached_property
+    def namesakes(self) -> dict[str, str]:
+        """Each input that is named nearly like the id or a target, as `ID` is like `id`, with that name."""
+        names = [*filter(None, [self.schema.id_column]), *self.schema.target_columns]
+        own = {heading_key(name): name for name in names}
+        inputs = (name for name in self.schema.test_columns if name not in names)
+        return {name: own[key] for name in inputs if (key := heading_key(name)) in own}
 
     def names_id(self, name: str) -> bool:
         key = heading_key(name)
@@ -135,8 +145,20 @@ class Vocabulary:
         return self._loose_ids.get(loose_key(cell, decimal)) if row is None else row
 
     def rows_of(self, cells: Sequence[str], decimal: str) -> list[int | None]:
+        """The row of each id. Whether dates have the day first follows from the column as a whole."""
         rows = list(map(self._ids.get, cells))
-        return [self.row_of(cell, decimal) for cell in cells] if None in rows else rows
+        if None not in rows:
+            return rows
+        if not has_open_order(cells[0]):
+            pairs = zip(cells, rows, strict=True)
+            return [self.row_of(cell, decimal) if row is None else row for cell, row in pairs]
+        readings = [
+            [self._loose_ids.get(loose_key(cell, decimal, day_first)) for cell in cells]
+            for day_first in possible_orders(cells)
+        ]
+        fewest = min(reading.count(None) for reading in readings)
+        best = [reading for reading in readings if reading.count(None) == fewest]
+        return [row[0] if len(set(row)) == 1 else None for row in zip(*best, strict=True)]
 
     @cached_property
     def _spellings(self) -> list[dict[object, int]]:
@@ -170,4 +192,6 @@ class Vocabulary:
 
     @cached_property
     def _loose_ids(self) -> dict[object, int]:
-        return _unique((loose_key(id), row) for id, row in self._ids.items())
+        orders = possible_orders(self._ids) if has_open_order(next(iter(self._ids), "")) else []
+        day_first = orders[0] if len(orders) == 1 else None
+        return _unique((loose_key(id, ".", day_first), row) for id, row in self._ids.items())

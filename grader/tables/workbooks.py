@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from contextlib import suppress
+from datetime import date, datetime
 from xml.parsers import expat
 
 from ..util.files import MAX_PARSED_BYTES
@@ -34,7 +35,8 @@ def read_workbook(path: str, data: bytes, max_cells: int) -> dict[str, list[list
         for name in names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             rows = sheet.to_python(skip_empty_area=False)
-            sheets[name] = [[_text(value) for value in row] for row in rows]
+            timed = {place for row in rows for place, value in enumerate(row) if isinstance(value, datetime)}
+            sheets[name] = [[_text(value, place in timed) for place, value in enumerate(row)] for row in rows]
             max_cells -= sum(map(len, rows))
             characters += sum(len(cell) for row in sheets[name] for cell in row)
             if max_cells < 0 or characters > MAX_PARSED_BYTES:
@@ -63,7 +65,9 @@ def has_percentages(data: bytes) -> bool:
     return False
 
 
-def _text(value: object) -> str:
+def _text(value: object, among_times: bool) -> str:
+    if among_times and type(value) is date:
+        return f"{value} 00:00:00"  # calamine takes midnight for a date alone.
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return str(int(value))
     return str(value)
