@@ -11,7 +11,8 @@ import numpy as np
 from ..course.folder import Course
 from ..course.release import Release
 from ..handins.attempt import Attempt, Content
-from ..handins.reading import read_hand_in
+from ..handins.completeness import sheets_of
+from ..handins.reading import Reading, read_hand_in
 from ..handins.store import Store
 from ..registry import Registry
 from ..scoring.scorer import Scorer
@@ -80,18 +81,24 @@ class Strays:
             if (
                 is_named
                 or has_its_size
-                or self._has_exercises_of(other, content)
+                or self._has_homework_of(other, content)
                 or self._tells(predictions, other)
             ):
                 return EARLIER if other.name == self.release.name else other.name
         return None
 
-    def _has_exercises_of(self, other: Release, content: Content) -> bool:
-        """Tell whether it fills in the other challenge's exercises, and has no work for ours."""
+    def _has_homework_of(self, other: Release, content: Content) -> bool:
+        """Tell whether it has the other challenge's exercises or quiz sheet, and no work for ours."""
+
+        def has_work(reading: Reading, release: Release) -> bool:
+            members = reading.team.value.members if reading.team.value else ()
+            sheet = reading.quiz.value and reading.quiz.value.sheet
+            return bool(reading.exercises.value) or sheet in sheets_of(members, release.handout)
+
         ours = self.store.read(content)
-        if ours.exercises.value or ours.predictions.files or not other.handout.manifest.exercises:
+        if other.name == self.release.name or ours.predictions.files or has_work(ours, self.release):
             return False
-        return bool(read_hand_in(self.store.files(content), other.handout, content.problems).exercises.value)
+        return has_work(read_hand_in(self.store.files(content), other.handout, content.problems), other)
 
     def _is_for_earlier_rows(self, content: Content) -> bool:
         """Tell whether it scores better under an earlier release. After a row is gone, half still fit."""
