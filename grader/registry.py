@@ -51,6 +51,13 @@ class Plugin:
         return any(f"grader_{kind}".encode() in file.read_bytes() for file in files if file.suffix == ".py")
 
 
+class Metrics(dict[str, Metric]):
+    """The metrics by name."""
+
+    faults: list[Problem]
+    """What is wrong with the plugins that might have offered others."""
+
+
 class Registry:
     def __init__(self, course_root: Path | None = None) -> None:
         self.problems: list[Problem] = []
@@ -62,8 +69,11 @@ class Registry:
     def challenges(self) -> dict[str, Challenge]:
         return self._named("challenges")
 
-    def metrics(self) -> dict[str, Metric]:
-        return self._named("metrics")
+    def metrics(self) -> Metrics:
+        found = Metrics(self._named("metrics"))
+        asked = {plugin.name for plugin in self._plugins if plugin.may_offer("metrics")}
+        found.faults = [problem for problem in self.problems if problem.location in asked]
+        return found
 
     def questions(self) -> dict[str, Any]:
         return self._named("questions")

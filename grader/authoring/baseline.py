@@ -70,8 +70,6 @@ def classes_of(challenge: Challenge, dataset: Dataset) -> tuple[Label, ...]:
             f"{challenge.metric.name} needs 2 to {MAX_CLASSES} classes, and the target has {len(found)} "
             "different values. For a quantity, use a metric such as rmse."
         )
-    if challenge.metric.name == "f1" and len(found) > 2:
-        raise GraderError(f"f1 is for two classes, and there are {len(found)}. Use f1_macro.")
     return tuple(int(label) if isinstance(label, float) and label.is_integer() else label for label in found)
 
 

@@ -1,6 +1,7 @@
 """How a challenge differs from its release."""
 
 from ..course.release import Record, Release
+from ..metrics.kaggle.metric_file import FOLDER
 from ..model.data_folder import INDEX
 from ..model.handout import MANIFEST, QUIZ, Manifest
 from ..util import storage
@@ -36,6 +37,7 @@ def changes(release: Release, record: Record, manifest: Manifest, files: dict[st
     now, then = record.files | {README: storage.checksum(page)}, release.record.files
     data = {f"handout/{name}": "the training rows" for name in layout.files}
     parts = data | {f"handout/{layout.test}": "the test rows"} | PARTS
+    parts |= {name: "the metric" for name in {*now, *then} if name.startswith(f"{FOLDER}/")}
     differing = {name for name in {*now, *then} if now.get(name) != then.get(name)} - {f"handout/{MANIFEST}"}
     found = [part for name, part in parts.items() if name in differing]
     for part, names in FIELDS.items():
@@ -44,4 +46,6 @@ def changes(release: Release, record: Record, manifest: Manifest, files: dict[st
         found.append(name.removeprefix("handout/") if name.startswith("handout/") else "the data for flags")
     if (record.needs_plugin, record.bound) != (release.record.needs_plugin, release.record.bound):
         found.append("the exhibits of the reports")
+    if record.also != release.record.also:
+        found.append("the metrics beside the score")
     return list(dict.fromkeys(found))

@@ -13,6 +13,7 @@ from .. import metrics
 from ..course import data_files
 from ..course.release import Release
 from ..handins.team_file import TEMPLATE
+from ..metrics.kaggle.metric_file import files_of
 from ..model.challenge import Challenge
 from ..model.data_folder import INDEX, write_index
 from ..model.dataset import Dataset
@@ -22,6 +23,7 @@ from ..model.results import MetricInfo
 from ..model.schema import Layout, Schema
 from ..model.settings import Rules
 from ..points.scheme import scheme_of
+from ..predictions.kinds import kind_of
 from ..quiz import FrozenQuiz, freeze_quiz, question_names
 from ..quiz.sheets import editions
 from ..registry import Registry, describe
@@ -33,7 +35,9 @@ from ..util.arrays import pack
 from ..util.problems import GraderError, count
 from ..util.seeds import Seeds
 from .attaching import among_files, attach_files
-from .baseline import encode, predict_baseline, predict_named, schema_of
+from .baseline import classes_of, encode, predict_baseline, predict_named, schema_of
+from .metric_binding import require_steady, with_solution
+from .metric_fit import require_defined, require_fit
 from .notebook import starter_notebook
 
 PUBLIC_SHARE = 0.3
@@ -137,7 +141,7 @@ def prepare(
     ]
     basis = [
         _checksums(files),
-        [*map(storage.checksum, hidden)],
+        [*map(storage.checksum, [*hidden, *files_of(task.scorer.metric).values()])],
         quiz and quiz.keys,
         challenge.metric.name,
         task.schema,
@@ -185,6 +189,8 @@ def _prediction_task(
 ) -> PredictionTask:
     layout = challenge.layout
     dataset = load_data(challenge, seeds, data)
+    with blame(challenge, "the labels"):
+        require_fit(challenge, dataset, classes_of(challenge, dataset))
     if dataset.X_train is None:
         layout = replace(layout, train=None)
     with blame(challenge, "writing the data"):
@@ -203,7 +209,11 @@ def _prediction_task(
     scored_rows, public_rows = _split_rows(dataset, seeds, live)
     with blame(challenge, "the metric"):
         metric = _metric_after(earlier, challenge.metric, files[layout.test])
+        metric = with_solution(metric, dataset.solution, kind_of(schema))
+        for each in predicted, *named.values():
+            require_defined(metric, each, "a baseline's predictions", "Clip them.")
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
+        require_steady(scorer, predicted)
         margin = _margin(challenge, rules, scorer, predicted)
         figures, public = _figures(scorer, predicted, named, margin, rules), None
         if live:

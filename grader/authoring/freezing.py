@@ -11,6 +11,8 @@ from ..course import data_files
 from ..course.file_store import FileStore
 from ..course.folder import Course
 from ..course.release import RECORD, Record, Release
+from ..metrics import built_in
+from ..metrics.kaggle.metric_file import files_of
 from ..model.data_folder import INDEX, DataFolder, write_index
 from ..registry import Registry
 from ..util import storage
@@ -18,6 +20,7 @@ from ..util.arrays import pack
 from ..util.staging import Staging
 from .baseline import encode, inputs
 from .draft import Draft, blame
+from .metric_fit import also_of
 
 if TYPE_CHECKING:
     from .next_release import NextRelease
@@ -33,11 +36,15 @@ def contents(coming: NextRelease, registry: Registry) -> tuple[Record, dict[str,
             if challenge.bound
             else None
         )
+    also = also_of(challenge)
     record = Record(
         origin=next(registry.origins(challenge.name)),
         draw=coming.draw,
         margin=draft.margin,
-        needs_plugin=bool(challenge.diagnostics or challenge.draw_row),
+        needs_plugin=bool(
+            challenge.diagnostics or challenge.draw_row or any(built_in(m.name) is None for m in also)
+        ),
+        also=tuple(metric.name for metric in also),
         bound=bound,
         files={name: storage.checksum(content) for name, content in files.items()},
         data=str(coming.data.resolve()) if coming.data else None,
@@ -87,7 +94,7 @@ def _hidden_data(draft: Draft) -> dict[str, bytes]:
         "scored_rows": draft.scorer.rows,
         "public_rows": draft.public_rows,
     }
-    files = {}
+    files = dict(files_of(draft.scorer.metric))
     with blame(draft.challenge, "storing the data"):
         if dataset.y_ideal is not None:
             arrays["ideal"] = encode(dataset.y_ideal, schema, "y_ideal")

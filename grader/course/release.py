@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -12,17 +13,19 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from .. import metrics
+from ..metrics.kaggle.metric_file import FORM, MetricFile, Rejection
 from ..model.challenge import Bound, Challenge
 from ..model.data_folder import INDEX, DataFile, Digest, read_index
 from ..model.handout import MANIFEST, QUIZ, Handout
+from ..model.metric import Metric
 from ..model.schema import Schema
 from ..predictions.kinds import with_plugin
-from ..registry import Registry
+from ..registry import Registry, describe
 from ..scoring.pass_mark import Figures, pass_mark
 from ..scoring.scorer import Scorer
 from ..util import storage
 from ..util.arrays import unpack
-from ..util.problems import GraderError, did_you_mean
+from ..util.problems import GraderError, Problem, did_you_mean
 from .file_store import FileStore
 from .folder import Course
 
@@ -38,12 +41,14 @@ class Record:
     margin: float
     """From the baseline to the pass mark. It is negative where course.toml set an easier one."""
     needs_plugin: bool
-    """The challenge brings diagnostics or pictures, which grading asks its plugin for."""
+    """The challenge brings diagnostics, pictures or metrics for `also`, which grading asks its plugin for."""
     bound: Bound | None
     files: dict[str, str]
     """The checksum of every other file in the folder."""
     data: str | None = None
     """The folder that `--data` named."""
+    also: tuple[str, ...] = ()
+    """The names of the metrics that are shown beside the score."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,13 @@ class Release:
         course_root = self.folder.parents[3]
         schema = with_plugin(handout.schema, lambda: self.challenge(Registry(course_root)).metric)
         manifest = replace(handout.manifest, schema=schema)
-        return replace(handout, manifest=manifest, baselines=baselines, earlier=earlier)
+        return replace(
+            handout,
+            manifest=manifest,
+            baselines=baselines,
+            earlier=earlier,
+            objection=self._objection if FORM in self.record.files else None,
+        )
 
     @property
     def _other_folders(self) -> list[Path]:
@@ -218,19 +229,39 @@ class Release:
         assert manifest.metric and manifest.baseline is not None, "homework has no score"
         if manifest.builtin_metric:
             return Scorer(metrics.of_release(manifest), self.schema, self.truth, self.scored_rows)
-        metric = metrics.in_edition(self.challenge(registry).metric, manifest.metric_edition)
+        metric = self._metric_file or metrics.in_edition(
+            self.challenge(registry).metric, manifest.metric_edition
+        )
         scorer = Scorer(metric, self.schema, self.truth, self.scored_rows)
-        # The pass mark is frozen, and the plugin's code is not.
+        # The pass mark is frozen, and neither a plugin's code nor a metric file's libraries are.
+        cause, changed = "", "libraries that it imports" if self._metric_file else "plugin"
         try:
             same = math.isclose(scorer.score(self.baseline_predictions), manifest.baseline, rel_tol=1e-6)
-        except (Exception, SystemExit):
-            same = False
+        except (Exception, SystemExit) as error:
+            same, cause = False, f" {describe(error)}"
         if not same or scorer.metric.higher_is_better != manifest.metric.higher_is_better:
             raise GraderError(
-                f"The metric of {self.name} no longer scores the baseline as it did at release. "
-                f"Restore the plugin, or run `grade release {self.name} --replace`."
+                f"The metric of {self.name} no longer scores the baseline as it did at release.{cause} "
+                f"Restore the {changed}, or run `grade release {self.name} --replace`."
             )
         return scorer
+
+    @cached_property
+    def _metric_file(self) -> Metric | None:
+        if FORM not in self.record.files or not (info := self.handout.manifest.metric):
+            return None
+        return MetricFile.stored(self.read).as_metric(info.name, info.higher_is_better, self.schema.kind)
+
+    def _objection(self, predictions: np.ndarray) -> Problem | None:
+        """Return the metric file's message to the team, if any. Scoring tells of its other failures."""
+        assert self._metric_file
+        for rows in [self.scored_rows] + [self.public_rows] * (self.public_rows is not None):
+            with suppress(Exception, SystemExit):
+                try:
+                    Scorer(self._metric_file, self.schema, self.truth, rows).score(predictions)
+                except Rejection as rejection:
+                    return rejection.problem
+        return None
 
     def public_scorer(self, registry: Registry) -> Scorer | None:
         """Return the scorer of the live board's rows; None without one."""

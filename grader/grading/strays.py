@@ -127,9 +127,11 @@ class Strays:
         """Tell whether the predictions score clearly better in their own order than in a shuffled one."""
         if predictions is None:
             return False
-        metric, rng = self._scorer(release).metric, np.random.RandomState(0)
-        truth, predictions = self._scorer(release).arguments(predictions)
+        scorer, rng = self._scorer(release), np.random.RandomState(0)
+        truth, predictions = scorer.arguments(predictions)
         rows = rng.permutation(len(truth))[:ROWS]
         orders = [rows, *(rng.permutation(rows) for _ in range(SHUFFLES))]
-        own, *shuffled = (metric.sign * metric.score(truth[rows], predictions[order]) for order in orders)
+        own, *shuffled = (
+            scorer.metric.sign * scorer.score_or_nan(truth[rows], predictions[order]) for order in orders
+        )
         return bool(own - np.mean(shuffled) > DEVIATIONS * np.std(shuffled) > 0)

@@ -11,11 +11,14 @@ import numpy as np
 from ..course.release import Release
 from ..model.challenge import Diagnostic
 from ..model.exhibits import Exhibit
+from ..model.metric import Metric
 from ..model.results import QuizResult, Status, TeamResult
 from ..model.settings import Rules
 from ..quiz import Answers, mark_quiz
 from ..quiz.corrections import corrected
 from ..registry import describe
+from ..scoring.also import scores_beside
+from ..scoring.own_diagnostics import exhibit_of
 from ..scoring.pass_mark import beats, is_copy
 from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
@@ -94,6 +97,7 @@ class ScoringJudge(Judge):
     baseline: Estimate
     pass_mark: float
     diagnostics: Sequence[Diagnostic] = ()
+    also: Sequence[Metric] = ()
 
     def _assess(
         self, review: Review, result: TeamResult, predictions: np.ndarray | None
@@ -115,6 +119,7 @@ class ScoringJudge(Judge):
             score=estimate.score,
             public_score=self._public_score(review, predictions),
             interval=estimate.interval,
+            also=scores_beside(self.scorer, self.also, predictions),
             versus_baseline=self.scorer.compare(estimate, self.baseline),
             diagnostics=tuple(exhibits),
             attention=(*result.attention, *trouble),
@@ -126,10 +131,7 @@ class ScoringJudge(Judge):
         exhibits, trouble = self.scorer.kind.diagnose(*scored), []
         for diagnostic in self.diagnostics:
             try:
-                exhibit = diagnostic(
-                    self.scorer.as_written(self.scorer.truth), self.scorer.as_written(predictions)
-                )
-                exhibits.append(_plain(exhibit))
+                exhibits.append(exhibit_of(diagnostic, self.scorer, predictions))
             except (Exception, SystemExit) as error:
                 trouble.append(Problem("warning", f"A diagnostic of the challenge failed: {describe(error)}"))
         return exhibits, trouble
@@ -146,17 +148,6 @@ def failed(result: TeamResult, failure: str) -> TeamResult:
     told = Problem("error", "The grader could not finish this hand-in.", "Your instructor has been told.")
     attention = *result.attention, Problem("error", failure)
     return replace(result, status="error", problems=(told,), attention=attention)
-
-
-def _plain(exhibit: object) -> Exhibit:
-    """Return a plugin's exhibit with Python's numbers for NumPy's, checked before it is stored."""
-    from pydantic_core import to_json
-
-    from ..util.storage import adapter
-
-    return adapter(Exhibit).validate_json(
-        to_json(exhibit, fallback=lambda v: v.tolist(), inf_nan_mode="null")
-    )
 
 
 def by_status(teams: Sequence[TeamResult]) -> tuple[TeamResult, ...]:

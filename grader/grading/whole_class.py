@@ -13,11 +13,14 @@ from ..course.release import Release
 from ..flags import find_flags
 from ..handins.gathering import Progress
 from ..handins.reading import CODE
+from ..metrics import built_in
 from ..model.challenge import Challenge
 from ..model.exhibits import Figure
+from ..model.metric import Metric
 from ..model.results import Results
 from ..points.scheme import Scheme
 from ..registry import Registry, describe
+from ..scoring.also import scores_beside
 from ..scoring.hardest import hardest_rows
 from ..util.problems import GraderError, Problem, errors
 from .awarding import Version, award, with_bests
@@ -74,7 +77,14 @@ def judge_class(
         scorer, diagnostics = release.scorer(registry), challenge.diagnostics if challenge else ()
         baseline = scorer.estimate(release.baseline_predictions)
         judge = ScoringJudge(
-            release, rules, course.zone, scorer, baseline, scheme.figures.pass_mark, diagnostics
+            release,
+            rules,
+            course.zone,
+            scorer,
+            baseline,
+            scheme.figures.pass_mark,
+            diagnostics,
+            _also(release, challenge),
         )
 
     def judged(review: Review) -> Version:
@@ -142,11 +152,18 @@ def judge_class(
             scale=scheme.scale.with_best(scheme.bests[0]).steps if rules.scale else (),
             interpolate=rules.interpolate,
             baselines=manifest.baselines,
+            also=scores_beside(judge.scorer, judge.also, release.baseline_predictions),
             teams=ranked(teams, entered, judge.scorer),
             hardest_rows=hardest_rows(judge.scorer, scored, draw),
             bound=release.record.bound,
         )
     return replace(results, attention=(*attention, *failures))
+
+
+def _also(release: Release, challenge: Challenge | None) -> list[Metric]:
+    """Return the metrics beside the score, but for those that the plugin no longer has."""
+    own = {each.name: each for each in (challenge.also if challenge else ()) if isinstance(each, Metric)}
+    return [metric for name in release.record.also if (metric := built_in(name) or own.get(name))]
 
 
 def _plugin(release: Release, registry: Registry) -> tuple[Challenge | None, list[Problem]]:

@@ -71,6 +71,7 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
     manifest = handout.manifest
     predictions = choose_predictions(without(own, quiz.files), handout) if manifest.has_data else Part()
     exercises = read_exercises(own, handout)
+    predictions = _unless_refused(predictions, handout)
     own_code = [file for file in own if file.suffix in CODE + OTHER_CODE]
     own_code = without(own_code, filter(only_has_exercises, exercises.files))
     code = own_code or [file for file in copies if file.suffix in CODE and file.name != STUBS]
@@ -86,6 +87,18 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
         _release_of(copies, handout),
         is_baseline(predictions.value, handout),
     )
+
+
+def _unless_refused(predictions: Part[np.ndarray], handout: Handout) -> Part[np.ndarray]:
+    """Return the predictions, or the objection that a metric file has to them."""
+    if (
+        predictions.value is None
+        or not handout.objection
+        or not (told := handout.objection(predictions.value))
+    ):
+        return predictions
+    told = replace(told, location=predictions.files[0].path)
+    return replace(predictions, value=None, problems=(*predictions.problems, told))
 
 
 def read_declared_parts(files: Sequence[File], handout: Handout, problems: Sequence[Problem]) -> Reading:

@@ -121,7 +121,9 @@ def _kappa_influence(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     return (observed.mean() / by_chance.mean() * by_chance - observed) / by_chance.mean()
 
 
-def _metric(name: str, score: OfPair, influence: OfPair, description: str, least: int = 0) -> Metric:
+def _metric(
+    name: str, score: OfPair, influence: OfPair, description: str, least: int = 0, ordered: bool = False
+) -> Metric:
     return Metric(
         name,
         score,
@@ -130,6 +132,7 @@ def _metric(name: str, score: OfPair, influence: OfPair, description: str, least
         resample=True,
         coded=True,
         influence=influence,
+        ordered=ordered,
         score_range=(least, 1),
         description=description,
     )
@@ -189,5 +192,6 @@ quadratic_kappa = over_columns(
         _on_positions(_kappa_influence),
         "Agreement on ordered classes, where a miss costs its squared distance: 0 by chance, 1 at best.",
         least=-1,
+        ordered=True,
     )
 )

@@ -88,6 +88,8 @@ class Challenge:
     """Stronger solutions by name, in the form of `reference`. Only their scores are published."""
     exercises: Sequence[Exercise] = ()
     """Functions and classes for the teams to write."""
+    also: Sequence[Metric | str] = ()
+    """Metrics to show beside the score, or the names of built-in ones. They decide nothing."""
 
     @property
     def has_data(self) -> bool:
@@ -98,6 +100,8 @@ class Challenge:
         _check_parts(self)
         if not isinstance(self.metric, Metric):
             raise TypeError("`metric` must be a Metric, such as grader.metrics.accuracy")
+        if not isinstance(self.also, list | tuple) or not all(isinstance(m, Metric | str) for m in self.also):
+            raise TypeError("`also` must be a list of metrics, such as [grader.metrics.f1]")
         if isinstance(self.reference, type):
             raise TypeError(f"`reference` is a class. Write {self.reference.__name__}()")
         if not isinstance(self.baselines, Mapping):

@@ -51,6 +51,8 @@ class Dataset:
     """The column in which each row names one of `files`. Teams and the baseline find its path there."""
     rename_files: bool = False
     """Whether the rows' files lose their names and their metadata, and all other files stay back."""
+    solution: Mapping[str, np.ndarray] | None = field(default=None, repr=False)
+    """The hidden columns that a metric file gets for the test rows, with the ids first."""
     folder: DataFolder | None = field(default=None, repr=False)
     """What a draft makes of `files`. Authors leave it out."""
 
@@ -122,7 +124,16 @@ class Dataset:
     def public(self) -> Self:
         """Return a copy with only what teams may see."""
         folder = self.folder and replace(self.folder, spare={})
-        return replace(self, y_test=None, X_spare=None, y_spare=None, y_ideal=None, usage=None, folder=folder)
+        return replace(
+            self,
+            y_test=None,
+            X_spare=None,
+            y_spare=None,
+            y_ideal=None,
+            usage=None,
+            solution=None,
+            folder=folder,
+        )
 
 
 def _as_rows(rows: Any) -> Rows:

@@ -1,6 +1,7 @@
 """A handout, read as data: it needs no plugin, course or secret."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ..util import storage
-from ..util.problems import GraderError
+from ..util.problems import GraderError, Problem
 from .data_folder import FOLDER, INDEX, Digest, FolderSummary, Index, read_index
 from .exercise import ExerciseInfo
 from .metric import Edition
@@ -81,6 +82,8 @@ class Handout:
     """The baseline's predictions in each release. Only the course's own copy has them."""
     earlier: tuple[Path, ...] = ()
     """The folders of the course's other handouts of this challenge."""
+    objection: Callable[[np.ndarray], Problem | None] | None = field(default=None, compare=False, repr=False)
+    """Tells why a metric file refuses predictions that can be read. Only the course's own copy has it."""
 
     @classmethod
     def open(cls, folder: Path) -> Self:

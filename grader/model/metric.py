@@ -33,6 +33,9 @@ class Metric:
     influence: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     """Each row's pull on the score: its derivative by the row's share of the weight. It saves resampling."""
     score_range: tuple[float, float] = (-math.inf, math.inf)
+    """No interval reaches beyond these."""
+    ordered: bool = False
+    """The order of the classes matters."""
     numbered: bool = False
     """Get the numbers of the test rows in place of their truth, which the metric holds itself."""
     by_column: bool = False
@@ -79,6 +82,13 @@ class Metric:
     def is_mean_on(self, truth: np.ndarray) -> bool:
         """Tell whether the score on these labels is `finish` of the mean of `per_row`."""
         return bool(self.per_row) and (self.finish is float or not self.by_column or truth.ndim == 1)
+
+    def is_defined_for(self, values: np.ndarray) -> bool:
+        """Tell whether all the values are within the limits."""
+        low, high = self.limits
+        return not (
+            (low is not None and np.any(values < low)) or (high is not None and np.any(values > high))
+        )
 
     @property
     def sign(self) -> int:

@@ -217,6 +217,8 @@ class TeamResult:
     shares: tuple[Share, ...] = ()
     """Of the members whose own points differ from the team's."""
     marker_comment: str | None = None
+    also: dict[str, float | None] = field(default_factory=dict)
+    """The scores that decide nothing, by metric. None where one is undefined for these predictions."""
     exercises: tuple[ExerciseResult, ...] = ()
     """In the course's points. Empty where exercises are only practice, and until all have been run."""
 
@@ -289,6 +291,8 @@ class Results(HasGoal):
     slip_days: int = 0
     """Those of each student for the term."""
     baselines: dict[str, float] = field(default_factory=dict)
+    also: dict[str, float | None] = field(default_factory=dict)
+    """The baseline's scores in the metrics that decide nothing."""
     keys_shown: bool = True
     """Whether the teams' pages have the quiz's solutions and hidden cases, once hand-ins are closed."""
 

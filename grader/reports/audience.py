@@ -13,7 +13,7 @@ WAITING = RECEIPT | {"status", "comment"}
 VERDICT = WAITING | {
     *("score", "interval", "versus_baseline", "diagnostics", "points", "quiz", "run"),
     *("method", "public_name", "override", "prizes", "public_score", "days_late", "awards", "marker_comment"),
-    "exercises",
+    *("exercises", "also"),
 }
 PUBLIC = frozenset({"public_name", "rank", "score", "interval", "prizes"})
 _FIELDS = [field.name for field in fields(TeamResult)]

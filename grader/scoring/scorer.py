@@ -188,7 +188,7 @@ def finite_or_nan(function: Callable[..., float], *arguments: object) -> float:
     try:
         with np.errstate(all="ignore"):
             value = float(function(*arguments))
-    except (ValueError, ArithmeticError):
+    except Exception:
         return math.nan
     return value if math.isfinite(value) else math.nan
 

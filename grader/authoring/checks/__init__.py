@@ -9,7 +9,7 @@ from ...util.problems import Problem
 from ...util.seeds import Seeds
 from ..draft import Draft
 from ..notebook_check import check_notebook
-from . import columns, contents, files, generator, label_tables, order, pass_mark, quiz, repeats
+from . import columns, contents, diagnostics, files, generator, label_tables, order, pass_mark, quiz, repeats
 from .context import CheckContext
 
 Check = Callable[[CheckContext], Iterable[Problem]]
@@ -29,6 +29,7 @@ CHECKS: dict[str, Check] = {
     "a fair pass mark": pass_mark.fair_pass_mark,
     "enough test rows": pass_mark.enough_test_rows,
     "nothing private in the handout": contents.private_in_handout,
+    "diagnostics that work": diagnostics.diagnostics_work,
     "a baseline": contents.baseline_is_shown,
     "sound quiz keys": contents.quiz_keys,
     "marks that need the idea": quiz.marks_need_the_idea,
@@ -43,9 +44,9 @@ def checks_for(draft: Draft, *, notebook: bool) -> dict[str, Check]:
     checks = ALL_CHECKS if notebook else CHECKS
     if not draft.challenge.has_data:
         return {title: check for title, check in checks.items() if check in WITHOUT_DATA}
-    return {
-        title: check for title, check in checks.items() if draft.dataset.folder or title not in FOLDER_CHECKS
-    }
+    idle = [] if draft.dataset.folder else [*FOLDER_CHECKS.values()]
+    idle += [] if draft.challenge.diagnostics else [diagnostics.diagnostics_work]
+    return {title: check for title, check in checks.items() if check not in idle}
 
 
 def check_draft(draft: Draft, seeds: Seeds, registry: Registry, data: Path | None = None) -> list[Problem]:

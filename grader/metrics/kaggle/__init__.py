@@ -1,0 +1,1 @@
+"""Metric files as Kaggle has them: a function `score(solution, submission, row_id_column_name)`."""
