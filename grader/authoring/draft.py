@@ -201,6 +201,8 @@ def _prediction_task(
     with blame(challenge, "the baseline"), among_files(dataset):
         predicted = predict_baseline(challenge, dataset)
         schema = schema_of(challenge, dataset, predicted, data_files.test_columns(dataset, layout))
+        if dataset.folder and dataset.file_column and len(set(dataset.folder.test)) == schema.rows:
+            schema = replace(schema, files=dataset.folder.test)
         predicted = encode(predicted, schema, "the baseline")
     named = {}
     for name in challenge.baselines:

@@ -43,6 +43,8 @@ class Schema:
     """The header of the test table as handed out."""
     targets: tuple[str, ...] = ()
     """The names of the `width` columns, where several targets each have their own."""
+    files: tuple[str, ...] = ()
+    """The path of each test row's file, where each has its own. It names the row as its id does."""
 
     @property
     def target_columns(self) -> list[str]:

@@ -69,7 +69,12 @@ def _id_column(frame: Frame, words: Vocabulary) -> Column | None:
     if len(frame.columns) == 1:
         (only,) = frame.columns
         return only if tuple(only.cells) == words.schema.ids and len(only.cells) > 20 else None
-    free = [c for c in frame.columns if c.key not in words.targets and c.key not in words.features]
+    free = [
+        column
+        for column in frame.columns
+        if column.key not in words.targets
+        and (column.key not in words.features or words.row_of_file(column.cells[0]) is not None)
+    ]
     found = [
         column
         for column in free

@@ -137,8 +137,23 @@ class Vocabulary:
         readings = {self._numbers.get(parse_number(cell, mark)) for mark in ".,"} - {None}
         return readings.pop() if len(readings) == 1 else self._truths.get(_TRUTH.get(fold(cell)))
 
+    def row_of_file(self, cell: str) -> int | None:
+        """The row whose file has this name. Folders count only as far as they tell files apart."""
+        parts = cell.casefold().replace("\\", "/").split("/")[-20:] if self.schema.files else []
+        rows = (self._files.get("/".join(parts[start:])) for start in range(len(parts)))
+        return next((row for row in rows if row is not None), None)
+
+    @cached_property
+    def _files(self) -> dict[object, int]:
+        paths = (path.casefold().split("/") for path in self.schema.files)
+        return _unique(
+            ("/".join(parts[n:]), row) for row, parts in enumerate(paths) for n in range(len(parts))
+        )
+
     def row_of(self, cell: str, decimal: str = ".") -> int | None:
-        """The row of the test file that has this id."""
+        """The row of the test file that has this id, or this file."""
+        if cell not in self._ids and (row := self.row_of_file(cell)) is not None:
+            return row
         if not self.schema.ids or (self._ids_are_numbers and not is_number(cell)):
             return None
         row = self._ids.get(cell)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...course.folder import Course
+from ...model.data_folder import INDEX
 from ...model.handout import MANIFEST
 from ...quiz import check_keys
 from ...util.problems import GraderError, Problem
@@ -45,7 +46,7 @@ def private_in_handout(context: CheckContext) -> Iterator[Problem]:
     for file, content in draft.files.items():
         text = (
             ""
-            if file in layout.files
+            if file in (*layout.files, INDEX)
             else _text(file, content[: MAX_SEARCHED if file in LISTS_IDS else None])
         )
         packed = _without_spaces(text)
