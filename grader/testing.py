@@ -43,7 +43,7 @@ def challenge_tests(*challenges: Challenge | str, course: Path | None = None) ->
     def test(challenge: Challenge | str, check: str) -> None:
         context = context_of(challenge)
         if check not in checks_for(context.draft, notebook=True):
-            pytest.skip("homework has no data set")
+            pytest.skip("the challenge has no such part")
         problems = list(ALL_CHECKS[check](context))
         if errors := [str(problem) for problem in problems if problem.severity == "error"]:
             pytest.fail("\n".join(errors), pytrace=False)

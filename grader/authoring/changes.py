@@ -1,9 +1,10 @@
 """How a challenge differs from its release."""
 
 from ..course.release import Record, Release
+from ..exercises.frozen import private_file
 from ..metrics.kaggle.metric_file import FOLDER
 from ..model.data_folder import INDEX
-from ..model.handout import MANIFEST, QUIZ, Manifest
+from ..model.handout import CASES, MANIFEST, QUIZ, Manifest
 from ..util import storage
 
 README = "handout/README.html"
@@ -38,7 +39,10 @@ def changes(release: Release, record: Record, manifest: Manifest, files: dict[st
     data = {f"handout/{name}": "the training rows" for name in layout.files}
     parts = data | {f"handout/{layout.test}": "the test rows"} | PARTS
     parts |= {name: "the metric" for name in {*now, *then} if name.startswith(f"{FOLDER}/")}
-    differing = {name for name in {*now, *then} if now.get(name) != then.get(name)} - {f"handout/{MANIFEST}"}
+    for each in old, manifest:
+        parts |= {private_file(at): f"the exercise {info.name}" for at, info in enumerate(each.exercises)}
+    differing = {name for name in {*now, *then} if now.get(name) != then.get(name)}
+    differing -= {f"handout/{MANIFEST}", f"handout/{CASES}"}  # These follow from the rest too.
     found = [part for name, part in parts.items() if name in differing]
     for part, names in FIELDS.items():
         found += [part for name in names if getattr(manifest, name) != getattr(old, name)]

@@ -36,6 +36,7 @@ from ..util.problems import GraderError, count
 from ..util.seeds import Seeds
 from .attaching import among_files, attach_files
 from .baseline import classes_of, encode, predict_baseline, predict_named, schema_of
+from .exercises import FrozenExercises, freeze_exercises
 from .metric_binding import require_steady, with_solution
 from .metric_fit import require_defined, require_fit
 from .notebook import starter_notebook
@@ -82,6 +83,7 @@ class PredictionTask:
 class Draft(PredictionTask):
     challenge: Challenge
     quiz: FrozenQuiz | None
+    exercises: FrozenExercises
     manifest: Manifest
     has_given_pass_mark: bool
     """Whether course.toml sets it, in place of the baseline and its margin."""
@@ -132,6 +134,9 @@ def prepare(
         quiz = freeze_quiz(challenge.quiz, seeds.child("quiz"), registry, templates, _quiz_so_far(earlier))
     if quiz:
         files[QUIZ] = json.dumps(quiz.public, separators=(",", ":")).encode()
+    with blame(challenge, "the exercises"):
+        exercises = freeze_exercises(challenge, seeds.child("exercises"))
+    files |= exercises.handout
     files["team.toml"] = TEMPLATE.encode()
     # The id covers all that a result depends on, so that no result outlives a corrected label or key.
     hidden = [
@@ -141,7 +146,12 @@ def prepare(
     ]
     basis = [
         _checksums(files),
-        [*map(storage.checksum, [*hidden, *files_of(task.scorer.metric).values()])],
+        [
+            *map(
+                storage.checksum,
+                [*hidden, *files_of(task.scorer.metric).values(), *exercises.private.values()],
+            )
+        ],
         quiz and quiz.keys,
         challenge.metric.name,
         task.schema,
@@ -160,6 +170,7 @@ def prepare(
         files=_checksums(files),
         deadline=rules.deadline,
         counts=_counts(live, earlier),
+        exercises=exercises.infos,
         data_folder=task.dataset.folder.summary if task.dataset.folder else None,
         file_column=task.dataset.file_column,
     )
@@ -179,6 +190,7 @@ def prepare(
         **vars(replace(task, files=files)),
         challenge=challenge,
         quiz=quiz,
+        exercises=exercises,
         manifest=manifest,
         has_given_pass_mark=rules.pass_mark is not None,
     )

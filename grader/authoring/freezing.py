@@ -73,7 +73,7 @@ def _private_files(draft: Draft) -> dict[str, bytes]:
         files |= _rows_and_their_files(draft.dataset.folder)
     if draft.quiz:
         files["quiz_keys.json"] = json.dumps(draft.quiz.keys).encode()
-    return files
+    return files | draft.exercises.private
 
 
 def _rows_and_their_files(folder: DataFolder) -> dict[str, bytes]:

@@ -28,7 +28,9 @@ def validate_exercises(
         return not near_a_course and (asked_to_run or _seems_own(path.resolve(), code, handout))
 
     starts = Path.cwd(), path.resolve(), handout.folder.resolve()
-    courses = [each for start in starts for each in (start, *start.parents) if (each / "course.toml").exists()]
+    courses = [
+        each for start in starts for each in (start, *start.parents) if (each / "course.toml").exists()
+    ]
     tried = try_own_functions(files, handout, [handout.folder, *courses], is_own)
     for result in tried.results:
         _show(result, max(len(each.name) for each in tried.results))

@@ -13,8 +13,8 @@ from ..model.handout import STUBS, Handout
 from ..model.settings import Rules
 from ..runs.inside import plain
 from ..runs.job import Folder, Job, Limits, SandboxError, Trace
+from ..runs.own_code import _run_unprotected as run_unprotected
 from ..runs.runner import Runner
-from ..runs.unprotected import run_unprotected
 from ..util.files import File
 from ..util.problems import Problem
 from .calling import Call, Run, calls_in, make_calls, withheld_for
@@ -49,7 +49,9 @@ def try_own_functions(
             return Tried(problems=(Problem("warning", message, hint),))
         results = dict(_results(calls, _run_unprotected, load_check))
     rivals = (
-        Problem("warning", f"{name} is in {found[0].path} and in {found[1].path}.", "The first one is graded.")
+        Problem(
+            "warning", f"{name} is in {found[0].path} and in {found[1].path}.", "The first one is graded."
+        )
         for name, found in homes.items()
         if len(found) > 1
     )

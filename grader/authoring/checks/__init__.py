@@ -9,7 +9,19 @@ from ...util.problems import Problem
 from ...util.seeds import Seeds
 from ..draft import Draft
 from ..notebook_check import check_notebook
-from . import columns, contents, diagnostics, files, generator, label_tables, order, pass_mark, quiz, repeats
+from . import (
+    columns,
+    contents,
+    diagnostics,
+    exercises,
+    files,
+    generator,
+    label_tables,
+    order,
+    pass_mark,
+    quiz,
+    repeats,
+)
 from .context import CheckContext
 
 Check = Callable[[CheckContext], Iterable[Problem]]
@@ -18,6 +30,11 @@ FOLDER_CHECKS: dict[str, Check] = {
     "no labels in the files' names, folders, order, times or metadata": files.labels_in_files,
     "no table of labels among the files": label_tables.labels_in_folder,
     "no test files from training": files.repeated_files,
+}
+EXERCISE_CHECKS: dict[str, Check] = {
+    "exercises that their solutions pass": exercises.solutions_pass,
+    "exercises that mistakes and constants fail": exercises.wrong_solutions_fail,
+    "no exercise solved in the handout": exercises.no_solution_in_handout,
 }
 CHECKS: dict[str, Check] = {
     "same secret, same data": generator.same_secret_same_data,
@@ -33,15 +50,23 @@ CHECKS: dict[str, Check] = {
     "a baseline": contents.baseline_is_shown,
     "sound quiz keys": contents.quiz_keys,
     "marks that need the idea": quiz.marks_need_the_idea,
+    **EXERCISE_CHECKS,
 }
 ALL_CHECKS = CHECKS | {"a notebook that runs": lambda context: check_notebook(context.draft)}
-WITHOUT_DATA = {contents.private_in_handout, contents.quiz_keys, quiz.marks_need_the_idea}
+WITHOUT_DATA = {
+    contents.private_in_handout,
+    contents.quiz_keys,
+    quiz.marks_need_the_idea,
+    *EXERCISE_CHECKS.values(),
+}
 """The checks that homework gets too."""
 
 
 def checks_for(draft: Draft, *, notebook: bool) -> dict[str, Check]:
     """Return the checks that apply to the challenge, by their titles."""
     checks = ALL_CHECKS if notebook else CHECKS
+    if not draft.challenge.exercises:
+        checks = {title: check for title, check in checks.items() if title not in EXERCISE_CHECKS}
     if not draft.challenge.has_data:
         return {title: check for title, check in checks.items() if check in WITHOUT_DATA}
     idle = [] if draft.dataset.folder else [*FOLDER_CHECKS.values()]

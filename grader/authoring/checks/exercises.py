@@ -36,7 +36,9 @@ def solutions_pass(context: CheckContext) -> Iterator[Problem]:
         name, started = exercise.name, time.process_time()
         answers = answers_of(exercise.solution, frozen, frozen.hidden)
         if time.process_time() - started > exercise.seconds / 4:
-            message = f"The solution of {name} takes more than a quarter of the {exercise.seconds:g} s of a team."
+            message = (
+                f"The solution of {name} takes more than a quarter of the {exercise.seconds:g} s of a team."
+            )
             yield Problem("warning", message, "Raise `seconds`, or draw smaller cases.")
         judge = _judge(frozen)
         shown = judge.verdict(frozen.shown, answers_of(exercise.solution, frozen, frozen.shown))
@@ -49,9 +51,13 @@ def solutions_pass(context: CheckContext) -> Iterator[Problem]:
             message = f"The cases of {name} differ from one time to the next."
             yield Problem("error", message, "Draw only from the generator that `cases` is given.")
         if not exercise.solution.__doc__:
-            yield Problem("warning", f"{name} has no docstring.", "Write one: it is the task that teams read.")
+            yield Problem(
+                "warning", f"{name} has no docstring.", "Write one: it is the task that teams read."
+            )
         for entry in (entry for entry in exercise.forbid if not _exists(entry)):
-            yield Problem("warning", f"{name} forbids {entry}, which cannot be imported here.", "Is it a typo?")
+            yield Problem(
+                "warning", f"{name} forbids {entry}, which cannot be imported here.", "Is it a typo?"
+            )
 
 
 def wrong_solutions_fail(context: CheckContext) -> Iterator[Problem]:
@@ -106,7 +112,11 @@ def _mistake_fails(frozen: FrozenExercise, title: str, mistake: Callable[..., An
     elif all(answer.fault for answer in answers) and (fault := answers[0].fault):
         yield Problem("warning", f"{it} answers no case. It {fault.message}", "Is that meant?")
     elif verdict.mistake != title:
-        like = f"gives the answers of '{verdict.mistake}'" if verdict.mistake else "gives other answers each time"
+        like = (
+            f"gives the answers of '{verdict.mistake}'"
+            if verdict.mistake
+            else "gives other answers each time"
+        )
         yield Problem("warning", f"{it} {like}, so no team will be told of it.")
 
 
@@ -147,4 +157,6 @@ def _body_pattern(solution: Callable[..., Any]) -> re.Pattern[str] | None:
         return None
     variables = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
     variables |= {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    return re.compile(r"(?<!\S)" + " ".join(r"\w+" if each in variables else re.escape(each) for each in body))
+    return re.compile(
+        r"(?<!\S)" + " ".join(r"\w+" if each in variables else re.escape(each) for each in body)
+    )

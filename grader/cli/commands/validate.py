@@ -26,6 +26,11 @@ def command(context: click.Context, path: Path, run: bool, pack: bool, handout: 
         if details := reading.team.value:
             people = ", ".join(f"{member.label} ({member.id or 'no id'})" for member in details.members)
             say(f"  {'members':12}{details.name or 'unnamed'}: {people or 'nobody'}")
+        if found.manifest.exercises:
+            from ..exercises import validate_exercises
+
+            near = _near_a_course(path, context)
+            problems += validate_exercises(path, reading.files, found, near_a_course=near, asked_to_run=run)
         if run:
             from ...runs import run_own_code
 
