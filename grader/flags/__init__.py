@@ -11,6 +11,7 @@ from ..util.problems import Problem
 from .generator_import import generator_import
 from .named_baseline import named_baseline
 from .nearly_perfect import nearly_perfect
+from .pasted_code import pasted_code
 from .same_mistakes import same_mistakes
 from .similar_code import similar_code
 from .statements import Sources
@@ -18,14 +19,25 @@ from .too_good import too_good
 
 
 def find_flags(
-    works: Iterable[Work], estimates: Mapping[str, Estimate], release: Release, scorer: Scorer | None
+    works: Iterable[Work],
+    estimates: Mapping[str, Estimate],
+    release: Release,
+    scorer: Scorer | None,
+    *,
+    for_points: bool = False,
 ) -> tuple[dict[str, tuple[Flag, ...]], list[Problem]]:
-    """The flags by team key, and warnings: of a search that failed, or of the whole class."""
+    """The flags by team key, and warnings: of a search that failed, or of the whole class.
+
+    `for_points` says whether the exercises earn any.
+    """
     teams = sorted(works, key=lambda work: work.key)
-    sources = Sources(lambda: release.read("handout/baseline.ipynb") if scorer else b"")
+    exercises = release.handout.manifest.exercises
+    names = [exercise.name for exercise in exercises]
+    sources = Sources(lambda: release.read("handout/baseline.ipynb") if scorer else b"", names)
     problems: list[Problem] = []
     searches: dict[str, Callable[[], dict[str, Flag]]] = {
         "similar code": lambda: similar_code(teams, sources),
+        "pasted code": lambda: pasted_code(teams, sources, exercises, for_points=for_points),
     }
     if scorer:  # Homework has no predictions.
         searches = {

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ..handins.reading import OTHER_CODE
 from ..handins.work import Work
+from .answers import answers_in
 from .statements import Sources
 
 NETWORK = "a neural network"
@@ -37,7 +38,10 @@ def methods_of(work: Work, sources: Sources) -> frozenset[str] | None:
     files = work.code or [file for file in work.files if file.suffix in OTHER_CODE]
     if not files:
         return None
-    code = sources.of(files).bare
+    program = sources.of(files)
+    # Every team writes the exercises' models, whatever makes its predictions.
+    answers = answers_in(program, sources.exercises).values()
+    code = program.bare - {bare for answer in answers for bare, _ in answer}
     # What is left of the starter notebook is the team's method only if it adds no model of its own.
     kinds = _models(code - sources.starter.bare) or _models(code) or _named(code)
     if NETWORK in kinds:

@@ -10,6 +10,7 @@ import numpy as np
 from ..handins.work import Work
 from ..model.exhibits import Table
 from ..model.results import Flag
+from .answers import bound_to_be_alike
 from .findings import Findings, distinct
 from .statements import Program, Sources, legible
 
@@ -30,9 +31,10 @@ def similar_code(works: Sequence[Work], sources: Sources) -> dict[str, Flag]:
     programs = [sources.of(team.code) for team in teams]
     weights = _weights(programs, sources.starter)
     own = [frozenset(program.statements.keys() & weights.keys()) for program in programs]
+    expected = {shape for program in set(programs) for shape in bound_to_be_alike(program, sources.exercises)}
     first, which = distinct(own)
     findings = Findings(KIND, teams)
-    for group, shares in _overlaps([own[team] for team in first], weights):
+    for group, shares in _overlaps([own[team] for team in first], weights, expected):
         alike = np.flatnonzero(shares[which] >= MIN_SHARE)
         alike = alike[np.argsort(-shares[which[alike]], kind="stable")]
         for team in map(int, np.flatnonzero(which == group)) if len(alike) > 1 else ():
@@ -59,20 +61,31 @@ def _weights(programs: Sequence[Program], starter: Program) -> dict[str, int]:
     }
 
 
-def _overlaps(programs: list[frozenset[str]], weights: dict[str, int]) -> Iterator[tuple[int, np.ndarray]]:
-    """For each program that is long enough to tell: the share of the shorter that it has with each."""
+def _overlaps(
+    programs: list[frozenset[str]], weights: dict[str, int], expected: set[str]
+) -> Iterator[tuple[int, np.ndarray]]:
+    """For each program that is long enough to tell: the share of the shorter that it has with each.
+
+    The `expected` statements count towards a share, but two programs must have enough besides them in common.
+    """
     listed = defaultdict(list)
     for number, shapes in enumerate(programs):
         for shape in shapes:
             listed[shape].append(number)
     users = {shape: np.array(numbers) for shape, numbers in listed.items() if len(numbers) > 1}
     sizes = np.array([sum(map(weights.__getitem__, shapes)) for shapes in programs])
+
+    def shared(number: int, shapes: frozenset[str]) -> np.ndarray:
+        tokens = np.zeros(len(programs))
+        for shape in shapes & users.keys():
+            tokens[users[shape]] += weights[shape]
+        tokens[number] = sum(map(weights.__getitem__, shapes))
+        return tokens
+
     for number in map(int, np.flatnonzero(sizes >= MIN_TOKENS)):
-        shared = np.zeros(len(programs))
-        for shape in programs[number] & users.keys():
-            shared[users[shape]] += weights[shape]
-        shared[number] = sizes[number]
-        yield number, np.where(shared >= MIN_TOKENS, shared / np.clip(sizes, 1, sizes[number]), 0)
+        telling = shared(number, programs[number] - expected)
+        in_all = telling + shared(number, programs[number] & expected)
+        yield number, np.where(telling >= MIN_TOKENS, in_all / np.clip(sizes, 1, sizes[number]), 0)
 
 
 def _side_by_side(

@@ -6,7 +6,7 @@ It is only ever matched against patterns. Python's own tokeniser is slower, and 
 import json
 import keyword
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -26,7 +26,7 @@ _STRING = "|".join(
 )
 _STRING_OR_COMMENT = re.compile(rf"({_STRING}|#[^\n]*)", re.DOTALL)
 _TOKEN = re.compile(r'\.?\d[\w.]*(?:(?<=e)-\d+)?|[rbfu]{0,2}"|\.?\w+|[=!<>]=|[^\s\\]')
-_SAYS_NOTHING = re.compile(r'(?:import|from)\s|[%!]|[rbfu]{0,2}"$')
+SAYS_NOTHING = re.compile(r'(?:import|from)\s|[%!]|[rbfu]{0,2}"$')
 _BUILT_IN = "abs all any dict enumerate float int len list max min open print range round set sorted sum zip"
 _KEPT = frozenset([*keyword.kwlist, *_BUILT_IN.split()])
 
@@ -39,12 +39,16 @@ class Program:
     """Every statement, without its comments and strings."""
     imports: tuple[tuple[str, str], ...]
     """The statements that may import something: without comments and strings, and as written."""
+    sequence: tuple[tuple[str, str], ...]
+    """The statements in their order, in the same two forms."""
 
 
 class Sources:
     """Parses teams' code, each distinct set of files once."""
 
-    def __init__(self, read_starter: Callable[[], bytes]) -> None:
+    def __init__(self, read_starter: Callable[[], bytes], exercises: Collection[str] = ()) -> None:
+        self.exercises = exercises
+        """The names of the functions and classes that the teams were asked to write."""
         self._read_starter = read_starter
         self._programs: dict[tuple[object, ...], Program] = {}
 
@@ -68,17 +72,17 @@ def legible(text: str) -> str:
 
 def _program(files: Sequence[File]) -> Program:
     statements: dict[str, str] = {}
-    bare, imports, room = [], [], MAX_CHARACTERS
+    sequence, imports, room = [], [], MAX_CHARACTERS
     for cell in (cell for file in files for cell in _cells(file)):
-        for code, text in _statements(cell[:room]):
+        for code, text in statements_of(cell[:room]):
             if "import" in code:
                 imports.append((code, text))
-            if not _SAYS_NOTHING.match(code):
-                statements.setdefault(_shape(code), text)
-                bare.append(code)
+            if not SAYS_NOTHING.match(code):
+                statements.setdefault(shape_of(code), text)
+                sequence.append((code, text))
         if (room := room - len(cell) - 1) <= 0:
             break
-    return Program(statements, frozenset(bare), tuple(imports))
+    return Program(statements, frozenset(code for code, _ in sequence), tuple(imports), tuple(sequence))
 
 
 def _cells(file: File) -> list[str]:
@@ -93,7 +97,7 @@ def _cells(file: File) -> list[str]:
         return []
 
 
-def _statements(cell: str) -> Iterator[tuple[str, str]]:
+def statements_of(cell: str) -> Iterator[tuple[str, str]]:
     """Yield each statement twice: with a lone quote for every string and no comments, and as written."""
     cell = cell.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     pieces = _STRING_OR_COMMENT.split(cell)
@@ -114,7 +118,7 @@ def _statements(cell: str) -> Iterator[tuple[str, str]]:
 
 
 @lru_cache(maxsize=4096)
-def _shape(code: str) -> str:
+def shape_of(code: str) -> str:
     """Return the tokens, with the team's own names numbered in order of appearance and all numbers alike."""
     tokens, shape, depth = _TOKEN.findall(code), [], 0
     names: dict[str, str] = {}

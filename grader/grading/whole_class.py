@@ -124,7 +124,7 @@ def judge_class(
             attention[:] = [Problem("warning", f"Drawing a row failed: {describe(error)}")]
             return None
 
-    flags, failures = find_flags(works, estimates, release, scorer)
+    flags, failures = find_flags(works, estimates, release, scorer, for_points=scheme.exercise_points > 0)
     teams = [replace(t, flags=(*t.flags, *flags[t.key])) if t.key in flags else t for t in teams]
     results = Results(
         challenge=release.name,

@@ -32,6 +32,8 @@ def flags_of():
         named_predictions=None,
         warnings=(),
         kind=None,
+        exercises=(),
+        for_points=True,
         **schema,
     ):
         scorer = Scorer(metric, Schema(kind or metric.takes, len(truth), **schema), truth)
@@ -45,10 +47,14 @@ def flags_of():
             named_predictions=named_predictions,
             read=lambda name: starter,
             spare_truth=truth if generated else None,
-            handout=SimpleNamespace(manifest=SimpleNamespace(baselines=named or {})),
+            handout=SimpleNamespace(manifest=SimpleNamespace(baselines=named or {}, exercises=exercises)),
         )
         flags, problems = find_flags(
-            works, {w.key: scorer.estimate(w.predictions) for w in scored}, release, scorer
+            works,
+            {w.key: scorer.estimate(w.predictions) for w in scored},
+            release,
+            scorer,
+            for_points=for_points,
         )
         assert [problem.message for problem in problems] == list(warnings)
         return flags
