@@ -12,7 +12,7 @@ import numpy as np
 from .. import metrics
 from ..course import data_files
 from ..course.release import Release
-from ..handins.team_file import TEMPLATE
+from ..handins.team_file import HOMEWORK_TEMPLATE, TEMPLATE
 from ..metrics.kaggle.metric_file import files_of
 from ..model.challenge import Challenge
 from ..model.data_folder import INDEX, write_index
@@ -137,7 +137,7 @@ def prepare(
     with blame(challenge, "the exercises"):
         exercises = freeze_exercises(challenge, seeds.child("exercises"))
     files |= exercises.handout
-    files["team.toml"] = TEMPLATE.encode()
+    files["team.toml"] = (TEMPLATE if challenge.has_data else HOMEWORK_TEMPLATE).encode()
     # The id covers all that a result depends on, so that no result outlives a corrected label or key.
     hidden = [
         pack(each)

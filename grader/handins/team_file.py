@@ -25,6 +25,7 @@ members = [
     { name = "", id = "" },
 ]
 """
+HOMEWORK_TEMPLATE = re.sub(r"# Public .*\npublic_name .*\n\n", "", TEMPLATE)
 MAX_BYTES = 20_000
 MAX_MEMBERS = 50
 MAX_NAME = 80

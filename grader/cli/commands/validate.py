@@ -31,7 +31,7 @@ def command(context: click.Context, path: Path, run: bool, pack: bool, handout: 
 
             near = _near_a_course(path, context)
             problems += validate_exercises(path, reading.files, found, near_a_course=near, asked_to_run=run)
-        if run:
+        if run and found.manifest.has_data:
             from ...runs import run_own_code
 
             problems += run_own_code(reading.files, found, sandbox=_near_a_course(path, context))
