@@ -10,7 +10,6 @@ import numpy as np
 
 from ..course.release import Release
 from ..model.challenge import Diagnostic
-from ..model.exhibits import Exhibit
 from ..model.metric import Metric
 from ..model.results import QuizResult, Status, TeamResult
 from ..model.settings import Rules
@@ -18,7 +17,7 @@ from ..quiz import Answers, mark_quiz
 from ..quiz.corrections import corrected
 from ..registry import describe
 from ..scoring.also import scores_beside
-from ..scoring.own_diagnostics import exhibit_of
+from ..scoring.diagnostics import diagnose
 from ..scoring.pass_mark import beats, is_copy
 from ..scoring.scorer import Estimate, Scorer
 from ..util.problems import Problem
@@ -112,7 +111,13 @@ class ScoringJudge(Judge):
             estimate = self.scorer.estimate(predictions)
         if not math.isfinite(estimate.score):
             raise ValueError(f"{self.scorer.metric.name} gave {estimate.score}")
-        exhibits, trouble = self._diagnose(predictions)
+        exhibits, faults = diagnose(
+            self.scorer, self.diagnostics, predictions, self.release.baseline_predictions
+        )
+        trouble = [
+            Problem("warning", f"A diagnostic of the challenge failed: {describe(e)}")
+            for e in faults.values()
+        ]
         return replace(
             result,
             status="passed" if beats(estimate.score, self.pass_mark, self.scorer.metric) else "failed",
@@ -124,17 +129,6 @@ class ScoringJudge(Judge):
             diagnostics=tuple(exhibits),
             attention=(*result.attention, *trouble),
         ), estimate
-
-    def _diagnose(self, predictions: np.ndarray) -> tuple[list[Exhibit], list[Problem]]:
-        """Return the team's diagnostics, and the faults of any. A broken picture costs nobody a grade."""
-        scored = map(self.scorer.select, (self.scorer.truth, predictions, self.release.baseline_predictions))
-        exhibits, trouble = self.scorer.kind.diagnose(*scored), []
-        for diagnostic in self.diagnostics:
-            try:
-                exhibits.append(exhibit_of(diagnostic, self.scorer, predictions))
-            except (Exception, SystemExit) as error:
-                trouble.append(Problem("warning", f"A diagnostic of the challenge failed: {describe(error)}"))
-        return exhibits, trouble
 
     def _public_score(self, review: Review, predictions: np.ndarray) -> float | None:
         if self.rules.score_from == "predictions" or self.release.public_rows is None:

@@ -17,7 +17,7 @@ from ..metrics import built_in
 from ..model.challenge import Challenge
 from ..model.exhibits import Figure
 from ..model.metric import Metric
-from ..model.results import Results
+from ..model.results import HardRow, Results
 from ..points.scheme import Scheme
 from ..registry import Registry, describe
 from ..scoring.also import scores_beside
@@ -124,6 +124,13 @@ def judge_class(
             attention[:] = [Problem("warning", f"Drawing a row failed: {describe(error)}")]
             return None
 
+    def hardest(scorer: Scorer) -> tuple[HardRow, ...]:
+        try:
+            return hardest_rows(scorer, scored, draw)
+        except Exception as error:  # A plugin's kind may fail.
+            attention.append(Problem("warning", f"Finding the hardest rows failed: {describe(error)}"))
+            return ()
+
     flags, failures = find_flags(works, estimates, release, scorer, for_points=scheme.exercise_points > 0)
     teams = [replace(t, flags=(*t.flags, *flags[t.key])) if t.key in flags else t for t in teams]
     results = Results(
@@ -154,7 +161,7 @@ def judge_class(
             baselines=manifest.baselines,
             also=scores_beside(judge.scorer, judge.also, release.baseline_predictions),
             teams=ranked(teams, entered, judge.scorer),
-            hardest_rows=hardest_rows(judge.scorer, scored, draw),
+            hardest_rows=hardest(judge.scorer),
             bound=release.record.bound,
         )
     return replace(results, attention=(*attention, *failures))

@@ -51,7 +51,9 @@ def exercise_rule(points: float) -> AwardRule:
         partly = f", and {states['partial']} partly" * bool(states["partial"])
         share = sum(result.points for result in results) / sum(result.max for result in results)
         # In hundredths, or the rounded cost of lateness could turn a tiny gain into a loss.
-        return round(points * share, 2), f"Right: {states['right']} of {plural(len(results), 'exercise')}{partly}."
+        return round(
+            points * share, 2
+        ), f"Right: {states['right']} of {plural(len(results), 'exercise')}{partly}."
 
     return AwardRule("exercises", "Your functions are run on hidden cases, each by itself.", earn, points)
 

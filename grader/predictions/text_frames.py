@@ -32,6 +32,8 @@ def text_frame(grid: Grid, words: Vocabulary) -> Frame:
     is_header = _names_columns(first, words) or (
         is_spare and (_is_usual(first, words) or _is_above_ids(grid, words)) and not has_id
     )
+    while len(records) > words.schema.rows + is_header and records[-1][1] == [""]:
+        records.pop()
     if is_header and not records[1:]:
         raise Refusal("The file has a header and no predictions.", "Save it again.", grid.location(start))
     lines, rows = zip(*records[is_header:], strict=True)

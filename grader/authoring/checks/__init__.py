@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...model.challenge import Challenge as Challenge
+from ...predictions.kinds import plugin_name
 from ...registry import Registry
 from ...util.problems import Problem
 from ...util.seeds import Seeds
@@ -70,7 +71,7 @@ def checks_for(draft: Draft, *, notebook: bool) -> dict[str, Check]:
     if not draft.challenge.has_data:
         return {title: check for title, check in checks.items() if check in WITHOUT_DATA}
     idle = [] if draft.dataset.folder else [*FOLDER_CHECKS.values()]
-    idle += [] if draft.challenge.diagnostics else [diagnostics.diagnostics_work]
+    idle += [] if draft.challenge.diagnostics or plugin_name(draft.schema) else [diagnostics.diagnostics_work]
     return {title: check for title, check in checks.items() if check not in idle}
 
 

@@ -20,6 +20,7 @@ from .labels import share
 
 LENGTHS = {"Up to 1 word": 1, "2 or 3 words": 3, "4 to 10 words": 10, "More words": np.inf}
 MIN_ROWS_SHOWN = 10
+_LINE_END = re.compile(r"\r\n?")
 _SLIPS = (
     "Exactly right",
     "Right but for letter case",
@@ -39,7 +40,7 @@ class Text(Kind):
 
     def parse(self, cell: str) -> str:
         """Return the one spelling of an answer, a team's or the truth's. Raise ValueError to refuse it."""
-        return unicodedata.normalize("NFC", cell.replace("\r\n", "\n").replace("\r", "\n").strip())
+        return unicodedata.normalize("NFC", _LINE_END.sub("\n", cell).replace("\xa0", " ").strip())
 
     def grids(self, split: Callable[[str], list[Grid]], words: Vocabulary) -> list[Grid]:
         grids = split(DELIMITERS)

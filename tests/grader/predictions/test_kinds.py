@@ -52,6 +52,7 @@ def read(schema, content):
         (TEXT, "id,after|7,e\u0301|8, b |9,c", ["é", "b", "c"]),
         (LINES, "yes, sir|no, madam|well, well", ["yes, sir", "no, madam", "well, well"]),
         (LINES, 'after|"yes, sir"|""|""', ["yes, sir", "", ""]),
+        (LINES, "after|a\xa0b|c|d|  ", ["a b", "c", "d"]),
         (LINES, "0|a b|c d|e f", ["a b", "c d", "e f"]),
         (LINES, ",0|0,a|1,|2,c", ["a", "", "c"]),
         (LINES, "label|result|mean", ["label", "result", "mean"]),
