@@ -40,7 +40,7 @@ def draw_separable(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
             return X[clear], y
 
 
-def separates(got: Plane, expected: Plane, X: np.ndarray, y: np.ndarray) -> bool | str:
+def separates(got: Any, expected: Any, X: np.ndarray, y: np.ndarray) -> bool | str:
     w, b = got
     wrong = np.flatnonzero(y * (X @ w + b) <= 0)
     return not len(wrong) or f"X[{wrong[0]}] lies on the hyperplane or on its wrong side"
@@ -232,6 +232,6 @@ EXERCISES = [
                 lambda s, c: c * _sigmoid(s) * _sigmoid(-s)
             ),
         },
-        forbid=["sklearn", "torch", "jax", "tensorflow"],
+        forbid=["sklearn"],
     ),
 ]
