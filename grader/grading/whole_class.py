@@ -22,6 +22,7 @@ from ..points.scheme import Scheme
 from ..registry import Registry, describe
 from ..scoring.also import scores_beside
 from ..scoring.hardest import hardest_rows
+from ..scoring.scorer import Scorer
 from ..util.problems import GraderError, Problem, errors
 from .awarding import Version, award, with_bests
 from .exercising import ExerciseRuns

@@ -34,7 +34,7 @@ class Groups(Kind):
 
     def convert(self, frame: Frame, columns: list[Column], words: Vocabulary) -> np.ndarray:
         cells = columns[0].cells
-        keys: dict[Decimal | str, int] = {}
+        keys: dict[object, int] = {}
         groups = {}
         for cell in dict.fromkeys(cells):
             if is_missing(cell):
