@@ -9,15 +9,17 @@ import pytest
 
 from grader import Layout, Schema, TeamResult
 from grader.handins.timing import Deadline
+from grader.model.exercise import ExerciseInfo, ExerciseResult
 from grader.model.handout import Manifest
 from grader.model.marking import Marking
 from grader.model.results import MetricInfo, QuizResult, total
-from grader.model.settings import Rules
+from grader.model.settings import Rules, Ruling
 from grader.points.scheme import scheme_of
 from grader.registry import Registry
 from grader.scoring.pass_mark import Figures
 
 DUE = datetime(2027, 3, 27, 12, tzinfo=UTC)
+EXERCISES = ExerciseInfo("f", 1), ExerciseInfo("g", 2.5)
 
 
 def scheme(sign=1, questions=("q1",), **settings):
@@ -34,6 +36,7 @@ def scheme(sign=1, questions=("q1",), **settings):
         layout=Layout(),
         schema=Schema("values", 30),
         files={},
+        exercises=EXERCISES,
     )
     public = Figures(manifest.baseline, manifest.pass_mark, manifest.baselines)
     return scheme_of(Rules(deadline=DUE, **settings), manifest, questions, public, Registry())
@@ -53,6 +56,7 @@ def random_scheme(chance):
         public_scale=steps(),
         interpolate=chance.random() < 0.5,
         quiz_points=chance.choice([0, 7, 30]),
+        exercise_points=chance.choice([0, 0.7, 20]),
         rubric={"report": 30},
         late={"grace_minutes": chance.choice([0, 15, 2000]), "per_day": chance.random(), "max_days": 4},
     )
@@ -62,10 +66,70 @@ def random_scheme(chance):
     )
 
 
-def team(score, quiz=5, days_late=0):
+def random_homework(chance):
+    manifest = Manifest(challenge="hw", title="", release="", files={"quiz.json": ""}, exercises=EXERCISES)
+    choices = {"quiz_points": [0, 7, 30], "exercise_points": [0.7, 20], "pass_share": [0, 0.3, 1]}
+    settings = {key: chance.choice(values) for key, values in choices.items() if chance.random() < 0.5}
+    rules = Rules(deadline=DUE, late={"per_day": chance.random(), "max_days": 4}, **settings)
+    return scheme_of(rules, manifest, ["q1"], None, Registry())
+
+
+def team(score, quiz=5, days_late=0, shares=(1, 0.5)):
+    """A team with these `shares` of its exercises' points. Without a score, it has done homework."""
+    earned = zip(EXERCISES, shares, strict=False)
     return TeamResult(
-        "A", "a", "failed", score=score, public_score=score, quiz=QuizResult(quiz, 7), days_late=days_late
+        "A",
+        "a",
+        "pending" if score is None else "failed",
+        score=score,
+        public_score=score,
+        quiz=QuizResult(quiz, 7),
+        days_late=days_late,
+        exercises=tuple(
+            ExerciseResult(each.name, share * each.weight, each.weight, "partial") for each, share in earned
+        ),
     )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_better_exercises_never_earn_less(seed):
+    chance = random.Random(seed)
+    made, score = (random_scheme(chance), 0.6) if seed % 2 else (random_homework(chance), None)
+    days, shares = (
+        chance.randint(0, 2),
+        [sorted([0, 1, *(chance.random() for _ in range(20))]) for _ in EXERCISES],
+    )
+    results = [team(score, days_late=days, shares=each) for each in zip(*shares, strict=True)]
+    points = [total(made.awards(result)) for result in results]
+    assert points == sorted(points)
+    passing = [made.status(result) == "passed" for result in results]
+    assert passing == sorted(passing)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_exercises_that_were_not_run_leave_the_total_open_unless_it_is_set(seed):
+    chance = random.Random(seed)
+    made, score = (random_scheme(chance), 0.6) if seed % 2 else (random_homework(chance), None)
+    made, waiting = replace(made, exercise_points=20), team(score, days_late=chance.randint(0, 2), shares=())
+    for ruling in (
+        None,
+        *(Ruling(reason="x", accept=True, status=each) for each in (None, "passed", "failed")),
+    ):
+        assert total(made.awards(waiting, ruling)) is None
+    assert total(made.awards(waiting, Ruling(reason="x", points=12))) == 12
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_homework_passes_by_the_points_that_it_would_have_on_time(seed):
+    made = random_homework(chance := random.Random(seed))
+    on_time = team(None, chance.randint(0, 7), shares=(chance.randint(0, 1), chance.randint(0, 1)))
+    points = total(made.awards(on_time))
+    expected = "passed" if points >= made.points_to_pass else "failed"
+    assert made.status(replace(on_time, days_late=chance.randint(0, 4))) == expected
+    assert total(made.awards(on_time, Ruling(reason="x", status="passed"))) == max(
+        points, made.points_to_pass
+    )
+    assert total(made.awards(team(None, 7, shares=(1, 1)))) == made.out_of
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -23,7 +23,11 @@ def pick(homework, team, *places):
 
 
 def test_every_example_has_a_test():
-    assert set(EXAMPLES) == set(re.findall(r'EXAMPLES\["(.+?)"\]', Path(__file__).read_text("utf-8")))
+    here = re.findall(r'EXAMPLES\["(.+?)"\]', Path(__file__).read_text("utf-8"))
+    with_exercises = (Path(__file__).parents[1] / "grading/homework/test_exercise_points.py").read_text(
+        "utf-8"
+    )
+    assert set(EXAMPLES) == {*here, *re.findall(r"## ([\w ]+)", with_exercises)}
 
 
 def test_cutoffs(homework):
