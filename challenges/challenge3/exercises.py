@@ -187,6 +187,8 @@ EXERCISES = [
             "Puts the label +1 on the negative side": lambda X, y: separating_hyperplane(X, -y),
         },
         forbid=["sklearn"],
+        # Enough for an honest answer that takes thousands of steps, however soon it could stop.
+        seconds=20,
     ),
     Exercise(
         gaussian_gram,

@@ -141,6 +141,9 @@ EXERCISES = [
             "Takes the smallest eigenvalues: eigh lists them in rising order": lambda X, p: _leading(
                 np.cov(X.T), p, step=1
             ),
+            "Takes rows of eigh's matrix, whose columns are the eigenvectors": lambda X, p: tuple(
+                part[::-1][:p] for part in np.linalg.eigh(np.cov(X.T))
+            ),
             "Scales each coordinate to variance 1 first": lambda X, p: _leading(np.corrcoef(X.T), p),
             "Returns the singular values, not the variances": lambda X, p: (
                 np.linalg.svd(X - X.mean(axis=0))[1][:p],
