@@ -21,7 +21,7 @@ class HandedOut:
     @property
     def free_bytes(self) -> int:
         """What a hand-in may have beyond its limits, in such files."""
-        return COPIES * max((summary.size for summary in self._summaries), default=0)
+        return COPIES * max((summary.packed_size for summary in self._summaries), default=0)
 
     @property
     def free_files(self) -> int:

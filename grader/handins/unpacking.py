@@ -10,7 +10,7 @@ from dataclasses import replace
 from ..util.files import File
 from ..util.problems import Refusal
 from .archives import DAMAGE, list_archive, too_large
-from .handed_out import HandedOut
+from .handed_out import COPIES, HandedOut
 from .listing import MAX_PATH, is_archive, stem, without_junk
 
 MAX_BYTES = 2_000_000_000
@@ -65,8 +65,8 @@ def unpack(files: Sequence[File], handed_out: HandedOut) -> Iterator[File]:
             if not is_archive(file.name):
                 size += file.size
             elif depth:  # It may be the handout's zip.
-                size += max(0, file.size - free_bytes)
-                free_bytes -= min(file.size, free_bytes)
+                free = min(file.size, free_bytes, handed_out.free_bytes // COPIES)
+                size, free_bytes = size + file.size - free, free_bytes - free
             if size > MAX_BYTES or count > MAX_ENTRIES:
                 raise too_large(size > MAX_BYTES, file.path)
         for file in files:

@@ -73,6 +73,11 @@ class FolderSummary:
     """Of the content of the files that are test data."""
 
     @property
+    def packed_size(self) -> int:
+        """The most that it takes in a zip, with each file's name and its line in the index."""
+        return self.size + 500 * self.count
+
+    @property
     def description(self) -> str:
         return f"{self.count:,} file{'s' * (self.count != 1)} of {max(self.size / 1e6, 0.1):,.1f} MB in all"
 

@@ -42,9 +42,6 @@ REGROUPED = (
     "This token is a team's, and the teams were different here. Ask your instructor for one of your own."
 )
 
-ZIP_ENTRY = 500
-"""The bytes that a file's name and line take in a zip and in the handout's index."""
-
 
 @dataclass(frozen=True)
 class Service:
@@ -59,7 +56,7 @@ class Service:
     def upload_limit(self, name: str) -> int:
         """Return the largest upload to a challenge. The handout's folder of files may come on top."""
         folder = self.site.served(name).release.handout.manifest.data_folder
-        return self.max_upload + (folder.size + ZIP_ENTRY * folder.count if folder else 0)
+        return self.max_upload + (folder.packed_size if folder else 0)
 
 
 def service() -> Service:
