@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..metrics.kaggle.metric_file import MetricFile
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset, Rows
 from ..model.schema import Label, Schema
-from ..predictions.kinds import Values, kind_for, kind_of, name_of
+from ..predictions.kinds import Estimates, Values, kind_for, kind_of, name_of
 from ..util.problems import GraderError
 
 MAX_CLASSES = 1000
@@ -78,6 +79,10 @@ def schema_of(
 ) -> Schema:
     """Return what a hand-in must be. Values without names are as many as the baseline gives."""
     kind = kind_for(challenge.metric, bool(dataset.targets))
+    score = challenge.metric.score
+    targets = (
+        score.form.submission if kind is Estimates and isinstance(score, MetricFile) else dataset.targets
+    )
     width = np.shape(baseline)[1] if issubclass(kind, Values) and np.ndim(baseline) == 2 else 1
     ids = tuple(map(str, dataset.X_test[dataset.id_column])) if dataset.id_column else None
     if ids and len(set(ids)) < len(ids):
@@ -89,14 +94,14 @@ def schema_of(
         dataset.target,
         classes_of(challenge, dataset),
         tuple(challenge.classes.values()) if isinstance(challenge.classes, Mapping) else (),
-        len(dataset.targets) or width,
+        len(targets) or width,
         max((low for low in lows if low is not None), default=None),
         min((high for high in highs if high is not None), default=None),
         challenge.layout.placeholder,
         dataset.id_column,
         ids,
         columns,
-        dataset.targets,
+        targets,
     )
     low, high = kind(schema).limits
     return replace(schema, low=low, high=high)

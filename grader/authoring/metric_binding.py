@@ -1,11 +1,12 @@
 """Giving a metric file the solution of a draft."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..metrics.kaggle.metric_file import MetricFile, Rejection
+from ..model.dataset import Rows
 from ..model.metric import Metric
 from ..model.people import fold
 from ..model.schema import Label
@@ -13,12 +14,8 @@ from ..predictions.kinds import Kind, Probabilities
 from ..scoring.scorer import Scorer
 from ..util.problems import GraderError, count
 
-Solution = Mapping[str, np.ndarray]
 
-
-def bound(
-    file: MetricFile, solution: Solution, headings: Sequence[str], classes: Sequence[Label]
-) -> MetricFile:
+def bound(file: MetricFile, solution: Rows, headings: Sequence[str], classes: Sequence[Label]) -> MetricFile:
     """Return the metric file with this solution.
 
     `headings` are those of a hand-in, and `classes` those whose probabilities it holds, if any.
@@ -40,10 +37,10 @@ def bound(
             f"and a prediction has {len(headings)}. Correct `submission` or `predict`."
         )
     form = replace(file.form, submission=submission, both_classes=both_classes, solution=tuple(solution))
-    return MetricFile(file.source, form, tuple(solution.values()))
+    return MetricFile(file.source, form, tuple(solution[name].to_numpy() for name in solution))
 
 
-def with_solution(metric: Metric, solution: Solution | None, kind: Kind) -> Metric:
+def with_solution(metric: Metric, solution: Rows, kind: Kind) -> Metric:
     """Return the metric, with the solution if it is a file's."""
     if not isinstance(metric.score, MetricFile) or solution is None:
         return metric

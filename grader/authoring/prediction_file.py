@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..model.schema import Label, Schema
-from ..predictions.kinds import Kind, name_of
+from ..predictions.kinds import Estimates, Kind, name_of
 from ..predictions.reader import read_predictions
 from ..util.files import File
 from ..util.problems import GraderError, Refusal
@@ -34,6 +34,8 @@ class PredictionFile:
         if not self.path.is_file():
             raise GraderError(f"The baseline {self.path} is not a file. Correct its path in the challenge.")
         id_column, targets = self.settings.id or X_test.index.name, self.settings.target
+        if self.kind is Estimates:
+            targets = self.settings.submission
         schema = Schema(
             name_of(self.kind),
             len(X_test),

@@ -21,8 +21,10 @@ from ..util.text import first_few, quote
 from .attaching import attach_files
 from .baseline import classes_of
 from .default_baselines import MODELS
+from .metric_fit import require_fit
 from .prediction_file import PredictionFile
-from .table_challenge import baseline_of, find_metric
+from .table_challenge import baseline_of
+from .table_metric import find_also, find_metric
 from .table_settings import FOLDERS_DEFAULTS, FORMAT, settings_from
 
 FILE_KEYS = ("data", "train", "test", "solution", "baseline")
@@ -67,13 +69,17 @@ def new_package(parent: Path, name: str, course: Course | None = None) -> Path:
 
 def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path, list[Problem]]:
     """Write a TOML challenge with the keys `options`. Return its path, and what was found in the tables."""
-    from .new_folder import folder_notes, store_folder  # These load pandas.
+    from .metric_trial import completed, told  # These load pandas.
+    from .new_folder import folder_notes, store_folder
     from .table_data import TableData
 
     registry = _require_free(name, course)
     options = FOLDERS_DEFAULTS | options if "folders" in options else options
     settings = settings_from(options, "The options")
-    metric = find_metric(settings, registry.metrics)
+    if settings.has_metric_file:
+        options = options | completed(settings, Path())
+        settings = settings_from(options, "The options")
+    metric, also = find_metric(settings, Path(), registry.metrics), find_also(settings, registry.metrics)
     data = TableData(settings, Path(), kind_for(metric))
     dataset = attach_files(data.dataset(course.seeds.child(name)), course.seeds)
     column = dataset.folder.naming_column if dataset.folder else None
@@ -82,7 +88,10 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
         return new_table(course, name, options | {"file_column": column})
     classes = data.classes if kind_for(metric).has_classes else None
     baseline = baseline_of(settings.baseline, settings, Path(), metric, classes)
-    classes_of(Challenge(name, data.dataset, baseline, metric, classes=classes), dataset)
+    challenge = Challenge(
+        name, data.dataset, baseline, metric, classes=classes, also=also, fixed_data=not settings.data
+    )
+    require_fit(challenge, dataset, classes_of(challenge, dataset))
     if isinstance(baseline, PredictionFile):
         if settings.data or (settings.shuffle and not settings.id):
             raise GraderError(
@@ -94,10 +103,11 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
 
     values, copies = {"format": FORMAT, "title": name} | options, {}
     values["target"] = settings.target if dataset.targets else dataset.target
-    for key in FILE_KEYS:
+    for key in *FILE_KEYS, *["metric"] * settings.has_metric_file:
         if key in options and not (key == "baseline" and options[key] in MODELS):
             source = Path(options[key])
-            copy = course.private / "tables" / name / f"{key}{source.suffix.lower()}"
+            stem = source.stem if key == "metric" else key  # It names the metric.
+            copy = course.private / "tables" / name / f"{stem}{source.suffix.lower()}"
             copies[copy], values[key] = source.read_bytes(), f"../{copy.relative_to(course.root).as_posix()}"
     found = [*data.text_column_warnings()]
     if data.files:
@@ -118,14 +128,31 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     if dataset.targets:
         notes.append(f"Targets: {first_few(list(map(quote, dataset.targets)), 12)}.")
     elif classes and len(classes) == 2 and (metric.name == "f1" or metric.takes == "probabilities"):
-        values["positive"] = classes[-1]
+        values |= {} if settings.classes else {"positive": classes[-1]}
         notes.append(f"The positive class is {quote(str(classes[-1]))}.")
     elif classes:
         notes.append(f"Classes: {first_few([quote(str(label)) for label in classes], 12)}.")
+    if settings.has_metric_file:
+        notes.append(told(settings))
     ordered = {key: values[key] for key in type(settings).model_fields if key in values}
     path = course.root / "challenges" / f"{name}.toml"
-    _write_new(copies | {path: _render("table.toml", given=ordered, settings=tomli_w.dumps(ordered))})
+    _write_new(copies | {path: _render("table.toml", given=ordered, settings=_as_toml(ordered))})
     return path, [Problem("note", " ".join(notes)), *found]
+
+
+def _as_toml(values: dict[str, Any]) -> str:
+    """Write a table's keys with dots, so that keys which the author adds below do not end up in it."""
+    others = tomli_w.dumps({key: value for key, value in values.items() if key != "metric_options"})
+    options = values.get("metric_options", {})
+    return others + "".join(f"metric_options.{key} = {_inline(value)}\n" for key, value in options.items())
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_inline(key)} = {_inline(each)}' for key, each in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").strip()
 
 
 def _require_free(name: str, course: Course | None) -> Registry:

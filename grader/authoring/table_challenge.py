@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..metrics import NAMES, built_in
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset
 from ..model.metric import Metric
@@ -19,12 +18,12 @@ from ..util.problems import GraderError, did_you_mean
 from ..util.seeds import Seeds
 from . import default_baselines
 from .prediction_file import PredictionFile
+from .table_metric import Metrics, find_also, find_metric
 from .table_settings import TableSettings, read_settings
 
 if TYPE_CHECKING:
     from .table_data import TableData
 
-Metrics = Callable[[], Mapping[str, Metric]]
 EVERY_CLASS_COUNTS = ("balanced_accuracy", "f1", "f1_macro")
 
 
@@ -61,7 +60,11 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
                 f"{path.name} has neither data nor a quiz. Give it `data`, `quiz` or `questions`."
             )
         return Challenge(path.stem, quiz=quiz, title=settings.title, task=_text_or_file(settings.task, path))
-    metric = find_metric(settings, metrics)
+    if settings.has_metric_file and not settings.predict:
+        from .metric_trial import completed  # This loads pandas.
+
+        settings = settings.model_copy(update=completed(settings, path.parent))
+    metric = find_metric(settings, path.parent, metrics)
 
     @cache
     def data() -> TableData:
@@ -80,6 +83,7 @@ def load_table_challenge(path: Path, metrics: Metrics) -> Challenge:
         task=_text_or_file(settings.task or _default_task(settings), path),
         classes=classes,
         margin=settings.margin,
+        also=find_also(settings, metrics),
         fixed_data=bool(settings.time) or not settings.data,
         baselines={
             name: baseline_of(given, settings, path.parent, metric, classes)
@@ -99,18 +103,6 @@ def _default_task(settings: TableSettings) -> str:
     return f"Predict {targets} for every row of `test.csv`{learning}.{files}"
 
 
-def find_metric(settings: TableSettings, metrics: Metrics) -> Metric:
-    """Return the metric that the settings name. Plugins are asked only for one that is not built in."""
-    metric = built_in(settings.metric) or metrics().get(settings.metric)
-    if not metric:
-        hint = did_you_mean(settings.metric.lower(), {*NAMES, *metrics()})
-        raise GraderError(f"There is no metric '{settings.metric}'. {hint}")
-    kind_for(metric, several_targets=len(settings.target) > 1)
-    if settings.positive is not None and not kind_for(metric).has_classes:
-        raise GraderError(f"{metric.name} has no classes, and so no positive one. Leave it out.")
-    return metric
-
-
 def baseline_of(
     given: str, settings: TableSettings, folder: Path, metric: Metric, classes: Sequence[Label] | None
 ) -> Any:
@@ -121,7 +113,7 @@ def baseline_of(
             raise GraderError(f"The baseline '{given}' is neither a model nor a file. {hint}")
         return PredictionFile(folder / given, kind_for(metric, len(settings.target) > 1), classes, settings)
     regressor, classifier = default_baselines.MODELS[given]
-    if metric.takes == "values":
+    if metric.takes in ("values", "estimates"):
         return partial(default_baselines.regress, model=regressor)
     if metric.takes == "probabilities":
         return partial(default_baselines.chances, model=classifier, classes=classes)

@@ -20,6 +20,8 @@ from .table_file import TableFile, whole_if_possible
 from .table_folder import TableFolder
 from .table_ids import order_by_id, require_same_order, require_unique_ids, with_composed_id
 from .table_labels import read_labels
+from .table_metric import classes_in_order
+from .table_metric_columns import solution_columns
 from .table_settings import TableSettings
 from .table_solution import unlabelled_rows, usage_column, usages, with_target, without_ignored
 from .table_times import read_times
@@ -83,7 +85,12 @@ class TableData:
             files=self.files.files if self.files else None,
             file_column=self.file_column,
             rename_files=settings.renames_files,
+            solution=take(self._for_metric_file, test) if settings.has_metric_file else None,
         )
+
+    @cached_property
+    def _for_metric_file(self) -> pd.DataFrame:
+        return solution_columns(self, self.settings.metric_columns)
 
     @cached_property
     def files(self) -> TableFolder | None:
@@ -194,7 +201,7 @@ class TableData:
             return 0, 1
         classes, positive = sorted(pd.unique(self.labels).tolist()), self.settings.positive
         if positive is None:
-            return tuple(classes)
+            return classes_in_order(classes, self.settings)
         if len(classes) != 2:
             raise GraderError(
                 f"A positive class needs two classes, and there are {len(classes)}. Leave it out."

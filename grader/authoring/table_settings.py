@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
@@ -15,6 +15,9 @@ FORMAT = 1
 S = TypeVar("S", bound=Section)
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
+FOR_METRIC_FILES = {
+    *("higher_is_better", "lower_is_better", "predict", "metric_columns", "submission", "metric_options")
+}
 FOLDERS_DEFAULTS = {"target": "label", "metric": "accuracy"}
 NOT_WITH_FOLDERS = {
     "data",
@@ -55,6 +58,14 @@ class TableSettings(QuizSettings):
     id: str | None = None
     target: Names = Field(min_length=1)
     metric: str
+    higher_is_better: bool | None = None
+    lower_is_better: bool | None = None
+    predict: Literal["values", "labels", "probabilities", "text", "rankings"] | None = None
+    metric_columns: Names = ()
+    submission: Names = ()
+    metric_options: dict[str, Any] = Field(default_factory=dict)
+    also: Names = ()
+    classes: tuple[str | int | float, ...] = ()
     positive: str | bool | int | float | None = None
     drop: Names = ()
     test_share: float | None = Field(None, gt=0, lt=1)
@@ -68,6 +79,22 @@ class TableSettings(QuizSettings):
     @property
     def renames_files(self) -> bool:
         return bool(self.file_column and (self.data or self.shuffle))
+
+    @property
+    def has_metric_file(self) -> bool:
+        return self.metric.lower().endswith(".py")
+
+    @model_validator(mode="after")
+    def _metric_consistent(self) -> Self:
+        if not self.has_metric_file and (given := self.model_fields_set & FOR_METRIC_FILES):
+            raise ValueError(f"{min(given)} goes with a metric file, and '{self.metric}' is no .py file")
+        if self.has_metric_file and self.higher_is_better == self.lower_is_better:
+            raise ValueError("a metric file needs either higher_is_better or lower_is_better")
+        if self.classes and (self.positive is not None or len(self.target) > 1):
+            raise ValueError("classes orders those of one target, and its last is the positive one")
+        if len({self.id, *self.submission}) <= len(self.submission):
+            raise ValueError("submission names each column of predictions once, and not that of the ids")
+        return self
 
     @model_validator(mode="before")
     @classmethod

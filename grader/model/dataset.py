@@ -51,8 +51,8 @@ class Dataset:
     """The column in which each row names one of `files`. Teams and the baseline find its path there."""
     rename_files: bool = False
     """Whether the rows' files lose their names and their metadata, and all other files stay back."""
-    solution: Mapping[str, np.ndarray] | None = field(default=None, repr=False)
-    """The hidden columns that a metric file gets for the test rows, with the ids first."""
+    solution: Rows = field(default=None, repr=False)
+    """The hidden table that a metric file gets for the test rows, with the ids first."""
     folder: DataFolder | None = field(default=None, repr=False)
     """What a draft makes of `files`. Authors leave it out."""
 

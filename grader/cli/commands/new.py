@@ -1,3 +1,5 @@
+import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,48 @@ FOLDER = click.Path(exists=True, file_okay=False)
 )
 @click.option("--id", metavar="COLUMN", help="The column that names the rows.")
 @click.option("--target", metavar="COLUMN", multiple=True, help="The column to predict. Repeatable.")
-@click.option("--metric", metavar="NAME", help="Such as accuracy, f1, roc_auc, log_loss, rmse or r2.")
+@click.option(
+    "--metric",
+    metavar="NAME|FILE.py",
+    help="Such as accuracy, roc_auc, rmse or map@5, or a Kaggle metric file.",
+)
+@click.option("--higher-is-better", is_flag=True, default=None, help="With a metric file: its direction.")
+@click.option("--lower-is-better", is_flag=True, default=None, help="With a metric file: its direction.")
+@click.option(
+    "--predict", metavar="KIND", help="With a metric file: values, labels, probabilities, text or rankings."
+)
+@click.option(
+    "--metric-option",
+    "metric_options",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=lambda context, parameter, given: dict(map(_metric_option, given)) or None,
+    help="With a metric file: a further argument of its function. Repeatable.",
+)
+@click.option(
+    "--metric-column",
+    "metric_columns",
+    metavar="COLUMN",
+    multiple=True,
+    help="With a metric file: a further column for it. Repeatable.",
+)
+@click.option(
+    "--submission-column",
+    "submission",
+    metavar="NAME",
+    multiple=True,
+    help="With a metric file: its name for a column of predictions. Repeatable.",
+)
+@click.option(
+    "--also", metavar="METRIC", multiple=True, help="Shown beside the score; decides nothing. Repeatable."
+)
+@click.option(
+    "--class",
+    "classes",
+    metavar="CLASS",
+    multiple=True,
+    help="Each class, from the least, where their order matters.",
+)
 @click.option(
     "--positive", metavar="CLASS", help="The positive one of two classes. By default, the last sorted."
 )
@@ -82,6 +125,17 @@ def command(name: str, package: bool, exercises: bool, course: Path | None, **op
         path = scaffold.new_plugin(Course.find(course), name)
         say(f"Wrote {shown(path)}, which works as it stands.", "green")
     say(f"Next: edit it if you like, then run `grade check {name}` and `grade release {name}`.")
+
+
+def _metric_option(given: str) -> tuple[str, Any]:
+    """Return the name and the value, which is text unless it is a number, a list or a truth value."""
+    name, equals, text = (part.strip() for part in given.partition("="))
+    if not (equals and name.isidentifier()):
+        raise click.BadParameter(f"Write '{given}' as NAME=VALUE.")
+    with suppress(tomllib.TOMLDecodeError):
+        value = tomllib.loads(f"value = {text.lower() if text in ('True', 'False') else text}")["value"]
+        return name, value if isinstance(value, str | int | float | list | dict) else text
+    return name, text
 
 
 def _require_tables(options: dict[str, Any], package: bool) -> None:

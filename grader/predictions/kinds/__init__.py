@@ -9,6 +9,7 @@ from ...model.metric import Metric
 from ...model.schema import Schema
 from ...util.problems import GraderError, did_you_mean
 from .base import Kind
+from .estimates import Estimates
 from .groups import Groups
 from .labels import Labels
 from .probabilities import Probabilities
@@ -19,7 +20,17 @@ from .yes_no import YesNoLabels, YesNoProbabilities
 
 BUILT_IN: dict[str, type[Kind]] = {
     kind.name: kind
-    for kind in (Labels, Probabilities, Values, Groups, YesNoLabels, YesNoProbabilities, Rankings, Text)
+    for kind in (
+        Labels,
+        Probabilities,
+        Values,
+        Groups,
+        YesNoLabels,
+        YesNoProbabilities,
+        Rankings,
+        Text,
+        Estimates,
+    )
 }
 _FOR_SEVERAL_TARGETS: dict[type[Kind], type[Kind]] = {Labels: YesNoLabels, Probabilities: YesNoProbabilities}
 
