@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..course.folder import Course
 from ..course.release import Release
-from ..handins.definitions import sources_of
+from ..handins.definitions import code_files
 from ..handins.work import Work
 from ..model.exercise import ExerciseResult
 from ..runs.job import Folder, Limits
@@ -34,7 +34,7 @@ class Cache:
         }
 
     def key(self, work: Work) -> str:
-        code = Folder(tuple(source.file for source in sources_of(work.files)))
+        code = Folder(tuple(code_files(work.files)))
         return storage.checksum(json.dumps([self._setting, code.checksums()]).encode())
 
     def load(self, key: str, environment: str | None = None) -> dict[str, ExerciseResult]:

@@ -1,15 +1,18 @@
 """Has functions called as jobs, and reads what came of it. A job gets code and inputs, and nothing else."""
 
 import json
+import re
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from ..handins.definitions import MAX_CHARACTERS, Source, defining
-from ..runs.inside.calls import IMPORT_SECONDS
+from ..runs.inside.calls import IMPORT_SECONDS, MAX_ANSWER_BYTES
 from ..runs.job import Folder, Job, Program, Trace
 from ..runs.launchers import Launcher
 from ..util import storage
@@ -19,6 +22,7 @@ from .frozen import Answer, Fault, FrozenExercise
 from .needs import Outline, Usage, needed_for
 
 CALLS = Launcher("calls")
+MAX_LINES = 500_000
 MAX_SKIPPED = 4
 """So many statements that hang or end the process are left out, one after the other."""
 Run = Callable[[Sequence[Job], Folder, float], Iterable[tuple[str, Trace | Exception]]]
@@ -40,6 +44,16 @@ class Call:
     statements: dict[str, list[Usage]]
     """What it needs, by file. Its own comes first."""
     modules: tuple[File, ...]
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """The packages that it may import, and their parts, such as scipy and scipy.linalg."""
+        usages = [usage for usages in self.statements.values() for usage in usages]
+        names = (name.split(".") for usage in usages for name in usage.imports)
+        found = {".".join(parts[:length]) for parts in names for length in (1, 2)}
+        # A package may load a part only when it is first named.
+        found |= {name for usage in usages for name in usage.dotted if name.partition(".")[0] in found}
+        return sorted(name for name in found if len(name) < 100)[:100]
 
 
 def calls_in(team: str, sources: Sequence[Source], exercises: Iterable[FrozenExercise]) -> Iterator[Call]:
@@ -102,15 +116,14 @@ def _job(name: str, group: Sequence[_Try], inputs: dict[str, str]) -> Job:
     first = group[0].call
     orders = [_orders(each, inputs[each.call.exercise.name]) for each in group]
     arguments = {"calls": orders, "withheld": withheld_for(first.exercise)}
-    usages = (usage for each in group for usages in each.call.statements.values() for usage in usages)
-    dotted = (module.split(".") for usage in usages for module in usage.imports if len(module) < 100)
-    imports = {"numpy", *(".".join(parts[:length]) for parts in dotted for length in (1, 2))} - {"IPython"}
+    imports = {"numpy", *(module for each in group for module in each.call.imports)} - {"IPython"}
     program = Program("calls", (), CALLS, arguments=arguments)
     return Job(name, Folder(first.modules), (program,), tuple(sorted(imports))[:300])
 
 
 def _orders(attempt: _Try, inputs: str) -> dict[str, Any]:
     call, exercise = attempt.call, attempt.call.exercise
+    own = {part for file in call.modules for part in file.path.removesuffix(".py").split("/")}
 
     def statement(usage: Usage, fault: Fault | None) -> dict[str, Any]:
         told = {name: getattr(usage.statement, name) for name in ("place", "line", "source")}
@@ -127,6 +140,7 @@ def _orders(attempt: _Try, inputs: str) -> dict[str, Any]:
             path: [statement(usage, attempt.skipped.get((path, at))) for at, usage in enumerate(usages)]
             for path, usages in call.statements.items()
         },
+        "imports": [name for name in call.imports if name.partition(".")[0] not in own],
         "inputs": inputs,
         "methods": exercise.counts,
         "forbid": exercise.forbid,
@@ -137,18 +151,22 @@ def _orders(attempt: _Try, inputs: str) -> dict[str, Any]:
 Events = dict[str, list[Any]]
 
 
-def _events(trace: Trace, calls: int) -> list[Events]:
-    """Sort the lines of the answer file by call and by event. The team's code could have written any."""
-    found: list[Events] = [{} for _ in range(calls)]
-    last: Events = {}
-    for line in trace.answer.split(b"\n", 100_000):
-        if line.startswith(b"Timeout ("):  # From faulthandler.
-            last["timeout"] = []
-        elif line:
-            with suppress(ValueError, TypeError, IndexError, RecursionError):
-                number, event, content = json.loads(line)
-                (last := found[number]).setdefault(event, []).append(content)
-    return found
+def _events(trace: Trace, calls: int) -> Iterator[Events]:
+    """Yield each call's part of the answer file, by event. The team's code could have written any of it."""
+    lines: list[list[bytes]] = [[] for _ in range(calls)]
+    current = 0
+    for line in trace.answer.split(b"\n", MAX_LINES):
+        if (start := re.match(rb"\[(\d{1,4}), ", line)) and int(start[1]) < calls:
+            lines[current := int(start[1])].append(line)
+        elif line.startswith(b"Timeout ("):  # From faulthandler.
+            lines[current].append(b'[0, "timeout", null]')
+    for own in lines:
+        events: Events = {}
+        for line, size in zip(own, accumulate(map(len, own)), strict=True):
+            with suppress(ValueError, TypeError, RecursionError):
+                _, event, content = json.loads(line if size < 1.1 * MAX_ANSWER_BYTES else b"")
+                events.setdefault(event, []).append(content)
+        yield events
 
 
 def _conclude(attempt: _Try, events: Events, trace: Trace, cases: int, shared: bool) -> list[Answer] | _Try:

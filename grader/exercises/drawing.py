@@ -24,7 +24,7 @@ SHOWN, HIDDEN = 3, 40
 EXPOSURES = 3
 """On how many hidden cases each mistake should fail."""
 MAX_DRAWS = 600
-MAX_CASE_BYTES = 500_000
+MAX_CASE_BYTES = 200_000
 _POSITIONAL = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 
@@ -143,7 +143,7 @@ def _try(target: Callable[..., Any], exercise: FrozenExercise, inputs: list[Any]
             found = answer(target, inputs, exercise.counts)
         return Answer(found["value"], tuple(found["changed"]))
     except plain.NotPlain as what:
-        return Answer(fault=Fault("wrong", f"returns {what}, which is no plain data"))
+        return Answer(fault=Fault("wrong", f"returns {what}, which cannot be compared"))
     except (Exception, SystemExit) as error:
         return Answer(fault=Fault("crashed", f"raises {describe(error)}", type(error).__name__))
 

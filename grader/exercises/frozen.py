@@ -25,7 +25,7 @@ class Fault:
 
     state: Literal["wrong", "crashed", "timeout", "forbidden"]
     message: str
-    """The end of a sentence about the function."""
+    """The end of a sentence about the function, or about its result if there is one."""
     kind: str = ""
     """The name of the exception, if there was one."""
 

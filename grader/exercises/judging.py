@@ -76,21 +76,23 @@ class Judge:
         except Exception:  # The team's process can send anything.
             return Fault("crashed", "sent an answer that cannot be read")
         wrong = self.comparator.difference(got, *case.decoded, self.exercise.tolerance)
-        return Fault("wrong", f"returns a result that {wrong}") if wrong else None
+        return Fault("wrong", wrong) if wrong else None
 
     def changed(self, answer: Answer) -> set[int]:
         """Return the inputs that the call has changed, and should not have."""
         return set(answer.changed) - set(self.exercise.may_change)
 
     def _feedback(self, case: Case, answer: Answer, fault: Fault | None) -> Feedback:
-        said = [fault.message] if fault else []
-        names = input_names(self.exercise, case)
-        if changed := [name for place, name in enumerate(names) if place in self.changed(answer)]:
-            said.append(f"changes its input {' and '.join(changed)}, where it should work on a copy")
-        message = f"{self.exercise.name} {', and '.join(said) or 'changes its inputs'}".rstrip(".") + "."
+        name = self.exercise.name
         has_value = not answer.fault and (not fault or fault.state == "wrong")
+        said = [f"{'The result of ' * has_value}{name} {fault.message.rstrip('.')}."] if fault else []
+        if fault and fault.state == "forbidden":
+            return Feedback(said[0])
+        if changed := self.changed(answer):
+            inputs = [each for at, each in enumerate(input_names(self.exercise, case)) if at in changed]
+            said.append(f"{name} changes its input {' and '.join(inputs)}. Work on a copy.")
         got = show_value(answer.value) if has_value else None
-        return Feedback(message, show_call(self.exercise, case), show_value(case.expected), got)
+        return Feedback(" ".join(said), show_call(self.exercise, case), show_value(case.expected), got)
 
     def _mistake(self, cases: Sequence[Case], answers: Sequence[Answer], failing: set[int]) -> str | None:
         """Name the known mistake that fails on the same cases, and with the same answers."""

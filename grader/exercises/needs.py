@@ -4,8 +4,10 @@ import ast
 import re
 import symtable
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from pathlib import PurePosixPath
 
 from ..handins.definitions import Source, Statement, top_level
@@ -82,6 +84,12 @@ class Usage:
         return found
 
     @cached_property
+    def dotted(self) -> set[str]:
+        """The attributes of names that it reads, such as `scipy.linalg`."""
+        attributes = (node for node in self._nodes if isinstance(node, ast.Attribute))
+        return {f"{node.value.id}.{node.attr}" for node in attributes if isinstance(node.value, ast.Name)}
+
+    @cached_property
     def mentions(self) -> set[str]:
         """The names that it may take from another file."""
         attributes = {node.attr for node in self._nodes if isinstance(node, ast.Attribute)}
@@ -103,12 +111,12 @@ class Outline:
         self.source, self.path = source, PurePosixPath(source.file.path)
 
     @cached_property
-    def usages(self) -> list[Usage]:
-        return [Usage(statement, position) for position, statement in enumerate(self.source.statements)]
+    def usages(self) -> dict[Statement, Usage]:
+        return {each: Usage(each, position) for position, each in enumerate(self.source.statements)}
 
     @cached_property
     def writers(self) -> dict[str, list[Usage]]:
-        usages = [usage for usage in self.usages if not _is_main_block(usage.node)]
+        usages = [usage for usage in self.usages.values() if not _is_main_block(usage.node)]
         functions = {name: usage for usage in usages for name in usage.statement.definitions}
         # `table.append(1)` changes a variable, but `np.save(...)` does not change NumPy.
         code = functions.keys() | {name for usage in usages if usage.is_import for name in usage.sets}
@@ -119,63 +127,73 @@ class Outline:
                 found.setdefault(name, []).append(usage)
         return found
 
+    @cached_property
+    def own(self) -> dict[str, Statement]:
+        """The last definition of each function and class that the team has written."""
+        statements = self.source.statements
+        return {name: each for each in statements for name, filled in each.definitions.items() if filled}
+
     def needed(self, names: set[str], start: Sequence[Usage] = ()) -> list[Usage]:
         """Return `start`, the statements that make these names, and all that they need, in order."""
-        waiting = [*start, *(usage for name in names | {_ANY} for usage in self._at_call(name, 0))]
+        followed: set[tuple[str, int]] = set()
+
+        def before(name: str, position: int) -> Iterator[Usage]:
+            """Yield the statements that decide the value of a name at this position."""
+            writers = self.writers.get(name, [])
+            for at in reversed(range(bisect_left(writers, position, key=attrgetter("position")))):
+                if (name, at) in followed:
+                    return
+                followed.add((name, at))
+                yield writers[at]
+                if writers[at].replaces(name):
+                    return
+
+        def at_call(name: str, position: int) -> list[Usage]:
+            """Return those that decide it for a function that is defined at this position."""
+            if name not in self.own:
+                # Its last value, as after "Run All". Should that fail, the function still has the earlier one.
+                return [*before(name, position), *before(name, len(self.usages))]
+            is_new = (name, -1) not in followed
+            followed.add((name, -1))
+            return self.with_changes(name, self.own[name]) if is_new else []
+
+        waiting = [*start, *self.writers.get(_ANY, ()), *(usage for name in names for usage in at_call(name, 0))]
         chosen: set[Usage] = set()
         while waiting:
             if (usage := waiting.pop()) not in chosen:
                 chosen.add(usage)
                 now, later = usage.reads
-                waiting += [each for name in now for each in self._before(name, usage.position)]
-                waiting += [each for name in later for each in self._at_call(name, usage.position)]
+                waiting += [each for name in now for each in before(name, usage.position)]
+                waiting += [each for name in later for each in at_call(name, usage.position)]
         # A star must not overwrite the team's own functions, as `from exercises import *` would.
         return sorted(chosen, key=lambda usage: (_ANY not in usage.sets, usage.position))
 
     def with_changes(self, name: str, definition: Statement) -> list[Usage]:
-        """Return a definition and what adds to it later, but nothing that takes its name for another thing."""
-        first = self.usages[self.source.statements.index(definition)]
-        later = (usage for usage in self.writers.get(name, ()) if usage.position > first.position)
-        found = [first]
-        for usage in later:
-            if usage.replaces(name) and not usage.wraps(name):
-                break
-            if name not in usage.sets or usage.wraps(name):
+        """Return a definition and what adds to it later, but nothing that gives its name to another thing."""
+        found = [self.usages[definition]]
+        for usage in self.writers.get(name, ()):
+            if usage.position > found[0].position:
+                if name in usage.sets and not usage.wraps(name):
+                    break
                 found.append(usage)
         return found
 
-    def _before(self, name: str, position: int) -> Iterator[Usage]:
-        """Yield the statements that decide the value of a name at this position."""
-        for usage in reversed(self.writers.get(name, ())):
-            if usage.position < position:
-                yield usage
-                if usage.replaces(name) and name != _ANY:
-                    return
-
-    def _at_call(self, name: str, position: int) -> list[Usage]:
-        """Return the statements that decide the value of a name for the function defined at this position."""
-        own = [usage for usage in self.writers.get(name, ()) if usage.statement.definitions.get(name)]
-        if own:
-            return self.with_changes(name, own[-1].statement)
-        # Its last value, as after "Run All". Should that fail, the function still has the earlier one.
-        return [*self._before(name, position), *self._before(name, len(self.usages))]
-
 
 def needed_for(name: str, home: Outline, outlines: Sequence[Outline]) -> dict[str, list[Usage]]:
-    """Return what the function of this name in `home` needs of that file and of the team's modules."""
+    """Return what the function of this name in `home` needs of that file, and then of the team's modules."""
     definition = home.source.definition(name)
     assert definition
     start = home.with_changes(name, definition)
     found = {home: home.needed(set(), start)}
     while True:
-        imported = {
-            part for usages in found.values() for u in usages for i in u.imports for part in i.split(".")
+        usages = [usage for usages in found.values() for usage in usages]
+        imported = {part for usage in usages for module in usage.imports for part in module.split(".")}
+        wanted = set[str]().union(*(usage.mentions for usage in usages))
+        grown = found | {
+            outline: outline.needed(wanted & outline.writers.keys(), start if outline is home else ())
+            for outline in outlines
+            if _module_name(outline.path) in imported
         }
-        grown = dict(found)
-        for outline in (each for each in outlines if _module_name(each.path) in imported):
-            others = (usage for other, usages in found.items() if other is not outline for usage in usages)
-            wanted = set().union(*(usage.mentions for usage in others))
-            grown[outline] = outline.needed(wanted, start if outline is home else ())
         if grown == found:
             return {outline.source.file.path: usages for outline, usages in found.items()}
         found = grown

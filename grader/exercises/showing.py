@@ -40,7 +40,7 @@ def show_value(encoded: Any, prefix: str = "") -> str:
         text = _as_python(plain.decode(encoded))
     except (ValueError, RecursionError, SystemError):  # Such as a number of more digits than Python writes.
         text = "something that cannot be shown"
-    return prefix + shorten(text, MAX_LENGTH).replace("\n", "\n" + " " * len(prefix))
+    return _after(prefix, shorten(text, MAX_LENGTH))
 
 
 def _as_python(value: Any) -> str:
@@ -53,8 +53,18 @@ def _as_python(value: Any) -> str:
         )
         return f"np.array({rows})"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_as_python(part)}" for key, part in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        items = ", ".join(map(_as_python, value[:MAX_LENGTH]))
-        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+        return _enclosed("{", [_after(f"{key!r}: ", _as_python(part)) for key, part in value.items()], "}")
+    if isinstance(value, list):
+        return _enclosed("[", [*map(_as_python, value[:MAX_LENGTH])], "]")
+    if isinstance(value, tuple):
+        return _enclosed("(", [*map(_as_python, value[:MAX_LENGTH])], ",)" if len(value) == 1 else ")")
     return repr(value)
+
+
+def _enclosed(opening: str, items: list[str], closing: str) -> str:
+    is_long = any("\n" in item or len(item) > LINE_WIDTH // 3 for item in items)
+    return _after(opening, (",\n" if is_long else ", ").join(items)) + closing
+
+
+def _after(prefix: str, text: str) -> str:
+    return prefix + text.replace("\n", "\n" + " " * len(prefix))

@@ -15,13 +15,15 @@ from ..util.problems import Refusal
 from ..util.text import decode, without_fences
 
 MAX_FILES = 300
-MAX_CHARACTERS = 2_000_000
-"""Of one script or cell. Parsing again after errors draws on twice as much."""
+MAX_CHARACTERS = 1_000_000
+"""Of all code in a hand-in."""
+MAX_SYNTAX_ERRORS = 20
+"""In one script or cell."""
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
-_MAGIC = re.compile(r"^([ \t]*)(?:[%!?]|\w+ ?= ?[%!]|[\w.]+\?\??$).*")
+_MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ ?= ?)?(?:%+[a-z]|!(?!=))|\?|[\w.]+\?\??$).*")
 _NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture|writefile|file|prun)")
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
-_DEFINES = re.compile(r"^[ \t]*(?:def|class) +(\w+)", re.MULTILINE)
+_DEFINES = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 _DISCARDED = re.compile(r"(?<![a-z])(old|backup|bak|copy|draft|checkpoint)(?![a-z])")
 
 
@@ -54,34 +56,17 @@ class Statement:
         return False
 
 
+@dataclass(frozen=True, eq=False)
 class Source:
     """A script or a notebook of a hand-in."""
 
-    def __init__(self, file: File) -> None:
-        self.file = file
-
-    @cached_property
-    def cells(self) -> list[tuple[str, str]]:
-        """Each piece of code with its place. A file that cannot be read has none."""
-        try:
-            content = self.file.read()
-            text = content.decode() if content.isascii() and b"\0" not in content else decode(content)
-            if self.file.suffix == ".py":
-                return [(self.file.path, without_fences(text))]
-            return [
-                (f"{self.file.path}, cell {number}", "".join(cell["source"]))
-                for number, cell in enumerate(json.loads(text)["cells"], 1)
-                if cell["cell_type"] == "code"
-            ]
-        except (Refusal, ValueError, KeyError, TypeError, RecursionError):
-            return []
+    file: File
+    cells: list[tuple[str, str]]
+    """Each piece of Python with its place."""
 
     @cached_property
     def statements(self) -> list[Statement]:
-        cells = (
-            cell for cell in self.cells if len(cell[1]) <= MAX_CHARACTERS and not _NOT_PYTHON.match(cell[1])
-        )
-        return [statement for place, text in cells for statement in parse(place, text)]
+        return [statement for place, text in self.cells for statement in parse(place, text)]
 
     def definition(self, name: str) -> Statement | None:
         """Return the last statement that fills in the function or class of this name.
@@ -96,7 +81,7 @@ class Source:
         return next(written, None) or next(named, None)
 
 
-def sources_of(files: Iterable[File]) -> list[Source]:
+def code_files(files: Iterable[File]) -> list[File]:
     """Return the scripts and notebooks, in the order in which a function is looked for."""
 
     def rank(file: File) -> tuple[bool, bool, int, str]:
@@ -104,7 +89,42 @@ def sources_of(files: Iterable[File]) -> list[Source]:
         return bool(_DISCARDED.search(path)), file.name.lower() != STUBS, path.count("/"), file.path
 
     code = (file for file in files if file.suffix in (".py", ".ipynb") and not file.link)
-    return [Source(file) for file in sorted(code, key=rank)[:MAX_FILES]]
+    return sorted(code, key=rank)[:MAX_FILES]
+
+
+def sources_of(files: Iterable[File]) -> list[Source]:
+    """Read the `code_files`, as far as `MAX_CHARACTERS` reaches."""
+    sources, room = [], MAX_CHARACTERS
+    for file in code_files(files):
+        cells = []
+        for place, text in _cells(file):
+            if len(text) > room:
+                text = _refusing(text, f"A hand-in's code may have {MAX_CHARACTERS:,} characters in all")
+            if room > -MAX_CHARACTERS // 10:
+                cells.append((place, text))
+                room -= len(text) + 1
+        sources.append(Source(file, cells))
+    return sources
+
+
+def _cells(file: File) -> list[tuple[str, str]]:
+    """Return the file's Python by place. A file that cannot be read has none."""
+    try:
+        content = file.read()
+        text = content.decode() if content.isascii() and b"\0" not in content else decode(content)
+        if file.suffix == ".py":
+            return [(file.path, without_fences(text))]
+        cells = enumerate(json.loads(text)["cells"], 1)
+        code = ((number, "".join(cell["source"])) for number, cell in cells if cell["cell_type"] == "code")
+        return [(f"{file.path}, cell {number}", text) for number, text in code if not _NOT_PYTHON.match(text)]
+    except (Refusal, ValueError, KeyError, TypeError, RecursionError):
+        return []
+
+
+def _refusing(text: str, reason: str) -> str:
+    """Return code in place of what cannot be read: it has the same functions, and each gives the reason."""
+    names = _DEFINES.findall(text)[:100]
+    return "".join(f"def {name[:100]}(*inputs): raise SyntaxError({reason!r})\n" for name in names)
 
 
 def defining(sources: Sequence[Source], name: str) -> Iterator[Source]:
@@ -130,9 +150,9 @@ def top_level(node: ast.AST) -> Iterator[ast.AST]:
 
 def parse(place: str, text: str) -> list[Statement]:
     """Split code into its statements. A syntax error spoils only the statement that it is in."""
-    lines = textwrap.dedent(re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode())).split("\n")
+    lines = textwrap.dedent(re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode()).replace("\0", "")).split("\n")
     broken: list[Statement] = []
-    for _ in range(min(2 * MAX_CHARACTERS // (len(text) + 1), 500)):
+    for _ in range(MAX_SYNTAX_ERRORS + 2):
         try:
             with warnings.catch_warnings(action="ignore"):
                 nodes = ast.parse("\n".join(lines)).body
@@ -143,13 +163,14 @@ def parse(place: str, text: str) -> list[Statement]:
         else:
             whole = [statement for node in nodes for statement in _statements(place, lines, node)]
             return sorted([*whole, *broken], key=lambda statement: statement.line)
-    return broken
+    stand_in = _refusing(text, "The code has too many syntax errors, or is nested too deeply")
+    return [Statement(place, 1, line, None) for line in stand_in.splitlines()]
 
 
 def _take_out(place: str, lines: list[str], wrong: int) -> list[Statement]:
     """Remove what cannot be parsed from the lines, and return it unless it is only an IPython command."""
     if _MAGIC.match(lines[wrong]):
-        lines[wrong] = _MAGIC.sub(r"\1pass", lines[wrong])
+        lines[:] = [_MAGIC.sub(r"\1pass", line) for line in lines]
         return []
     start = _start_of(lines, wrong)
     # A header without a body is reported at the statement after it.

@@ -3,6 +3,7 @@
 A list, a tuple and an array with the same entries are the same, and so are 1, 1.0 and True.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,6 +78,9 @@ def shape_in_words(value: Any) -> str:
 def numbers(value: Any) -> np.ndarray | None:
     """Return the value as an array of numbers, or None if it is none."""
     array = _array(value)
+    if array is not None and array.dtype.kind == "O" and not any(isinstance(x, str) for x in array.flat):
+        with suppress(OverflowError, TypeError):  # Whole numbers beyond 64 bits.
+            return array.astype(float)
     return array if array is not None and array.dtype.kind in "biufc" else None
 
 
@@ -115,7 +119,7 @@ def _value_difference(got: Any, expected: Any, tolerance: Tolerance) -> str | No
                 return f"has a part {name!r} that {wrong}"
         return None
     theirs, ours = numbers(got), numbers(expected)
-    if theirs is None or ours is None:
+    if theirs is None or ours is None or (isinstance(got, int) and isinstance(expected, int)):
         off = np.asarray(got, object) != np.asarray(expected, object)
     else:
         off = ~_close(theirs, ours, tolerance)
@@ -124,7 +128,7 @@ def _value_difference(got: Any, expected: Any, tolerance: Tolerance) -> str | No
     if theirs is not None and np.isnan(theirs[off]).any():
         return "holds NaN"
     if not np.ndim(off):
-        return "has another value"
+        return "is not the expected value"
     first = ", ".join(map(str, np.argwhere(off)[0]))
     return f"differs in {np.sum(off)} of {np.size(off)} places, first at [{first}]"
 
@@ -132,7 +136,10 @@ def _value_difference(got: Any, expected: Any, tolerance: Tolerance) -> str | No
 def _close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.ndarray:
     is_whole = expected.dtype.kind in "biu"
     if is_whole and got.dtype.kind in "biu":
-        return np.asarray(got == expected)
-    relative = 0 if is_whole else tolerance.relative
+        return got == expected
+    # A count that is off by one is wrong, however large. Only a float's rounding is forgiven.
+    relative = min(tolerance.relative, 1e-12) if is_whole else tolerance.relative
     with np.errstate(all="ignore"):
-        return np.asarray(np.isclose(got * 1.0, expected * 1.0, relative, tolerance.absolute, equal_nan=True))
+        off = np.abs(got * 1.0 - expected)
+        near = (off <= tolerance.absolute + relative * np.abs(expected * 1.0)) & np.isfinite(off)
+    return near | (got == expected) | (np.isnan(got) & np.isnan(expected))

@@ -27,7 +27,8 @@ from .step import Step
 IMPORT_SECONDS = 60
 PATIENCE = 3
 """Time is the processor's, where that can be had. By the clock, code gets this many times as much."""
-MAX_ANSWER_BYTES = 2_000_000
+MAX_ANSWER_BYTES = 20_000_000
+"""For all cases of one function together."""
 Fault = dict[str, str]
 
 
@@ -58,7 +59,6 @@ class _Call:
         """Load the function, answer every case, and end the process."""
         try:
             self.pid = os.getpid()
-            self.tell("started", None)
             # Printing in a loop should cost no points.
             for stream in 1, 2:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
@@ -67,9 +67,13 @@ class _Call:
             names = vars(self._load())
             self.is_loading = False
             self.tell("loaded", None)
+            self._allow(IMPORT_SECONDS)
+            for module in self.orders["imports"]:  # Loading a library inside a function is not its time.
+                with suppress(BaseException):
+                    __import__(module)
             self._allow(self.orders["seconds"])
             for inputs in cases:
-                self.tell("answer", self._answer(names, inputs))
+                self.tell("answer", self._answer(names, inputs, MAX_ANSWER_BYTES // len(cases)))
         finally:
             os._exit(0)
 
@@ -131,14 +135,14 @@ class _Call:
             return self._fault(error)
         return None
 
-    def _answer(self, names: dict[str, Any], inputs: list[Any]) -> dict[str, Any]:
+    def _answer(self, names: dict[str, Any], inputs: list[Any], room: int) -> dict[str, Any]:
         name = self.orders["name"]
         try:
             if name not in names:
                 return {"fault": self.unset.get(name) or _crash("is not defined when its file is imported")}
             found = answer(names[name], inputs, self.orders["methods"])
-            if len(json.dumps(found)) > MAX_ANSWER_BYTES:
-                raise NotPlain(f"more than {MAX_ANSWER_BYTES // 10**6} MB")
+            if len(json.dumps(found)) > room:
+                raise NotPlain(f"more than {room // 1000} kB")
             return found
         except NotPlain as what:
             return {"fault": {"state": "wrong", "message": f"returns {what}, which cannot be compared"}}

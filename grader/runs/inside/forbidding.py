@@ -65,22 +65,21 @@ class _Trap:
 def guard(forbidden: Sequence[str], is_teams: Callable[[str], bool]) -> None:
     """Hand traps to the team's files in place of what is forbidden. Libraries go on using it."""
     packages = {name.partition(".")[0] for name in forbidden}
+    loaded = 0
     by_id: dict[int, str] = {}
     """For the same function under another name."""
 
     class Guarded(ModuleType):
         def __getattribute__(self, name: str) -> Any:
             value = super().__getattribute__(name)
-            if (
-                name.startswith("__")
-                or not callable(value)
-                or not is_teams(sys._getframe(1).f_code.co_filename)
-            ):
+            if name.startswith("__") or not callable(value) or not is_teams(_caller()):
                 return value
             entry = by_id.get(id(value)) or covering(f"{self.__name__}.{name}", forbidden)
             return _Trap(entry) if entry else value
 
     def guard_loaded() -> None:
+        nonlocal loaded
+        loaded = len(sys.modules)
         for name, module in list(sys.modules.items()):
             if type(module) is ModuleType and name.partition(".")[0] in packages:
                 module.__class__ = Guarded
@@ -91,12 +90,9 @@ def guard(forbidden: Sequence[str], is_teams: Callable[[str], bool]) -> None:
 
     def guarding(load: Callable[..., Any]) -> Callable[..., Any]:
         def load_and_guard(*arguments: Any, **options: Any) -> Any:
-            loaded = len(sys.modules)
             module = load(*arguments, **options)
             # SciPy loads its parts on first use, by `import_module`.
-            if len(sys.modules) != loaded and (
-                load is by_name or is_teams(sys._getframe(1).f_code.co_filename)
-            ):
+            if len(sys.modules) != loaded and (load is by_name or is_teams(_caller())):
                 guard_loaded()
             return module
 
@@ -106,3 +102,8 @@ def guard(forbidden: Sequence[str], is_teams: Callable[[str], bool]) -> None:
         by_name = importlib.import_module
         builtins.__import__, importlib.import_module = guarding(builtins.__import__), guarding(by_name)
         guard_loaded()
+
+
+def _caller() -> str:
+    """Return the file from which the calling function was called."""
+    return sys._getframe(2).f_code.co_filename
