@@ -46,7 +46,7 @@ class ExerciseRuns:
             if self.exercises and any(w.key not in self.by_attempt for w in review.exercises.values())
         }
         message = (
-            f"The exercises of {count(len(waiting), 'team')} have not been run, so their points are open."
+            f"The exercises of {count(len(waiting), 'team')} have not been run, so they have no total yet."
         )
         return [Problem("warning", message, f"Run `grade {challenge} --run`.")] if waiting else []
 
