@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import reduce
 
 from ..handins.attempt import Attempt
 from ..handins.exercise_files import Filled
@@ -50,7 +50,7 @@ class Counted:
     main: Attempt | None = None
     """The attempt whose predictions count, or the last of homework. None unless one came in time."""
     exercises: Mapping[str, Attempt] = field(default_factory=dict)
-    """The attempt that each exercise comes from. Without any code there is none."""
+    """The attempt that each exercise comes from, if any fills it in."""
 
     @property
     def attempts(self) -> list[Attempt]:
@@ -98,16 +98,11 @@ def _answering(attempts: Sequence[Attempt], readings: Readings) -> list[tuple[At
 
 
 def _exercises(attempts: Sequence[Attempt], readings: Readings, policy: Policy) -> dict[str, Attempt]:
-    """Take each exercise from the last attempt that fills it in, best in valid Python.
-
-    Where none seems to, the last code is tried all the same: only a run can tell.
-    """
-    coded = [a for a in reversed(attempts) if readings[a.id].exercises.files or readings[a.id].code.value]
-
-    def merit(name: str, attempt: Attempt) -> int:
-        return {True: 2, False: 1, None: 0}[(readings[attempt.id].exercises.value or {}).get(name)]
-
-    return {name: max(coded, key=partial(merit, name)) for name in policy.exercises if coded}
+    """Take each exercise from the last attempt that fills it in. Invalid Python displaces no valid one."""
+    filled = [(attempt, readings[attempt.id].exercises.value or {}) for attempt in attempts]
+    tried = {name: attempt for attempt, names in filled for name in names}
+    valid = {name: attempt for attempt, names in filled for name in names if names[name]}
+    return {name: attempt for name, attempt in (tried | valid).items() if name in policy.exercises}
 
 
 def _joined(parts: Sequence[Part[Filled]]) -> Part[Filled]:

@@ -45,9 +45,7 @@ class ExerciseRuns:
             for review in reviews
             if self.exercises and any(w.key not in self.by_attempt for w in review.exercises.values())
         }
-        message = (
-            f"The exercises of {count(len(waiting), 'team')} have not been run, so they have no total yet."
-        )
+        message = f"The exercises of {count(len(waiting), 'team')} have not been run."
         return [Problem("warning", message, f"Run `grade {challenge} --run`.")] if waiting else []
 
     def _in_points(self, result: ExerciseResult) -> ExerciseResult:

@@ -11,6 +11,7 @@ from ..handins.parts import without
 from ..handins.reading import CODE, Reading
 from ..handins.timing import in_force
 from ..handins.work import Work
+from ..model.handout import STUBS
 from ..model.results import FileReceipt, Receipt
 from ..model.settings import Rules
 from ..points.scheme import counts_of, exercise_points_of
@@ -111,6 +112,7 @@ def review_team(
             review.holds += doubts.about_attempts(team, counted, attempts, readings, policy)
             review.unknown += doubts.about_unread_work(counted, attempts)
             _check(review, readings, release, rules)
+            review.problems += _about_exercises(counted, attempts, readings, policy)
         elif team.has_handed_in:
             _tell_too_late(review)
         if not reviews or review.days_late == days or review.unknown:
@@ -205,18 +207,25 @@ def _left_out(review: Review, readings: Readings) -> Iterator[Problem]:
     if not counted.code.value and (coded := [a.id[:8] for a in in_time if readings[a.id].code.value]):
         message = f"The code in attempt {coded[-1]} came with other predictions than those that count."
         yield Problem("warning", message, "If it made these too, send it again by itself.")
-    for attempt in in_time:
-        filled, sources = readings[attempt.id].exercises.value or {}, review.counted.exercises
-        if kept := [
-            n for n, each in sources.items() if n in filled and attempt in in_time[in_time.index(each) + 1 :]
-        ]:
-            message = f"In attempt {attempt.id[:8]}, the code of {', '.join(kept)} is not valid Python."
-            yield Problem("warning", message, "What you had sent before counts in its place.")
     answers = (readings[attempt.id].quiz.value for attempt in in_time)
     sheets = {each.sheet for each in answers if each and each.sheet and each.given}
     if counted.quiz.value and (others := sorted(sheets - {counted.quiz.value.sheet})):
         message = f"Quiz sheet {counted.quiz.value.sheet} counts, and not sheet {others[-1]}."
         yield Problem("warning", message, "To change sheets, answer all questions of the other in one file.")
+
+
+def _about_exercises(
+    counted: Counted, attempts: Sequence[Attempt], readings: Readings, policy: Policy
+) -> Iterator[Problem]:
+    """Tell of exercises that no attempt fills in, and of later versions that do not count."""
+    absent = [name for name in policy.exercises if name not in counted.exercises]
+    if absent and (policy.has_data or counted.reading.has_homework):
+        yield Problem("warning", f"Not filled in: {', '.join(absent)}.", f"Write each exercise in {STUBS}.")
+    for name, source in counted.exercises.items():
+        for later in attempts[attempts.index(source) + 1 :]:
+            if name in (readings[later.id].exercises.value or {}):
+                message = f"In attempt {later.id[:8]}, {name} is not valid Python."
+                yield Problem("warning", message, f"That of attempt {source.id[:8]} counts in its place.")
 
 
 def _receipt(attempt: Attempt, team: Team, counted: Counted, readings: Readings, policy: Policy) -> Receipt:

@@ -79,7 +79,8 @@ class Judge:
         self, review: Review, result: TeamResult, predictions: np.ndarray | None
     ) -> tuple[TeamResult, Estimate | None]:
         """Give a status to work that came in time. That of homework waits for its points."""
-        return replace(result, status="pending" if review.counted.reading.has_homework else "invalid"), None
+        can_earn = review.counted.reading.has_homework or self.rules.rubric
+        return replace(result, status="pending" if can_earn else "invalid"), None
 
     def _quiz(self, answers: Answers | None) -> QuizResult | None:
         public, corrections = self.release.handout.quiz, self.rules.quiz

@@ -41,7 +41,7 @@ def check_completeness(
         "quiz": reading.quiz.value is not None or not handout.quiz,
     }
     for part, (message, hint) in (ABSENT if has_data else ABSENT | ABSENT_IN_HOMEWORK).items():
-        is_asked_for = has_data or part in ("team", "quiz")
+        is_asked_for = has_data or part == "team" or (part == "quiz" and reading.has_homework)
         if not present[part] and part in require:
             holds.append(Problem("error", f"{message} This course requires that part.", hint))
         elif not present[part] and is_asked_for and not getattr(reading, part).problems:
@@ -66,8 +66,11 @@ def check_completeness(
 
 
 def _nothing_to_grade(handout: Handout) -> Problem:
-    files = [STUBS] * bool(handout.manifest.exercises) + ["answers.txt"] * bool(handout.quiz)
-    return Problem("error", "There is nothing to grade.", f"Fill in {' and '.join(files)}.")
+    parts = {"exercises": STUBS} if handout.manifest.exercises else {}
+    parts |= {"quiz answers": "answers.txt"} if handout.quiz else {}
+    return Problem(
+        "error", f"No {' or '.join(parts)} were found.", f"Fill in {' and '.join(parts.values())}."
+    )
 
 
 def sheets_of(members: Sequence[Member], handout: Handout) -> set[int]:

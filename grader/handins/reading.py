@@ -51,8 +51,8 @@ class Reading:
 
     @property
     def has_homework(self) -> bool:
-        """Whether it has answers, or code in which there may be exercises."""
-        return bool(self.quiz.value or self.exercises.value or self.code.value)
+        """Whether it has quiz answers or exercises."""
+        return bool(self.quiz.value or self.exercises.value)
 
     def roles(self) -> dict[File, str]:
         names = "exercises", "code", "method", "quiz", "team", "predictions"

@@ -52,10 +52,11 @@ def test_marks_by_hand_count_toward_passing(quiz, grade):
     quiz.configure("rubric = { report = 100 }")
     for student in "ada", "bo":
         quiz.send(student, quiz.answers(student, right=2) | {"report.md": "Sums."})
+    quiz.send("cy", {"report.md": "More sums."})
     quiz.grade()
-    quiz.write(".", {"marks.csv": "team,report\nHerons,50\nOwls,49\n"})
+    quiz.write(".", {"marks.csv": "team,report\nHerons,50\nOwls,49\nWrens,100\n"})
     assert grade("marks", "quiz1", "marks.csv").exit_code == 0
-    assert quiz.grades() == {"herons": ("passed", 100), "owls": ("failed", 99), "wrens": ("missing", 0)}
+    assert quiz.grades() == {"herons": ("passed", 100), "owls": ("failed", 99), "wrens": ("passed", 100)}
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,16 @@ def test_answers_may_come_in_parts(quiz):
     quiz.send("ada", quiz.answers("ada", right=4, only=["q3"]), hours=-2)
     quiz.send("ada", {"notes.md": "Hello."}, hours=-1)
     assert quiz.grades()["herons"] == ("passed", 75)
+
+
+def test_a_hand_in_without_work_is_invalid_also_where_any_work_passes(homework):
+    homework.configure("pass_share = 0")
+    homework.send("ada", {"exercises.py": Path("handouts/hw1/exercises.py").read_text("utf-8")})
+    homework.send("bo", {"ours.py": homework.SPREAD.replace("spread", "variance")})
+    homework.send("cy", homework.answers("cy", right=0))
+    assert homework.grades() == {"herons": ("invalid", 0), "owls": ("invalid", 0), "wrens": ("passed", 0)}
+    assert "No exercises or quiz answers were found." in homework.page("owls")
+    assert "Not filled in: spread, reach." in homework.page("wrens")
 
 
 def test_answers_that_differ_in_no_known_order_are_held(quiz):
@@ -121,6 +132,21 @@ def test_complete_and_incomplete_in_canvas(quiz, grade):
     assert grade("export", "quiz1", "canvas", "book.csv").exit_code == 0
     filled = next(Path("reports").rglob("*complete-incomplete*")).read_text("utf-8-sig").splitlines()
     assert [line.rpartition(",")[2] for line in filled[2:]] == ["10.00", "0.00"]
+
+
+def test_the_server_takes_homework_in_parts_and_beyond_the_usual_quota(homework, grade):
+    homework.move_to(-5)
+    token = re.search(r"(\w{4}-){6}\w{4}", grade("tokens", "Ada Ek").output)[0]
+    client = create_app(homework.root).test_client()
+    for file, text in [*[("exercises.py", homework.SPREAD)] * 6, *homework.answers("ada", right=1).items()]:
+        address = f"/api/challenges/hw1/uploads?file={file}"
+        receipt = client.post(address, data=text, headers={"Authorization": f"Bearer {token}"})
+        assert receipt.status_code == 201
+    assert (
+        receipt.json["what_counts"]
+        == "You have answered 1 of 1 question. You have filled in 1 of 2 exercises."
+    )
+    assert homework.grades(run=True)["herons"] == ("passed", 82.5)
 
 
 @pytest.mark.parametrize("name", ["quiz1", "hw1"])
