@@ -21,8 +21,8 @@ CONTENT = "content of the file"
 class Examples:
     table: pd.DataFrame
     """The training rows, then the test rows, each in the order of its file."""
-    target: str
-    """The column of labels. Of several outputs, it holds the first."""
+    targets: list[str]
+    """The columns of labels. Of several outputs without names, there is only the first."""
     hidden: np.ndarray
     """A mask of the test rows."""
 
@@ -34,15 +34,15 @@ class Examples:
     def _of(cls, dataset: Dataset, contents: Sequence[str]) -> Self:
         parts = [(dataset.X_train, dataset.y_train), (dataset.X_test, dataset.y_test)]
         parts = [(as_table(X).rename(columns=str), y) for X, y in parts if X is not None]
-        # A test file can have a placeholder in the target's column.
-        inputs = pd.concat(
-            [X.drop(columns=dataset.target, errors="ignore") for X, _ in parts], ignore_index=True
-        )
+        targets = list(dataset.targets or [dataset.target])
+        # A test file can have a placeholder in the target's column, and lack columns of the training file.
+        names = parts[-1][0].columns.drop(targets, errors="ignore")
+        inputs = pd.concat([X[X.columns.intersection(names)] for X, _ in parts], ignore_index=True)
         if len(contents):
             inputs = _without_file_names(inputs, dataset.file_column).assign(**{CONTENT: contents})
-        labels = pd.concat([_first_output(y, len(X)) for X, y in parts], ignore_index=True)
-        table = pd.concat([inputs, labels.rename(dataset.target)], axis=1)
-        return cls(table, dataset.target, np.arange(len(table)) >= len(table) - len(dataset.X_test))
+        labels = pd.concat([_labels(y, len(X), targets) for X, y in parts], ignore_index=True)
+        table = pd.concat([inputs, labels], axis=1)
+        return cls(table, targets, np.arange(len(table)) >= len(table) - len(dataset.X_test))
 
     @classmethod
     def of_release(cls, release: Release) -> Self:
@@ -53,11 +53,11 @@ class Examples:
             y_train = _read(release, layout.labels, header=None, skip_blank_lines=False)
         elif X_train is not None:
             numbered = [name for name in X_train if name not in schema.test_columns]
-            outputs = [schema.target] if schema.target in X_train else numbered
+            outputs = list(schema.targets) or ([schema.target] if schema.target in X_train else numbered)
             X_train, y_train = X_train.drop(columns=outputs), X_train[outputs]
         y_test = np.array(schema.classes)[release.truth] if schema.classes else release.truth
         dataset = Dataset(X_train, y_train, _read(release, layout.test), y_test, schema.target)
-        dataset = replace(dataset, file_column=release.handout.manifest.file_column)
+        dataset = replace(dataset, targets=schema.targets, file_column=release.handout.manifest.file_column)
         return cls._of(
             dataset, [] if release.row_contents is None else release.row_contents.astype(str).tolist()
         )
@@ -73,8 +73,9 @@ def _without_file_names(inputs: pd.DataFrame, column: str | None) -> pd.DataFram
     )
 
 
-def _first_output(labels: Any, rows: int) -> pd.Series:
-    return pd.Series(np.full(rows, np.nan) if labels is None else np.asarray(labels).reshape(rows, -1)[:, 0])
+def _labels(labels: Any, rows: int, targets: list[str]) -> pd.DataFrame:
+    cells = np.full((rows, len(targets)), np.nan) if labels is None else np.asarray(labels).reshape(rows, -1)
+    return pd.DataFrame(cells[:, : len(targets)], columns=targets)
 
 
 def _read(release: Release, name: str, **options: Any) -> Any:

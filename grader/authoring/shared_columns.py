@@ -11,6 +11,7 @@ import pandas as pd
 from ..model.people import fold
 from .examples import CONTENT, Examples
 
+NUMERAL = r"\s*[+-]?([\d.]+(e[+-]?\d+)?|inf|infinity)\s*"
 MAX_DECIMALS = 6
 MAX_RENAMINGS = 2500
 """So many pairs of differently named columns are compared by their values."""
@@ -54,7 +55,7 @@ def shared_columns(new: Examples, old: Examples) -> list[Shared]:
             hashes = rescaled if Shared(*rescaled).overlap > 0.9 else hashes
         # Each column hashes in its own way, or two cells could change places unnoticed.
         here, there = (pd.util.hash_array(each + np.uint64(number)) for each in hashes)
-        column = Shared(here, there, is_new_target=ours == new.target, is_old_target=theirs == old.target)
+        column = Shared(here, there, is_new_target=ours in new.targets, is_old_target=theirs in old.targets)
         column.is_content = ours == theirs == CONTENT
         if column.is_new_target or column.is_old_target or column.is_content:
             targets.append(column)
@@ -68,7 +69,7 @@ def shared_columns(new: Examples, old: Examples) -> list[Shared]:
 
 def may_share_inputs(new: Examples, names: Sequence[str]) -> bool:
     """Tell from the names of an old table's columns whether it is worth reading."""
-    is_named = not set(map(fold, names)).isdisjoint(map(fold, new.table.columns.drop(new.target)))
+    is_named = not set(map(fold, names)).isdisjoint(map(fold, new.table.columns.drop(new.targets)))
     return is_named or len(names) * (new.table.shape[1] - 1) <= MAX_RENAMINGS
 
 
@@ -109,8 +110,9 @@ def _hashes(*columns: pd.Series) -> list[np.ndarray]:
         # -0.0 + 0 is 0.0, and NaN has several bit patterns.
         hashes = np.where(np.isnan(values), np.inf, values + 0).view(np.uint64)
         if (words := np.isnan(values) & column.notna().to_numpy()).any():
-            text = column[words].astype(str).str.strip().str.casefold()
-            hashes[words] = pd.util.hash_array(text.to_numpy(object))
+            places, cells = pd.factorize(column[words].astype(str))
+            text = np.array([cell.strip().casefold() for cell in cells.tolist()], object)
+            hashes[words] = pd.util.hash_array(text, categorize=False)[places]
         found.append(hashes)
     return found
 
@@ -125,7 +127,11 @@ def _from_zero_to_one(column: pd.Series) -> pd.Series:
 def _numbers(column: pd.Series) -> np.ndarray:
     """Return the cells as numbers, with NaN for gaps and for text."""
     if column.dtype.kind not in "iuf":
-        column = pd.to_numeric(column.astype(str), errors="coerce")
+        # to_numeric is slow to refuse a word.
+        text = column.astype(str)
+        column = pd.to_numeric(
+            text[text.str.fullmatch(NUMERAL, case=False, na=False)], errors="coerce"
+        ).reindex(text.index)
     return column.to_numpy(float, na_value=np.nan)
 
 

@@ -14,19 +14,16 @@ from pyarrow import compute
 
 from ..model.people import fold
 from ..predictions.words import is_missing
-from ..tables.grids import Grid, Sheet, open_table
+from ..tables.grids import open_table
 from ..tables.limits import MAX_BYTES, MAX_CELLS, MAX_ROWS, Limits
 from ..tables.numbers import is_number, parse_number, proven_mark
 from ..util.files import File
 from ..util.problems import GraderError, Refusal, did_you_mean
 from ..util.text import quote
+from .table_cells import Cells, read_at_once, read_by_rows
 from .table_header import read_header
 
-Cells = Any
-"""An Arrow array of text, which takes a tenth of the memory of Python's strings."""
-
 TOP_ROWS = 1000
-BATCH_CELLS = 50_000
 _ROW_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 _CODE = r"^(0\d+|\d{16,})$"
@@ -56,22 +53,14 @@ class TableFile:
         sheet = open_table(File.on_disk(path).read(MAX_BYTES), limits)
         top = sheet.grid(TOP_ROWS)
         header, start = read_header(top, has_header)
-        parts: list[list[Cells]] = [[] for _ in header]
-        lines = []
-        for batch in _batches(sheet, top, start, len(header)):
-            _require_examples(batch, header, None if has_header is False else top.rows[start - 1])
-            for part, cells in zip(parts, zip(*batch.rows, strict=False), strict=False):
-                part.append(pa.array(cells, pa.string()))
-            lines.append(np.array(batch.lines))
-        columns = _named(header, [pa.chunked_array(part) for part in parts], top.location(max(start - 1, 0)))
-        table = cls(path.name, columns, np.concatenate(lines), top.decimal)
-        if len(table) > MAX_ROWS:
+        examples = replace(top, rows=top.rows[start:], lines=top.lines[start:])
+        given = sheet, examples, header, None if has_header is False else top.rows[start - 1]
+        cells, lines = (len(top.rows) == TOP_ROWS and read_at_once(*given)) or read_by_rows(*given)
+        if len(lines) > MAX_ROWS:
             raise limits.refusal(f"more than {MAX_ROWS:,} rows")
-        first = batch.rows[-1][0]
-        if (
-            _TOTAL.fullmatch(first)
-            and compute.index(pa.chunked_array(parts[0]), first).as_py() == len(table) - 1
-        ):
+        table = cls(path.name, _named(header, cells, top.location(max(start - 1, 0))), lines, top.decimal)
+        last = cells[0][-1].as_py()
+        if _TOTAL.fullmatch(last) and compute.index(cells[0], last).as_py() == len(table) - 1:
             raise table.refusal(-1, "The last row is a total, not an example.", "Delete it.")
         return table
 
@@ -180,29 +169,6 @@ def _is_word(cell: str) -> bool:
 def _each(cells: Cells) -> Iterator[str]:
     for start in range(0, len(cells), TOP_ROWS):
         yield from cells[start : start + TOP_ROWS].to_pylist()
-
-
-def _batches(sheet: Sheet, top: Grid, start: int, width: int) -> Iterator[Grid]:
-    """Yield the examples, a few at a time."""
-    batch = replace(top, rows=top.rows[start:], lines=top.lines[start:])
-    while batch.rows:
-        yield batch
-        batch = sheet.grid(max(100, BATCH_CELLS // width))
-
-
-def _require_examples(batch: Grid, header: list[str], header_row: list[str] | None) -> None:
-    """Refuse a row of another length, and a repeated header. Fill up the rows under empty last headings."""
-    if set(map(len, batch.rows)) != {len(header)}:
-        named = max((number for number, name in enumerate(header, 1) if name), default=0)
-        for number, row in enumerate(batch.rows):
-            if len(row) < named or any(row[len(header) :]):
-                message = f"The row has {len(row)} cells, and the header has {named}."
-                raise Refusal(message, "Correct the row, or save the table again.", batch.location(number))
-            row += [""] * (len(header) - len(row))
-    if header_row in batch.rows:
-        raise Refusal(
-            "The header is repeated here.", "Delete this row.", batch.location(batch.rows.index(header_row))
-        )
 
 
 def _named(header: list[str], unnamed: list[Cells], location: str) -> dict[str, Cells]:

@@ -34,7 +34,7 @@ def with_decimal_commas(grid: Grid, words: Vocabulary) -> Grid:
     """Join two columns into numbers such as `19,05`, if the file itself shows that they are one."""
     if grid.delimiter != "," or words.schema.width > 1 or max(map(len, grid.rows)) > 2:
         return grid
-    start = next((index for index, row in enumerate(grid.rows) if is_number(row[0])), len(grid.rows))
+    start = next((index for index, row in enumerate(grid.rows[:100]) if is_number(row[0])), len(grid.rows))
     pairs = [row for row in grid.rows[start:] if len(row) == 2]
     if not pairs or (start and len(grid.rows[start - 1]) == 2):
         return grid

@@ -17,6 +17,8 @@ from ..tables.numbers import is_number, parse_number, plain_number
 if TYPE_CHECKING:
     from .kinds import Kind
 
+MAX_SEARCHES = 200
+"""So many words are looked for in the text of all ids. For more, a dictionary is faster."""
 _MISSING = re.compile(
     r"|[+-]?(nan|inf|infinity|∞)|na|n/a|<na>|null|none|missing|[-–—?.]|#[a-z/0]+[!?]|#n/a|#nv|#+", re.I
 )
@@ -77,6 +79,7 @@ class Vocabulary:
         self.id_column = heading_key(schema.id_column) if schema.id_column else None
         self.width = kind.most_columns
         """The most columns that one prediction takes."""
+        self._searches = count()
 
     @cached_property
     def features(self) -> frozenset[str]:
@@ -156,8 +159,19 @@ class Vocabulary:
             return row
         if not self.schema.ids or (self._ids_are_numbers and not is_number(cell)):
             return None
-        row = self._ids.get(cell)
-        return self._loose_ids.get(loose_key(cell, decimal)) if row is None else row
+        if (row := self._ids.get(cell)) is not None:
+            return row
+        # The keys of millions of ids take long to make, and most words and numbers can do without them.
+        key = loose_key(cell, decimal)
+        if isinstance(key, Decimal) and self._ids_are_integers:
+            return self._ids.get(str(int(key))) if key.adjusted() < 100 and key == int(key) else None
+        if (
+            isinstance(key, str)
+            and next(self._searches) < MAX_SEARCHES
+            and f" {key} " not in self._spaced_ids
+        ):
+            return None
+        return self._loose_ids.get(key)
 
     def rows_of(self, cells: Sequence[str], decimal: str) -> list[int | None]:
         """The row of each id. Whether dates have the day first follows from the column as a whole."""
@@ -204,6 +218,19 @@ class Vocabulary:
     @cached_property
     def _ids_are_numbers(self) -> bool:
         return "".join(self.schema.ids or ()).encode().isdigit()
+
+    @cached_property
+    def _ids_are_integers(self) -> bool:
+        """Whether each id is written as Python writes a whole number."""
+        return self._ids_are_numbers and not re.search(r" 0\d", self._spaced_ids)
+
+    @cached_property
+    def _spaced_ids(self) -> str:
+        """All ids, folded, with a space on both sides of each."""
+        ids = self.schema.ids or ()
+        return " ".join(
+            ["", *(fold(" ".join(ids[at : at + 10_000])) for at in range(0, len(ids), 10_000)), ""]
+        )
 
     @cached_property
     def _loose_ids(self) -> dict[object, int]:

@@ -1,13 +1,13 @@
 """The rows of a CSV file, whatever its delimiter."""
 
 import csv
+import io
 import re
 from _csv import Reader
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from operator import itemgetter
 
 from ..util.problems import Refusal
 from ..util.text import decode, without_fences
@@ -27,8 +27,8 @@ _QUOTED_CELL = re.compile(r'(?<![^\r\n\t;,| ])"(?:[^"]++|"")*+(?:"(?![^\r\n\t;,|
 _CONTROLS_AS_SPACES = dict.fromkeys(range(1, 32), " ")
 
 
-def read_delimited(data: bytes, delimiters: str, limits: Limits) -> tuple[Rows, str | None]:
-    """Return the rows, and the one of `delimiters` that splits them, or None for a single column."""
+def delimited_text(data: bytes, delimiters: str, limits: Limits) -> tuple[str, str | None]:
+    """Return the text, and the one of `delimiters` that splits its lines, or None for a single column."""
     # Junk is turned away on its first bytes and on counts, before any of it is split.
     head = decode(data[:_SAMPLE_BYTES])
     if _BINARY.search(sample := _one_line_per_row(head)):
@@ -45,16 +45,17 @@ def read_delimited(data: bytes, delimiters: str, limits: Limits) -> tuple[Rows, 
         # A run of spaces is one delimiter.
         splits = islice(re.finditer(r"[ \t]+", text), limits.cells + 1)
         limits.require_cells(sum(1 for _ in splits) if delimiter == " " else text.count(delimiter))
-    return split_rows(text, delimiter, limits), delimiter
+    return text, delimiter
 
 
 def split_rows(text: str, delimiter: str | None, limits: Limits) -> Rows:
     # An empty line is added. It comes back as an empty row, unless an open quotation mark swallows it.
-    reader = _reader(chain(map(itemgetter(0), _LINE.finditer(text)), ["\n"]), delimiter)
+    reader = _reader(chain(chain.from_iterable(_blocks_of_lines(text)), ["\n"]), delimiter)
     start = 1
     with suppress(csv.Error):
         for count, row in enumerate(reader):
-            limits.require_rows(count)
+            if count > limits.rows:
+                limits.require_rows(count)
             yield start, row
             last, start = start, reader.line_num + 1
         if not row:
@@ -65,6 +66,23 @@ def split_rows(text: str, delimiter: str | None, limits: Limits) -> Rows:
         "Save the table again as CSV.",
         f"{limits.path}:{start}",
     )
+
+
+def from_line(text: str, line: int) -> str:
+    """Return the text from that line on. The first is 1."""
+    return text[sum(len(found[0]) for found in islice(_LINE.finditer(text), line - 1)) :]
+
+
+def _blocks_of_lines(text: str) -> Iterator[Iterable[str]]:
+    start = 0
+    while start < len(text):
+        block = text[start : (start := text.find("\n", start + _SAMPLE_BYTES) + 1 or len(text))]
+        # On Windows, Python's csv module can end each line in \r\r\n.
+        yield (
+            (found[0] for found in _LINE.finditer(block))
+            if "\r\r" in block
+            else io.StringIO(block, newline="")
+        )
 
 
 def _one_line_per_row(sample: str) -> str:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import Refusal
 from ..util.text import quote
-from .delimited import SAMPLE_LINES, Rows, read_delimited
+from .delimited import SAMPLE_LINES, Rows, delimited_text, split_rows
 from .json_tables import is_json, read_json
 from .limits import MAX_ROWS, Limits
 from .numbers import parse_number, proven_mark
@@ -57,6 +57,8 @@ class Sheet:
     rows: Rows
     """Those that are not empty, with stripped cells."""
     delimiter: str | None
+    text: str
+    """The content of a CSV file."""
     name: str | None
     empty_cells: Sequence[int]
     """As in `Grid`. It grows as the rows are taken."""
@@ -102,7 +104,7 @@ def open_table(data: bytes, limits: Limits) -> Sheet:
 
 
 def _open_sheets(data: bytes, delimiters: str, limits: Limits) -> list[Sheet]:
-    data, delimiter = unpacked(data, limits), None
+    data, text, delimiter = unpacked(data, limits), "", None
     tables: dict[str | None, Rows]
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         workbook = read_workbook(limits.path, data, limits.cells)
@@ -112,13 +114,13 @@ def _open_sheets(data: bytes, delimiters: str, limits: Limits) -> list[Sheet]:
     elif is_json(data):
         tables = {None: read_json(data, limits)}
     else:
-        rows, delimiter = read_delimited(data, delimiters, limits)
-        tables = {None: rows}
+        text, delimiter = delimited_text(data, delimiters, limits)
+        tables = {None: split_rows(text, delimiter, limits)}
     sheets = []
     for name, rows in tables.items():
         empty_cells: list[int] = []
         if first := next(rest := _filled(rows, empty_cells), None):
-            sheets.append(Sheet(limits.path, chain([first], rest), delimiter, name, empty_cells))
+            sheets.append(Sheet(limits.path, chain([first], rest), delimiter, text, name, empty_cells))
     if not sheets:
         raise Refusal("The file is empty.", "Save it again, and check that it has content.", limits.path)
     return sheets

@@ -122,9 +122,9 @@ def _by_size(numbers: np.ndarray, target: np.ndarray, labels: np.ndarray, discre
 def _as_numbers(column: np.ndarray) -> np.ndarray | None:
     """Return the column as finite floats, also from text such as "12.5 kg", or None."""
     if column.dtype.kind == "O":
-        column = (
-            pd.Series(column).astype(str).str.extract(r"(-?\d+\.?\d*)")[0].to_numpy(float, na_value=np.nan)
-        )
+        places, cells = pd.factorize(column, use_na_sentinel=False)
+        found = pd.Series(cells).astype(str).str.extract(r"(-?\d+\.?\d*)")[0]
+        column = found.to_numpy(float, na_value=np.nan)[places]
     return column.astype(float) if column.dtype.kind in "biuf" and np.isfinite(column).all() else None
 
 

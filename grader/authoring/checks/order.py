@@ -37,12 +37,11 @@ def _in_rows(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
 def _in_ids(context: CheckContext, target: np.ndarray) -> Iterator[Problem]:
     for name, ids in _id_columns(context):
         order = _in_order(ids)
-        # An id can also end in what it gives away, as an odd number or "17-cat" does.
-        by_ending = np.argsort([str(each)[::-1] for each in ids], kind="stable")
         pattern = pattern_of(target[order], context.discrete)
         if _follows_an_input(context, order, but=name):
             continue
-        ends_in_label = context.discrete and _in_blocks(target[by_ending])
+        # An id can also end in what it gives away, as an odd number or "17-cat" does.
+        ends_in_label = context.discrete and _in_blocks(target[_by_ending(ids)])
         if pattern == "exact" or _is_cyclic(ids, target) or ends_in_label:
             yield Problem("error", f"A leak: the labels can be told from the ids in {quote(name)}.", RENUMBER)
         elif pattern and not is_sorted(order) and name == context.draft.dataset.id_column:
@@ -71,6 +70,10 @@ def _in_order(ids: np.ndarray) -> np.ndarray:
     texts = [str(each) for each in ids]
     stems = [text.rstrip("0123456789") for text in texts]
     return np.lexsort((texts, [len(text) for text in texts], [s if s[:1].isalpha() else "" for s in stems]))
+
+
+def _by_ending(ids: np.ndarray) -> np.ndarray:
+    return np.argsort([str(each)[::-1] for each in ids], kind="stable")
 
 
 def _is_cyclic(ids: np.ndarray, target: np.ndarray) -> bool:

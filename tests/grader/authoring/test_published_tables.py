@@ -118,3 +118,13 @@ def test_the_most_rows_pass_and_one_more_does_not(tmp_path, monkeypatch):
     path.write_text("x,y\n" + "1,2\n" * 30_001, encoding="utf-8")
     with pytest.raises(GraderError, match="more than 30,000 rows"):
         TableFile.read(path)
+
+
+@pytest.mark.parametrize("second", [["--target", "z", "--drop", "y"], ["--target", "b", "--drop", "y"]])
+def test_no_other_challenge_shows_a_second_target(succeed, grade, table, second):
+    table.assign(z=table.a**2 + table.b).to_csv("t.csv", index=False)
+    options = "--data", "t.csv", "--id", "id", "--metric", "rmse"
+    succeed("new", "own", *options, "--target", "y", "--target", "z")
+    succeed("release", "own")
+    succeed("new", "other", *options, *second)
+    assert ("shows the labels of 120 test rows of own" in grade("release", "other").output) == ("b" in second)
