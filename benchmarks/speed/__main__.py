@@ -1,6 +1,6 @@
 """Times the grader beside ramp-workflow and nbgrader, on the same class, and prints the table of the docs.
 
-Usage: python benchmarks/speed [--repeats 5] [--peers DIR] [--only peers|scale|start]
+Usage: python benchmarks/speed [--repeats 5] [--peers DIR] [--only peers|exercises|scale|start] [--teams 100]
 """
 
 import argparse
@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from homework import Homework
 from ours import OurCourse
 from peers import Nbgrader, Ramp
-from timing import call, in_turns, seconds
+from timing import call, in_turns, logged, seconds
 
 Row = tuple[str, float, str, float, str, bool]
 BARE_SCRIPT = """
@@ -35,11 +36,11 @@ def within(work: str, ours: float, peer: str, theirs: float, target: float) -> R
 def beside_peers(scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
     course = OurCourse(scratch / "peers", "challenge1")
     serial = course.train_one_by_one(20)
-    ramp, nbgrader = Ramp(scratch, environments, course), Nbgrader(scratch, environments, course)
+    ramp, nbgrader = Ramp(scratch, environments, course), Nbgrader(scratch, environments)
     work, first_run = "20 prediction files, all pages", partial(course.first_grading, run=True)
     files, theirs, pandas = in_turns(repeats, course.first_grading, ramp.timer(code=False), import_pandas)
     yield faster(work, files, "RAMP", theirs, 3)
-    yield faster(work, files, "nbgrader", nbgrader.grade(code=False), 20)
+    yield faster(work, files, "nbgrader", nbgrader.grade(course, code=False), 20)
     yield within(work, files, "`import pandas`", pandas, 2.5)
     scripts, theirs = in_turns(repeats, first_run, ramp.timer(code=True))
     yield faster("20 scripts in the sandbox", scripts, "RAMP", theirs, 1)
@@ -48,7 +49,14 @@ def beside_peers(scratch: Path, environments: Path, repeats: int) -> Iterator[Ro
     yield within("`--run` with nothing changed", again, "No `--run`", plain, 1.3)
     course.switch_to_notebooks()
     (notebooks,) = in_turns(repeats, first_run)
-    yield faster("20 notebooks in the sandbox", notebooks, "nbgrader", nbgrader.grade(code=True), 10)
+    yield faster("20 notebooks in the sandbox", notebooks, "nbgrader", nbgrader.grade(course, code=True), 10)
+
+
+def exercises(teams: int, scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
+    homework, nbgrader = Homework(scratch / "homework", teams), Nbgrader(scratch / "exercises", environments)
+    (ours,) = in_turns(repeats, partial(logged, "The grader", homework.grade_here))
+    theirs = logged("nbgrader", partial(homework.grade_by, nbgrader))
+    yield faster(f"{teams} teams with ten exercises, all pages", ours, "nbgrader", theirs, 10)
 
 
 def at_scale(scratch: Path, environments: Path, repeats: int) -> Iterator[Row]:
@@ -78,12 +86,14 @@ def import_pandas() -> float:
 
 
 def main() -> None:
-    parts = {"peers": beside_peers, "scale": at_scale, "start": start_up}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--peers", type=Path, help="keep the peers' environments here")
-    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--only", choices=["peers", "exercises", "scale", "start"])
+    parser.add_argument("--teams", type=int, default=100, help="how many hand in exercises")
     options = parser.parse_args()
+    homework = partial(exercises, options.teams)
+    parts = {"peers": beside_peers, "exercises": homework, "scale": at_scale, "start": start_up}
     print("| Work | Seconds | Beside | Seconds | Ratio (target) | Met |\n|---|---:|---|---:|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in [options.only] if options.only else parts:

@@ -97,35 +97,53 @@ class Ramp:
 class Nbgrader:
     """Only `autograde` is timed; its feedback pages would take longer still."""
 
-    def __init__(self, scratch: Path, environments: Path, course: OurCourse) -> None:
+    def __init__(self, scratch: Path, environments: Path) -> None:
         self.command = install(environments, "nbgrader", "0.9.6") / "nbgrader"
-        self.root, self.course = scratch / "nbgrader-course", course
-        copy_data(course, self.root / "source/task")
-        self._write(self.root / "source/task", "pass")
-        call([self.command, "generate_assignment", "task", "--CourseDirectory.course_id=ml"], self.root)
+        self.root = scratch / "nbgrader-course"
 
-    def _write(self, folder: Path, solution: str) -> None:
+    def grade(self, course: OurCourse, *, code: bool) -> float:
+        """Scores the class's predictions, which its `code` makes first if it is given."""
+        shutil.rmtree(self.root, ignore_errors=True)
+        copy_data(course, self.root / "source/task")
+        solutions = {}
+        for number, team in enumerate(course.teams):
+            (folder := self.root / "submitted" / team.name / "task").mkdir(parents=True)
+            solutions[team.name] = [SCRIPT.format(strength=strength(number)) if code else "pass"]
+            if not code:
+                shutil.copy(team / "predictions.csv", folder)
+        taken, passed = self.autograde([NBGRADER_TEST], solutions)
+        require(passed == {team: [True] for team in solutions}, "nbgrader")
+        return taken
+
+    def autograde(
+        self, tests: list[str], solutions: dict[str, list[str]]
+    ) -> tuple[float, dict[str, list[bool]]]:
+        """Takes each team's cell for each test. Returns the seconds, and which tests each team passes."""
+        course_id = "--CourseDirectory.course_id=ml"
+        self._write(self.root / "source/task", ["pass"] * len(tests), tests)
+        call([self.command, "generate_assignment", "task", course_id], self.root)
+        for team, cells in solutions.items():
+            self._write(self.root / "submitted" / team / "task", cells, tests)
+        taken = seconds(call, [self.command, "autograde", "task", "--force", course_id], self.root)
+        books = {
+            team: nbformat.read(self.root / f"autograded/{team}/task/task.ipynb", 4) for team in solutions
+        }
+        return taken, {
+            team: [bool(test.execution_count and not test.outputs) for test in book.cells[1::2]]
+            for team, book in books.items()
+        }
+
+    def _write(self, folder: Path, solutions: list[str], tests: list[str]) -> None:
         def cell(source: str, name: str, is_test: bool) -> nbformat.NotebookNode:
             marks = {"grade": is_test, "locked": is_test, "solution": not is_test, "task": False}
             marks |= {"grade_id": name, "schema_version": 3} | ({"points": 1} if is_test else {})
             return nbformat.v4.new_code_cell(source, metadata={"nbgrader": marks})
 
+        cells = []
+        for number, (solution, test) in enumerate(zip(solutions, tests, strict=True)):
+            cells += [cell(solution, f"work{number}", False), cell(test, f"score{number}", True)]
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        cells = [cell(solution, "work", False), cell(NBGRADER_TEST, "score", True)]
+        folder.mkdir(parents=True, exist_ok=True)
         nbformat.write(
             nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / "task.ipynb"
         )
-
-    def grade(self, *, code: bool) -> float:
-        shutil.rmtree(self.root / "submitted", ignore_errors=True)
-        for number, team in enumerate(self.course.teams):
-            (folder := self.root / "submitted" / team.name / "task").mkdir(parents=True)
-            self._write(folder, SCRIPT.format(strength=strength(number)) if code else "pass")
-            if not code:
-                shutil.copy(team / "predictions.csv", folder)
-        autograde = [self.command, "autograde", "task", "--force", "--CourseDirectory.course_id=ml"]
-        taken = seconds(call, autograde, self.root)
-        graded = [nbformat.read(path, 4) for path in self.root.glob("autograded/*/task/task.ipynb")]
-        passed = [book for book in graded if book.cells[1].execution_count and not book.cells[1].outputs]
-        require(len(passed) == len(self.course.teams), "nbgrader")
-        return taken

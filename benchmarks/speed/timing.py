@@ -34,6 +34,19 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
+def logged(who: str, timer: Callable[[], float]) -> float:
+    """Returns the timer's seconds, and prints beside them what shows whether the machine was busy."""
+    before = os.times()
+    taken = timer()
+    after = os.times()
+    used = after.children_user + after.children_system - before.children_user - before.children_system
+    print(
+        f"{who}: {taken:.1f} s, {used:.1f} s of processor time, load {os.getloadavg()[0]:.1f}",
+        file=sys.stderr,
+    )
+    return taken
+
+
 def in_turns(repeats: int, *timers: Callable[[], float]) -> list[float]:
     """The median of each. Taking turns spreads a machine's slow minutes over all."""
     rounds = [[timer() for timer in timers] for _ in range(repeats)]
