@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from textwrap import dedent
 
 from ..handins.work import Work
 from ..model.exercise import ExerciseInfo
@@ -90,7 +91,7 @@ def _flag(passages: list[Passage], statements: int) -> Flag:
 
 def _side_by_side(passage: Passage) -> Table:
     rows = [
-        [legible(text), legible(passage.original.statements[shape])]
+        [legible(dedent(text)), legible(dedent(passage.original.statements[shape]))]
         for shape, text in passage.statements.items()
     ]
     note = f"These are the first {SHOWN_STATEMENTS} of {len(rows)}." if len(rows) > SHOWN_STATEMENTS else ""
