@@ -13,15 +13,22 @@ from ..model.dataset import Dataset, Rows
 from ..model.schema import Label, Schema
 from ..predictions.kinds import Estimates, Values, kind_for, kind_of, name_of
 from ..util.problems import GraderError
+from .default_baselines.recipe import Recipe
 
 MAX_CLASSES = 1000
 
 
-def inputs(rows: Rows, dataset: Dataset) -> Rows:
+def inputs(rows: Rows, dataset: Dataset, baseline: Any = None) -> Rows:
     """A copy of what a model may see."""
-    if rows is None or not dataset.not_inputs:
+    if rows is None or not (unseen := unseen_columns(baseline, dataset)):
         return deepcopy(rows)
-    return rows.drop(columns=dataset.not_inputs, errors="ignore")
+    return rows.drop(columns=unseen, errors="ignore")
+
+
+def unseen_columns(baseline: Any, dataset: Dataset) -> list[str]:
+    """Return the columns that the baseline does not get. Either table may lack some."""
+    reads_ids = isinstance(baseline, Recipe) and baseline.reads_ids
+    return [name for name in dataset.not_inputs if not (reads_ids and name == dataset.id_column)]
 
 
 def seeded_baseline(challenge: Challenge) -> Any:
@@ -35,7 +42,9 @@ def seeded_baseline(challenge: Challenge) -> Any:
 
 
 def predict_baseline(challenge: Challenge, dataset: Dataset) -> np.ndarray:
-    X_train, X_test = inputs(dataset.X_train, dataset), inputs(dataset.X_test, dataset)
+    X_train, X_test = (
+        inputs(rows, dataset, challenge.reference) for rows in (dataset.X_train, dataset.X_test)
+    )
     y_train = deepcopy(dataset.y_train)
     if not hasattr(challenge.reference, "fit"):
         return _as_array(challenge.reference(X_train, y_train, X_test))

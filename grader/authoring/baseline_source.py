@@ -4,6 +4,7 @@ import ast
 import builtins
 import inspect
 import math
+import pprint
 import symtable
 import sys
 import textwrap
@@ -16,8 +17,10 @@ from typing import Any
 import numpy as np
 
 from ..model.challenge import Challenge
+from .default_baselines.recipe import Recipe, Step
 
 SCALARS = (type(None), bool, int, float, str)
+LINE_LENGTH = 110
 MAX_NUMBERS = 20
 """A short array is a setting, such as a weight for each column. A long one may be data."""
 
@@ -67,6 +70,18 @@ class SourceWriter:
             self._bind(value.__name__, value)
             return value.__name__
         return self._construct(value)
+
+    def statement(self, step: Step) -> str:
+        """Write a step of a recipe, on several lines if it is long."""
+        start = f"{step.results} = {self.expression(step.function)}("
+        arguments = [*step.arguments, *(f"{name}={self.expression(v)}" for name, v in step.settings.items())]
+        if len(line := f"{start}{', '.join(arguments)})") <= LINE_LENGTH:
+            return line
+        for place, (name, value) in enumerate(step.settings.items(), len(step.arguments)):
+            if isinstance(value, list):
+                items = pprint.pformat(value, width=LINE_LENGTH - len(name) - 6, compact=True)
+                arguments[place] = f"{name}=" + items.replace("\n", "\n" + " " * (len(name) + 5))
+        return "\n".join([start, *(f"    {argument}," for argument in arguments), ")"])
 
     def _construct(self, value: Any) -> str:
         """Write the call that makes an estimator, from the attributes named like its arguments."""
@@ -213,7 +228,7 @@ def _public_module(module: str, value: Any) -> str:
 def why_source_is_hidden(challenge: Challenge) -> str | None:
     """Return why the handout's notebook cannot show the baseline, or None if it does."""
     try:
-        if challenge.notebook is None:
+        if challenge.notebook is None and not isinstance(challenge.reference, Recipe):
             SourceWriter(challenge).expression(challenge.reference)
     except SourceHidden as reason:
         return str(reason)

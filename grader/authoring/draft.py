@@ -36,7 +36,10 @@ from ..util.problems import GraderError, count
 from ..util.seeds import Seeds
 from .attaching import among_files, attach_files
 from .baseline import classes_of, encode, predict_baseline, predict_named, schema_of
+from .default_baselines import with_recipes
+from .default_baselines.recipe import Recipe
 from .exercises import FrozenExercises, freeze_exercises
+from .guessing import best_guess
 from .metric_binding import require_steady, with_solution
 from .metric_fit import require_defined, require_fit
 from .notebook import starter_notebook
@@ -126,8 +129,11 @@ def prepare(
     earlier: Release | None = None,
 ) -> Draft:
     rules = rules or Rules()
+    dataset = load_data(challenge, seeds, data)
+    with blame(challenge, "the baseline"):
+        challenge = with_recipes(challenge, dataset)
     task = (_prediction_task if challenge.has_data else _no_task)(
-        challenge, seeds, rules, data, live, earlier
+        challenge, seeds, rules, dataset, live, earlier
     )
     files = dict(task.files)
     with blame(challenge, "the quiz"):
@@ -197,10 +203,9 @@ def prepare(
 
 
 def _prediction_task(
-    challenge: Challenge, seeds: Seeds, rules: Rules, data: Path | None, live: bool, earlier: Release | None
+    challenge: Challenge, seeds: Seeds, rules: Rules, dataset: Dataset, live: bool, earlier: Release | None
 ) -> PredictionTask:
     layout = challenge.layout
-    dataset = load_data(challenge, seeds, data)
     with blame(challenge, "the labels"):
         require_fit(challenge, dataset, classes_of(challenge, dataset))
     if dataset.X_train is None:
@@ -228,7 +233,7 @@ def _prediction_task(
             require_defined(metric, each, "a baseline's predictions", "Clip them.")
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
         require_steady(scorer, predicted)
-        margin = _margin(challenge, rules, scorer, predicted)
+        margin = _margin(challenge, rules, scorer, predicted, dataset, seeds)
         figures, public = _figures(scorer, predicted, named, margin, rules), None
         if live:
             public = _figures(replace(scorer, rows=public_rows), predicted, named, margin, rules)
@@ -241,12 +246,11 @@ def _prediction_task(
 
 
 def _no_task(
-    challenge: Challenge, seeds: Seeds, rules: Rules, data: Path | None, live: bool, earlier: Release | None
+    challenge: Challenge, seeds: Seeds, rules: Rules, dataset: Dataset, live: bool, earlier: Release | None
 ) -> PredictionTask:
     """Return what homework has in place of a prediction task: no rows and no files."""
     if live:
         raise GraderError(f"{challenge.name} has no data set, and so no leaderboard. Leave out --live.")
-    dataset = load_data(challenge, seeds, data)
     scorer = Scorer(challenge.metric, NO_ROWS, dataset.y_test)
     return PredictionTask(dataset, scorer, NO_FILES, {}, dataset.y_test, {}, 0, None, None, None)
 
@@ -314,19 +318,24 @@ def _defined_score(scorer: Scorer, predictions: np.ndarray, whose: str) -> float
     return score
 
 
-def _margin(challenge: Challenge, rules: Rules, scorer: Scorer, predicted: np.ndarray) -> float:
+def _margin(
+    challenge: Challenge, rules: Rules, scorer: Scorer, predicted: np.ndarray, dataset: Dataset, seeds: Seeds
+) -> float:
     score = _defined_score(scorer, predicted, "the baseline")
     if rules.pass_mark is not None:
         return scorer.metric.sign * (rules.pass_mark - score)
     for chosen in rules.margin, challenge.margin:
         if chosen is not None:
             return chosen
-    baseline = scorer.estimate(predicted)
+    only_guesses = isinstance(challenge.reference, Recipe) and not challenge.reference.learns
+    baseline = scorer.estimate(best_guess(scorer, dataset, predicted, seeds) if only_guesses else predicted)
     if baseline.standard_error is None:
         raise GraderError(
             f"{scorer.metric.name} has no standard error, so give the challenge a margin: by how much teams "
-            f"must beat the baseline's {baseline.score:.4g}. Set `margin` in its file or in course.toml."
+            f"must beat the baseline's {score:.4g}. Set `margin` in its file or in course.toml."
         )
+    if only_guesses:
+        return abs(baseline.score - score) + baseline.standard_error
     if not scorer.kind.has_fractions:
         # One mistake from perfect, a whole standard error would leave nobody able to pass.
         room = abs(scorer.score(scorer.truth) - baseline.score)

@@ -14,6 +14,7 @@ from ..predictions.reader import read_predictions
 from ..util.files import File
 from ..util.problems import Problem, Refusal
 from ..util.text import clean, shorten
+from .attaching import lay_out
 from .baseline_source import why_source_is_hidden
 from .draft import Draft
 
@@ -44,6 +45,7 @@ def check_notebook(draft: Draft) -> list[Problem]:
 def notebook_predictions(draft: Draft, folder: Path) -> np.ndarray:
     for name, content in draft.files.items():
         (folder / name).write_bytes(content)
+    lay_out(draft.dataset, folder)
     cells = json.loads(draft.files["baseline.ipynb"])["cells"]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     script = NO_WINDOWS + "\n" + re.sub(r"^(%\w|!\w).*", "", code, flags=re.MULTILINE)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,15 +16,13 @@ from ..predictions.kinds import kind_for
 from ..quiz import question_from
 from ..util.problems import GraderError, did_you_mean
 from ..util.seeds import Seeds
-from . import default_baselines
+from .default_baselines import MODELS, DefaultBaseline
 from .prediction_file import PredictionFile
 from .table_metric import Metrics, find_also, find_metric
 from .table_settings import TableSettings, read_settings
 
 if TYPE_CHECKING:
     from .table_data import TableData
-
-EVERY_CLASS_COUNTS = ("balanced_accuracy", "f1", "f1_macro")
 
 
 class Classes(Sequence[Label]):
@@ -107,15 +105,9 @@ def baseline_of(
     given: str, settings: TableSettings, folder: Path, metric: Metric, classes: Sequence[Label] | None
 ) -> Any:
     """Return the baseline that a model's name or a file's path stands for."""
-    if given not in default_baselines.MODELS:
+    if given not in MODELS:
         if not Path(given).suffix:
-            hint = did_you_mean(given, default_baselines.MODELS)
+            hint = did_you_mean(given, MODELS)
             raise GraderError(f"The baseline '{given}' is neither a model nor a file. {hint}")
         return PredictionFile(folder / given, kind_for(metric, len(settings.target) > 1), classes, settings)
-    regressor, classifier = default_baselines.MODELS[given]
-    if metric.takes in ("values", "estimates"):
-        return partial(default_baselines.regress, model=regressor)
-    if metric.takes == "probabilities":
-        return partial(default_baselines.chances, model=classifier, classes=classes)
-    weights = {"class_weight": "balanced"} if metric.name in EVERY_CLASS_COUNTS else {}
-    return partial(default_baselines.classify, model=classifier, **weights)
+    return DefaultBaseline(given, metric, classes, settings.time)

@@ -207,7 +207,7 @@ def test_an_installed_package_grades_beside_a_broken_one(grade, course, tmp_path
         "pip", "install", *offline, "--target", "site", "./grader-two-arms", "./grader-faulty", cwd=tmp_path
     )
     shutil.rmtree("grader-two-arms/grader_two_arms")
-    assert "12 passed" in python("pytest", "-p", "no:cacheprovider", cwd=tmp_path / "grader-two-arms")
+    assert "13 passed" in python("pytest", "-p", "no:cacheprovider", cwd=tmp_path / "grader-two-arms")
     listed = python("grader", "list")
     assert "package grader-two-arms" in listed
     assert "package grader-faulty: This plugin is broken" in listed and "absent_library" in listed

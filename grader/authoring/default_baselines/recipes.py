@@ -1,0 +1,114 @@
+"""The recipe of a default baseline, for each kind of prediction."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...model.dataset import Dataset
+from ...model.schema import Schema
+from ...predictions import kinds
+from .column_types import SAMPLE, input_names
+from .features import Features
+from .models import classifier, regressor
+from .recipe import Recipe, Step
+from .shown import learning
+
+if TYPE_CHECKING:
+    from . import DefaultBaseline
+
+EVERY_CLASS_COUNTS = ("balanced_accuracy", "f1", "f1_macro", "mcc", "quadratic_kappa")
+ON_LOGARITHMS = ("rmsle",)
+LIST_LENGTH = 10
+"""Where the metric's name does not give one, as map@5 does."""
+LEARN = ("model", "features", "y_train")
+
+
+def recipe_for(baseline: DefaultBaseline, dataset: Dataset) -> Recipe:
+    """Choose the steps by the kind of prediction and by the inputs. `dataset` has no hidden labels."""
+    kind = kinds.kind_for(baseline.metric, bool(dataset.targets))
+    if dataset.X_train is None:
+        return _without_training(baseline, dataset, kind)
+    if issubclass(kind, kinds.Rankings):
+        length = baseline.metric.name.rpartition("@")[2]
+        count = int(length) if length.isdecimal() else LIST_LENGTH
+        return Recipe([Step("predictions", learning.most_popular, "y_train", "X_test", count=count)])
+    if issubclass(kind, kinds.Text):
+        return _text(dataset)
+    features = Features(dataset)
+    steps = (
+        _values(baseline, features) if issubclass(kind, kinds.Values) else _classes(baseline, features, kind)
+    )
+    reads_ids = dataset.id_column in features.inputs.dates
+    return Recipe([*features.date_steps, *steps], bool(features.parts), features.obstacle, reads_ids)
+
+
+def _values(baseline: DefaultBaseline, features: Features) -> list[Step]:
+    y_train, (low, high) = features.dataset.y_train, baseline.metric.limits
+    in_logs = baseline.metric.name in ON_LOGARITHMS
+    labels, values = ("log_y", learning.logarithms(y_train)) if in_logs else ("y_train", y_train)
+    steps = [
+        *features.forecast_steps(labels, values, baseline.time),
+        *features.steps(labels),
+        regressor(baseline.model, features, y_train[0].size),
+        Step("predictions", learning.fit_and_predict, "model", "features", labels),
+    ]
+    if in_logs:
+        steps = [
+            Step(labels, learning.logarithms, "y_train"),
+            *steps,
+            Step("predictions", np.expm1, "predictions"),
+        ]
+    if (low, high) != (None, None):
+        steps.append(Step("predictions", learning.keep_within, "predictions", low=low, high=high))
+    return steps
+
+
+def _classes(baseline: DefaultBaseline, features: Features, kind: type[kinds.Kind]) -> list[Step]:
+    y_train = features.dataset.y_train
+    balanced = baseline.metric.name in EVERY_CLASS_COUNTS
+    model = classifier(baseline.model, features, len(pd.unique(y_train.ravel())), balanced=balanced)
+    if issubclass(kind, kinds.YesNoProbabilities):
+        answer = [Step("predictions", learning.yes_chances, *LEARN)]
+    elif issubclass(kind, kinds.YesNoLabels):
+        answer = [
+            Step("chances", learning.yes_chances, *LEARN),
+            Step("predictions", learning.yes_or_no, "chances"),
+        ]
+    elif issubclass(kind, kinds.Probabilities):
+        answer = [Step("predictions", learning.class_chances, *LEARN, classes=list(baseline.classes or ()))]
+    else:
+        answer = [Step("predictions", learning.fit_and_predict, *LEARN)]
+    return [*features.steps("y_train"), model, *answer]
+
+
+def _text(dataset: Dataset) -> Recipe:
+    """Look answers up by the column that predicts most of them in a sample of the training rows."""
+    X_train, y_train = dataset.X_train[: 20 * SAMPLE], dataset.y_train[: 20 * SAMPLE]
+
+    def right(name: str) -> tuple[int, int]:
+        """Count right answers, and where none is, prefer long text."""
+        given = X_train[[name]]
+        answers = learning.usual_answer(given[::2], y_train[::2], given[1::2], name)
+        return np.sum(answers == y_train[1::2]), sum(map(len, answers))
+
+    if names := input_names(dataset):
+        column = max(names, key=right)
+        return Recipe(
+            [Step("predictions", learning.usual_answer, "X_train", "y_train", "X_test", column=column)]
+        )
+    commonest = pd.Series(dataset.y_train).mode()[0]
+    obstacle = "It looks up answers by a column of the table, and the test table has none for that."
+    return Recipe([Step("predictions", learning.same_for_all, "X_test", answer=commonest)], False, obstacle)
+
+
+def _without_training(baseline: DefaultBaseline, dataset: Dataset, kind: type[kinds.Kind]) -> Recipe:
+    low, high = baseline.metric.limits
+    classes, width = tuple(baseline.classes or ()), len(dataset.targets) or 1
+    answer = kind(
+        Schema(kind.name, len(dataset.X_test), classes=classes, width=width, low=low, high=high)
+    ).sample(None)
+    guess = Step("predictions", learning.same_for_all, "X_test", answer=answer if answer[1:] else answer[0])
+    return Recipe([guess], False, "There is no training table.")
