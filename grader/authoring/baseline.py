@@ -93,7 +93,7 @@ def schema_of(
         score.form.submission if kind is Estimates and isinstance(score, MetricFile) else dataset.targets
     )
     width = np.shape(baseline)[1] if issubclass(kind, Values) and np.ndim(baseline) == 2 else 1
-    ids = tuple(map(str, dataset.X_test[dataset.id_column])) if dataset.id_column else None
+    ids = tuple(map(str, dataset.X_test[dataset.id_column].tolist())) if dataset.id_column else None
     if ids and len(set(ids)) < len(ids):
         raise GraderError(f"The column {dataset.id_column} repeats an id. Every test row needs its own.")
     lows, highs = zip(challenge.limits, challenge.metric.limits, strict=True)

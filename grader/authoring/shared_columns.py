@@ -11,7 +11,7 @@ import pandas as pd
 from ..model.people import fold
 from .examples import CONTENT, Examples
 
-NUMERAL = r"\s*[+-]?([\d.]+(e[+-]?\d+)?|inf|infinity)\s*"
+NUMERAL = r"\s*[+-]?([\d.]+([eE][+-]?\d+)?|[iI]nf(inity)?)\s*"
 MAX_DECIMALS = 6
 MAX_RENAMINGS = 2500
 """So many pairs of differently named columns are compared by their values."""
@@ -129,9 +129,9 @@ def _numbers(column: pd.Series) -> np.ndarray:
     if column.dtype.kind not in "iuf":
         # to_numeric is slow to refuse a word.
         text = column.astype(str)
-        column = pd.to_numeric(
-            text[text.str.fullmatch(NUMERAL, case=False, na=False)], errors="coerce"
-        ).reindex(text.index)
+        column = pd.to_numeric(text[text.str.fullmatch(NUMERAL, na=False)], errors="coerce").reindex(
+            text.index
+        )
     return column.to_numpy(float, na_value=np.nan)
 
 

@@ -8,7 +8,6 @@ header must be explained by the row count, or look like the rows below it.
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import zip_longest
 
 from ..tables.grids import Grid
 from ..tables.numbers import is_number
@@ -62,7 +61,9 @@ def frame_of(grid: Grid, words: Vocabulary) -> Frame:
     if empty := gaps(lines := grid.lines[start:]):
         note("Empty rows were left out.", empty[0].start)
 
-    cells = zip_longest(*(row[: max(width, len(header))] for row in grid.rows[start:]), fillvalue="")
+    rows = grid.rows[start:]
+    places = range(min(max(width, len(header)), max(map(len, rows))))
+    cells = (tuple([row[place] if place < len(row) else "" for row in rows]) for place in places)
     columns = [Column(i, header[i] if header else None, column) for i, column in enumerate(cells)]
     used = [column for column in columns if column.name or any(column.cells)]
     header_line = grid.lines[start - 1] if header else None

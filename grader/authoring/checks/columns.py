@@ -89,7 +89,7 @@ def _judge(column: np.ndarray, target: np.ndarray, discrete: bool, needed: float
     distinct, classes, evidence = values.max() + 1, labels.max() + 1, arrangements(labels)
     if distinct < 2 or evidence < needed:
         return None
-    determined = len(np.unique(values * classes + labels)) == distinct
+    determined = len(pd.unique(values * classes + labels)) == distinct
     if determined and distinct == classes and evidence - math.lgamma(classes + 1) > needed:
         return "copy"
     if distinct == 2 and any(_marks_a_class(values == side, labels, needed) for side in (0, 1)):
