@@ -4,9 +4,9 @@ import inspect
 import json
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from ..model.closeness import Tolerance
@@ -23,6 +23,8 @@ SHOWN, HIDDEN = 3, 40
 """The numbers of cases. More are added for mistakes that too few of them expose."""
 EXPOSURES = 3
 """On how many hidden cases each mistake should fail."""
+COUNTED_CONSTANTS = 8
+"""The most frequent answers are tried as constants on every case, and the others until they fail."""
 MAX_DRAWS = 600
 MAX_CASE_BYTES = 200_000
 _POSITIONAL = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
@@ -150,14 +152,16 @@ def _try(target: Callable[..., Any], exercise: FrozenExercise, inputs: list[Any]
 
 def _best_guess(judge: Judge, shown: Sequence[Case], hidden: Sequence[Case]) -> int:
     """Count the hidden cases that the best constant passes, or the input that is most often the answer."""
-    constants = {json.dumps(case.expected): case.expected for case in (*shown, *hidden)}.values()
-    guesses = [[constant] * len(hidden) for constant in constants]
-    guesses += [list(column) for column in zip(*(case.inputs for case in hidden), strict=False)]
-    passed = (
-        sum(not judge.fault(case, Answer(value)) for case, value in zip(hidden, guess, strict=True))
-        for guess in guesses
-    )
-    return max(passed, default=0)
+
+    def passes(guess: Iterable[Any]) -> Iterator[bool]:
+        return (not judge.fault(case, Answer(value)) for case, value in zip(hidden, guess, strict=False))
+
+    answers = Counter(json.dumps(case.expected) for case in (*hidden, *shown))
+    constants = [json.loads(text) for text, _ in answers.most_common()]
+    if any(all(passes(repeat(constant))) for constant in constants):
+        return len(hidden)
+    inputs = zip(*(case.inputs for case in hidden), strict=False)
+    return max(sum(passes(guess)) for guess in [*map(repeat, constants[:COUNTED_CONSTANTS]), *inputs])
 
 
 def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:

@@ -120,17 +120,17 @@ def _value_difference(got: Any, expected: Any, tolerance: Tolerance) -> str | No
         return None
     theirs, ours = numbers(got), numbers(expected)
     if theirs is None or ours is None or (isinstance(got, int) and isinstance(expected, int)):
-        off = np.asarray(got, object) != np.asarray(expected, object)
+        off = np.asarray(np.asarray(got, object) != np.asarray(expected, object))
     else:
         off = ~_close(theirs, ours, tolerance)
-    if not np.any(off):
+    if not off.any():
         return None
     if theirs is not None and np.isnan(theirs[off]).any():
         return "holds NaN"
-    if not np.ndim(off):
+    if not off.ndim:
         return "is not the expected value"
     first = ", ".join(map(str, np.argwhere(off)[0]))
-    return f"differs in {np.sum(off)} of {np.size(off)} places, first at [{first}]"
+    return f"differs in {off.sum()} of {off.size} places, first at [{first}]"
 
 
 def _close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.ndarray:
@@ -142,4 +142,4 @@ def _close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.nd
     with np.errstate(all="ignore"):
         off = np.abs(got * 1.0 - expected)
         near = (off <= tolerance.absolute + relative * np.abs(expected * 1.0)) & np.isfinite(off)
-    return near | (got == expected) | (np.isnan(got) & np.isnan(expected))
+    return near if near.all() else near | (got == expected) | (np.isnan(got) & np.isnan(expected))

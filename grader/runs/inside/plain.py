@@ -18,6 +18,7 @@ import numpy as np
 MAX_ITEMS = 100_000
 """In one array or list."""
 _KINDS = "biufcU"
+_SHORTER = {"g": "<f8", "G": "<c16"}
 
 
 class NotPlain(Exception):
@@ -26,6 +27,8 @@ class NotPlain(Exception):
 
 def encode(value: Any) -> Any:
     """Return the value in a form that JSON holds exactly. What stands for an array becomes one."""
+    if isinstance(value, np.ndarray):  # First, since the abstract classes below are slow to rule out.
+        return _encode_array(value)
     if isinstance(value, np.generic) and value.dtype.kind in _KINDS:
         value = value.item()
     if value is None or isinstance(value, (bool, str)):
@@ -44,8 +47,10 @@ def encode(value: Any) -> Any:
         return _encode_all(value)
     if isinstance(value, Set):
         return {"set": sorted(_encode_all(value), key=repr)}
-    if not isinstance(value, np.generic) and (hasattr(value, "__array__") or hasattr(value, "toarray")):
-        return _encode_array(value)
+    if hasattr(value, "toarray"):  # A sparse matrix.
+        return encode(value.toarray())
+    if hasattr(value, "__array__") and not isinstance(value, np.generic):  # A table or a tensor.
+        return encode(np.asarray(value.detach() if hasattr(type(value), "detach") else value))
     raise NotPlain(f"an object of the type {type(value).__name__}")
 
 
@@ -55,16 +60,14 @@ def _encode_all(values: Any) -> list[Any]:
     return [encode(item) for item in items]
 
 
-def _encode_array(value: Any) -> Any:
-    if hasattr(value, "toarray"):  # A sparse matrix.
-        value = value.toarray()
-    array = np.asarray(value.detach() if hasattr(type(value), "detach") else value)
+def _encode_array(array: np.ndarray) -> Any:
     _limit(array.size)
     if array.dtype.kind not in _KINDS or not array.ndim:
         return encode(array.tolist())
-    kind = {"g": np.dtype(float), "G": np.dtype(complex)}.get(array.dtype.char, array.dtype).newbyteorder("<")
-    content = base64.b64encode(array.astype(kind).tobytes()).decode()
-    return {"array": [kind.str, list(array.shape), content]}
+    # Long doubles and the order of bytes differ between machines.
+    kind = _SHORTER.get(array.dtype.char) or array.dtype.str.replace(">", "<")
+    content = base64.b64encode(np.asarray(array, kind).tobytes()).decode()
+    return {"array": [kind, list(array.shape), content]}
 
 
 def _limit(items: int) -> None:
