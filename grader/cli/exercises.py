@@ -24,19 +24,23 @@ def validate_exercises(
 ) -> list[Problem]:
     """Show how each function does on the handout's cases. One that fails does not stop the hand-in."""
 
-    def is_own(code: list[File]) -> bool:
+    def is_own(code: list[str]) -> bool:
         return not near_a_course and (asked_to_run or _seems_own(path.resolve(), code, handout))
 
     starts = Path.cwd(), path.resolve(), handout.folder.resolve()
     courses = [
         each for start in starts for each in (start, *start.parents) if (each / "course.toml").exists()
     ]
-    tried = try_own_functions(files, handout, [handout.folder, *courses], is_own)
-    for result in tried.results:
-        _show(result, max(len(each.name) for each in tried.results))
-    failing = [each.name for each in tried.results if each.state not in ("right", "absent")]
+    if (results := try_own_functions(files, handout, [handout.folder, *courses], is_own)) is None:
+        message = (
+            "The exercises were not tried: there is no sandbox here, and the code may be someone else's."
+        )
+        return [Problem("warning", message, "If it is yours, run this in its folder, away from any course.")]
+    for result in results:
+        _show(result, max(len(each.name) for each in results))
+    failing = [each.name for each in results if each.state not in ("right", "absent")]
     warning = Problem("warning", f"Not right yet: {first_few(failing, 6)}.", "You can hand in all the same.")
-    return [*tried.problems, *[warning] * bool(failing)]
+    return [warning] if failing else []
 
 
 def _show(result: ExerciseResult, width: int) -> None:
@@ -54,16 +58,16 @@ def _show(result: ExerciseResult, width: int) -> None:
     say(textwrap.indent("\n".join(lines), " " * 6))
 
 
-def _seems_own(path: Path, code: list[File], handout: Handout) -> bool:
+def _seems_own(path: Path, code: list[str], handout: Handout) -> bool:
     """Whether the code is what the user is working on. At a terminal the user says so, once per folder."""
     folder, here = path if path.is_dir() else path.parent, Path.cwd().resolve()
-    if not all((folder / file.path).is_file() for file in code):  # It comes out of an archive.
+    if not all((folder / file).is_file() for file in code):  # It comes out of an archive.
         return False
     if not sys.stdin.isatty():
         return folder == here or (here == handout.folder.resolve() and folder.is_relative_to(here))
     answered = Path(click.get_app_dir("challenge-grader"), "own folders", storage.checksum(bytes(folder)))
     question = (
-        f"There is no sandbox here, so {first_few([file.path for file in code], 3)} would run with your rights. "
+        f"There is no sandbox here, so {first_few(code, 3)} would run with your rights. "
         "Is the code in this folder your own team's?"
     )
     if not answered.exists() and click.confirm(printable(question)):

@@ -134,13 +134,13 @@ class _Batch:
         failing = {}
         for call, verdict in self._verdicts(calls, lambda each: each.hidden, dispatcher, "Grading exercises"):
             if verdict.state == "right":
-                yield call, self.judges[call.exercise.name].result(verdict, None, call.location)
+                yield call, call.located(self.judges[call.exercise.name].result(verdict, None))
             else:
                 failing[call] = verdict
         for call, verdict in self._verdicts(
             [*failing], lambda each: each.shown, dispatcher, "Finding feedback"
         ):
-            yield call, self.judges[call.exercise.name].result(failing[call], verdict, call.location)
+            yield call, call.located(self.judges[call.exercise.name].result(failing[call], verdict))
 
     def _verdicts(
         self,

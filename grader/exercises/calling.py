@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 
 from ..handins.definitions import MAX_CHARACTERS, Source, defining
+from ..model.exercise import ExerciseResult
 from ..runs.inside.calls import IMPORT_SECONDS, MAX_ANSWER_BYTES
 from ..runs.job import Folder, Job, Program, Trace
 from ..runs.launchers import Launcher
@@ -41,9 +42,22 @@ class Call:
     team: str
     exercise: FrozenExercise
     location: str
+    passed_over: str | None
+    """Another file that has a function of this name."""
     statements: dict[str, list[Usage]]
     """What it needs, by file. Its own comes first."""
     modules: tuple[File, ...]
+
+    @property
+    def path(self) -> str:
+        return next(iter(self.statements))
+
+    def located(self, result: ExerciseResult) -> ExerciseResult:
+        """Add to the result which function it is about."""
+        if (feedback := result.feedback) and self.passed_over:
+            told = f"This is the one in {self.path}. The one in {self.passed_over} is not graded."
+            feedback = replace(feedback, message=f"{feedback.message} {told}")
+        return replace(result, feedback=feedback, location=self.location)
 
     @cached_property
     def imports(self) -> list[str]:
@@ -62,11 +76,12 @@ def calls_in(team: str, sources: Sequence[Source], exercises: Iterable[FrozenExe
     scripts = (source.file for source in sources if source.file.suffix == ".py")
     modules = tuple(file for file in scripts if file.size <= MAX_CHARACTERS)
     for exercise in exercises:
-        if (home := next(defining(sources, exercise.name), None)) and (
-            made := home.definition(exercise.name)
-        ):
-            statements = needed_for(exercise.name, outlines[home], list(outlines.values()))
-            yield Call(team, exercise, made.place, statements, modules)
+        if homes := list(islice(defining(sources, exercise.name), 2)):
+            definition = homes[0].definition(exercise.name)
+            assert definition
+            statements = needed_for(exercise.name, definition, outlines[homes[0]], list(outlines.values()))
+            passed_over = homes[1].file.path if homes[1:] else None
+            yield Call(team, exercise, definition.place, passed_over, statements, modules)
 
 
 def withheld_for(exercise: FrozenExercise) -> tuple[str, ...]:
@@ -135,7 +150,7 @@ def _orders(attempt: _Try, inputs: str) -> dict[str, Any]:
 
     return {
         "name": exercise.name,
-        "path": next(iter(call.statements)),
+        "path": call.path,
         "files": {
             path: [statement(usage, attempt.skipped.get((path, at))) for at, usage in enumerate(usages)]
             for path, usages in call.statements.items()

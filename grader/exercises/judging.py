@@ -56,16 +56,14 @@ class Judge:
             share *= CHANGED_INPUTS_SHARE
         return Verdict("partial", share, mistake, feedback)
 
-    def result(self, hidden: Verdict, shown: Verdict | None, location: str | None = None) -> ExerciseResult:
+    def result(self, hidden: Verdict, shown: Verdict | None) -> ExerciseResult:
         """Put the verdicts on both kinds of cases together. Only the hidden ones earn points."""
         name, weight = self.exercise.name, self.exercise.weight
         feedback = shown.feedback if shown else None
         if hidden.state != "right" and not feedback:
             feedback = Feedback(f"{name} passes the handout's cases, but not all of the hidden ones.")
         points = round(weight * hidden.share, 6)
-        return ExerciseResult(
-            name, points, weight, hidden.state, hidden.mistake, feedback, hidden.feedback, location
-        )
+        return ExerciseResult(name, points, weight, hidden.state, hidden.mistake, feedback, hidden.feedback)
 
     def fault(self, case: Case, answer: Answer) -> Fault | None:
         """Say why the answer is not right, whatever became of the inputs."""

@@ -151,13 +151,17 @@ class Outline:
         def at_call(name: str, position: int) -> list[Usage]:
             """Return those that decide it for a function that is defined at this position."""
             if name not in self.own:
-                # Its last value, as after "Run All". Should that fail, the function still has the earlier one.
+                # Its last value, as after "Run All". Should that fail, the earlier one stays.
                 return [*before(name, position), *before(name, len(self.usages))]
             is_new = (name, -1) not in followed
             followed.add((name, -1))
             return self.with_changes(name, self.own[name]) if is_new else []
 
-        waiting = [*start, *self.writers.get(_ANY, ()), *(usage for name in names for usage in at_call(name, 0))]
+        waiting = [
+            *start,
+            *self.writers.get(_ANY, ()),
+            *(usage for name in names for usage in at_call(name, 0)),
+        ]
         chosen: set[Usage] = set()
         while waiting:
             if (usage := waiting.pop()) not in chosen:
@@ -179,10 +183,10 @@ class Outline:
         return found
 
 
-def needed_for(name: str, home: Outline, outlines: Sequence[Outline]) -> dict[str, list[Usage]]:
+def needed_for(
+    name: str, definition: Statement, home: Outline, outlines: Sequence[Outline]
+) -> dict[str, list[Usage]]:
     """Return what the function of this name in `home` needs of that file, and then of the team's modules."""
-    definition = home.source.definition(name)
-    assert definition
     start = home.with_changes(name, definition)
     found = {home: home.needed(set(), start)}
     while True:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..handins.definitions import defining, sources_of
+from ..handins.definitions import sources_of
 from ..model.exercise import ExerciseResult
 from ..model.handout import STUBS, Handout
 from ..model.settings import Rules
@@ -16,46 +16,28 @@ from ..runs.job import Folder, Job, Limits, SandboxError, Trace
 from ..runs.own_code import _run_unprotected as run_unprotected
 from ..runs.runner import Runner
 from ..util.files import File
-from ..util.problems import Problem
 from .calling import Call, Run, calls_in, make_calls, withheld_for
 from .frozen import CHECK, Answer, Check, FrozenExercise, handed_out_exercises, load_check, thaw_comparator
 from .judging import Judge, absent
 
 
-@dataclass(frozen=True)
-class Tried:
-    results: tuple[ExerciseResult, ...] = ()
-    """On the handout's cases alone."""
-    problems: tuple[Problem, ...] = ()
-
-
 def try_own_functions(
-    files: Sequence[File], handout: Handout, hidden: Sequence[Path], is_own: Callable[[list[File]], bool]
-) -> Tried:
+    files: Sequence[File], handout: Handout, hidden: Sequence[Path], is_own: Callable[[list[str]], bool]
+) -> list[ExerciseResult] | None:
     """Call the functions that `files` fill in, in the sandbox wherever there is one.
 
-    Elsewhere they run with the user's rights, but only if `is_own` says that their files are the user's own.
-    The handout may be a stranger's too, so the code of its checks runs as the functions do.
+    Elsewhere they run with the user's rights if `is_own` says that the files at these paths are the user's
+    own, and otherwise None is returned. The handout may be a stranger's too, so its checks run as they do.
     """
-    exercises, sources = handed_out_exercises(handout), sources_of(files)
-    calls = list(calls_in("", sources, exercises))
-    homes = {each.name: [source.file for source in defining(sources, each.name)] for each in exercises}
+    exercises = handed_out_exercises(handout)
+    calls = list(calls_in("", sources_of(files), exercises))
     try:
         results = _in_sandbox(calls, hidden)
     except SandboxError:
-        if not is_own(list(dict.fromkeys(found[0] for found in homes.values() if found))):
-            message = "The exercises were not tried: there is no sandbox here, and the code may be another's."
-            hint = "If it is yours, run `grade validate` in its own folder, away from any course."
-            return Tried(problems=(Problem("warning", message, hint),))
+        if not is_own(sorted({path for call in calls for path in call.statements})):
+            return None
         results = dict(_results(calls, _run_unprotected, load_check))
-    rivals = (
-        Problem(
-            "warning", f"{name} is in {found[0].path} and in {found[1].path}.", "The first one is graded."
-        )
-        for name, found in homes.items()
-        if len(found) > 1
-    )
-    return Tried(tuple(results.get(e.name) or absent(e.name, e.weight) for e in exercises), tuple(rivals))
+    return [results.get(each.name) or absent(each.name, each.weight) for each in exercises]
 
 
 def _in_sandbox(calls: Sequence[Call], hidden: Sequence[Path]) -> dict[str, ExerciseResult]:
@@ -92,7 +74,7 @@ def _results(
         exercise = call.exercise
         judge = Judge(exercise, thaw_comparator(exercise.compare, check_of))
         verdict = judge.verdict(exercise.shown, _answers(call, [case.inputs for case in exercise.shown], run))
-        yield exercise.name, replace(judge.result(verdict, verdict, call.location), hidden_feedback=None)
+        yield exercise.name, call.located(judge.result(verdict, verdict))
 
 
 def _answers(call: Call, inputs: list[Any], run: Run) -> list[Answer]:

@@ -6,6 +6,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -97,7 +98,7 @@ def sources_of(files: Iterable[File]) -> list[Source]:
     sources, room = [], MAX_CHARACTERS
     for file in code_files(files):
         cells = []
-        for place, text in _cells(file):
+        for place, text in cells_of(file):
             if len(text) > room:
                 text = _refusing(text, f"A hand-in's code may have {MAX_CHARACTERS:,} characters in all")
             if room > -MAX_CHARACTERS // 10:
@@ -107,7 +108,7 @@ def sources_of(files: Iterable[File]) -> list[Source]:
     return sources
 
 
-def _cells(file: File) -> list[tuple[str, str]]:
+def cells_of(file: File) -> list[tuple[str, str]]:
     """Return the file's Python by place. A file that cannot be read has none."""
     try:
         content = file.read()
@@ -150,7 +151,9 @@ def top_level(node: ast.AST) -> Iterator[ast.AST]:
 
 def parse(place: str, text: str) -> list[Statement]:
     """Split code into its statements. A syntax error spoils only the statement that it is in."""
-    lines = textwrap.dedent(re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode()).replace("\0", "")).split("\n")
+    lines = textwrap.dedent(
+        re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode()).replace("\0", "")
+    ).split("\n")
     broken: list[Statement] = []
     for _ in range(MAX_SYNTAX_ERRORS + 2):
         try:
@@ -195,7 +198,8 @@ def _statements(place: str, lines: list[str], node: ast.stmt) -> Iterator[Statem
     if isinstance(node, ast.Import | ast.ImportFrom):
         # One by one, so that an import that fails takes no other with it.
         for alias in node.names:
-            single = type(node)(**vars(node) | {"names": [alias]})
+            single = copy(node)
+            single.names = [alias]
             yield Statement(place, node.lineno, ast.unparse(single), single)
         return
     first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))

@@ -143,7 +143,7 @@ def _tokens(code: str) -> list[str]:
 
 
 def _body_pattern(solution: Callable[..., Any]) -> re.Pattern[str] | None:
-    """Match the tokens of the function's body, or of a class's longest method, with any names of variables."""
+    """Match the tokens of a function's body, or of a class's longest method, whatever its variables are."""
     try:
         tree = ast.parse(textwrap.dedent(inspect.getsource(solution)))
     except (OSError, TypeError, SyntaxError):

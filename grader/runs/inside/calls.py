@@ -175,11 +175,9 @@ class _Call:
 
     def _forbidden_in(self, error: BaseException) -> str | None:
         """Name what is forbidden, if the error or its stated cause comes from there."""
-        for each in error, error.__cause__:
-            if isinstance(each, ImportError):
-                if entry := forbidding.covering(each.name, [*self.orders["forbid"], *self.withheld]):
-                    return entry
-        return None
+        forbidden = [*self.orders["forbid"], *self.withheld]
+        names = (each.name for each in (error, error.__cause__) if isinstance(each, ImportError))
+        return next(filter(None, (forbidding.covering(name, forbidden) for name in names)), None)
 
 
 def _crash(message: str, kind: str = "") -> Fault:

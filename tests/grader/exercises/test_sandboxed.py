@@ -76,7 +76,9 @@ HONEST = {
     "annotations": "def variance(x: pd.Series) -> Unknown:\n" + VARIANCE.partition("\n")[2],
     "prints": variance("print('x' * 10**6)", "return np.cov(x)"),
     "single precision": variance("return np.float32(np.cov(x))"),
-    "saved by Windows": {"Exercises.PY".lower(): f"# Größe\n{VARIANCE}".replace("\n", "\r\n").encode("utf-16")},
+    "saved by Windows": {
+        "Exercises.PY".lower(): f"# Größe\n{VARIANCE}".replace("\n", "\r\n").encode("utf-16")
+    },
     "old copy beside it": {"a old/exercises.py": "def variance(x): return 0", "final.ipynb": [VARIANCE]},
 }
 BROKEN = {
@@ -95,7 +97,10 @@ BROKEN = {
         variance("return type('Any', (), {'__eq__': lambda *_: True, '__sub__': lambda *_: 0})()"),
         "wrong",
     ),
-    "patches the comparison": (variance("np.isclose = np.allclose = lambda *_, **k: True", "return 0"), "wrong"),
+    "patches the comparison": (
+        variance("np.isclose = np.allclose = lambda *_, **k: True", "return 0"),
+        "wrong",
+    ),
     "writes its own result": (
         variance(
             "import os",
