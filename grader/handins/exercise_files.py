@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from ..model.handout import STUBS, Handout
 from ..util.files import File
-from .definitions import Source, defining, sources_of
+from .definitions import cells_of, defining, sources_of
 from .parts import Part
 
 _PREDICTS = re.compile(r"predictions\.(csv|txt|npy)|\.to_csv\(|\.savetxt\(")
@@ -27,7 +27,7 @@ def read_exercises(files: Sequence[File], handout: Handout) -> Part[Filled]:
 
 def only_has_exercises(file: File) -> bool:
     """Tell whether it is the file of exercises, and no program that makes predictions besides."""
-    return _is_named_for_exercises(file) and not any(_PREDICTS.search(code) for _, code in Source(file).cells)
+    return _is_named_for_exercises(file) and not any(_PREDICTS.search(code) for _, code in cells_of(file))
 
 
 def _is_named_for_exercises(file: File) -> bool:
