@@ -13,8 +13,8 @@ from ..model.handout import STUBS, Handout
 from ..model.settings import Rules
 from ..runs.inside import plain
 from ..runs.job import Folder, Job, Limits, SandboxError, Trace
-from ..runs.own_code import _run_unprotected as run_unprotected
 from ..runs.runner import Runner
+from ..runs.unprotected import run_unprotected
 from ..util.files import File
 from .calling import Call, Run, calls_in, make_calls, withheld_for
 from .frozen import CHECK, Answer, Check, FrozenExercise, handed_out_exercises, load_check, thaw_comparator

@@ -155,9 +155,12 @@ def _check(review: Review, readings: Readings, release: Release, rules: Rules) -
     )
     source = predictions.files[0].path if predictions.files else None
     key = f"{team.key}+{review.days_late}" if review.days_late else team.key
+    # A team.toml that was sent by itself may name the program of another attempt.
+    named = readings[counted.sources["team"][0].id] if "team" in counted.sources else reading
+    run = (not named.code.files and named.run) or reading.run
     # Exercises alone are no program to re-run.
     files = without(_own_files(reading), () if reading.code.value else reading.exercises.files)
-    review.work = Work(key, team.name, predictions.value, tuple(files), code, source)
+    review.work = Work(key, team.name, predictions.value, tuple(files), code, source, run)
     for name, attempt in counted.exercises.items():
         own = readings[attempt.id]
         code = _python(own.code.files if own.code.value else (), own.exercises.files)

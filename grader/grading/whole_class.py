@@ -12,7 +12,7 @@ from ..course.folder import Course
 from ..course.release import Release
 from ..flags import find_flags
 from ..handins.gathering import Progress
-from ..handins.reading import CODE
+from ..handins.program_name import PROGRAMS
 from ..metrics import built_in
 from ..model.challenge import Challenge
 from ..model.exhibits import Figure
@@ -39,7 +39,7 @@ def _predictions(review: Review, rerun: Rerun | None, by_code: bool) -> np.ndarr
     if not review.work:
         return None
     review.attention += rerun.attention if rerun else ()
-    has_code = any(file.suffix in CODE for file in review.counted.reading.code.files)
+    has_code = any(file.suffix in PROGRAMS for file in review.counted.reading.code.files)
     if not by_code:
         return review.work.predictions
     review.problems = [
@@ -73,6 +73,7 @@ def judge_class(
     """Judge each version of each team's work, and let the best count."""
     rules, manifest = scheme.settings, release.handout.manifest
     challenge, attention = _plugin(release, registry)
+    attention += dict.fromkeys(rerun.missing_tool for rerun in reruns.values() if rerun.missing_tool)
     judge, scorer = Judge(release, rules, course.zone), None
     if scheme.figures:
         scorer, diagnostics = release.scorer(registry), challenge.diagnostics if challenge else ()

@@ -20,6 +20,8 @@ from .attempt import Content, Declaration
 from .exercise_files import Filled, only_has_exercises, read_exercises
 from .parts import Part, listed, outermost, without
 from .prediction_file import choose_predictions, is_baseline, outdated_copies
+from .program_name import find_program, named_program
+from .requirements import is_from_handout
 from .team_file import read_team
 
 CODE = (".py", ".ipynb")
@@ -48,6 +50,8 @@ class Reading:
     """The predictions are the baseline's."""
     public_score: float | None = None
     """On the rows of a live board. Only the course can tell it."""
+    run: str | None = None
+    """The program that team.toml names."""
 
     @property
     def has_homework(self) -> bool:
@@ -75,10 +79,11 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
     own_code = [file for file in own if file.suffix in CODE + OTHER_CODE]
     own_code = without(own_code, filter(only_has_exercises, exercises.files))
     code = own_code or [file for file in copies if file.suffix in CODE and file.name != STUBS]
+    run = named_program(team.files[0]) if len(team.files) == 1 else None
     return Reading(
         replace(predictions, problems=(*problems, *_told_outdated(outdated), *predictions.problems)),
         team,
-        Part(bool(own_code), tuple(code)) if code else Part(),
+        Part(bool(own_code), tuple(code), _told_absent(run, code)) if code else Part(),
         _method(without(own, [*quiz.files, *team.files, *predictions.files])),
         quiz,
         exercises,
@@ -86,7 +91,17 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
         (*copies, *outdated),
         _release_of(copies, handout),
         is_baseline(predictions.value, handout),
+        run=run,
     )
+
+
+def _told_absent(run: str | None, code: Sequence[File]) -> tuple[Problem, ...]:
+    try:
+        if run:
+            find_program(run, code)
+    except Refusal as refusal:
+        return (replace(refusal.problem, severity="warning"),)
+    return ()
 
 
 def _unless_refused(predictions: Part[np.ndarray], handout: Handout) -> Part[np.ndarray]:
@@ -123,6 +138,7 @@ def _sort_out(files: Sequence[File], handout: Handout) -> tuple[list[File], list
         for file in files
         if file.checksum == released.get(file.name, "")
         or file.name in (MANIFEST, "quiz.html")
+        or is_from_handout(file)
         or _is_starter(file, handout)
     ]
     outdated = outdated_copies(without(files, copies), handout)

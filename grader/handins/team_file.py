@@ -36,6 +36,7 @@ _TEAM_KEYS = {
     "name": ["name", "teamname", "team", "group", "groupname", "gruppe"],
     "public_name": ["publicname"],
     "members": ["members", "member", "teammembers", "students", "student", "mitglieder"],
+    "run": ["run"],
 }
 _MEMBER_KEYS = {
     "name": ["name", "fullname", "studentname"],
@@ -197,6 +198,8 @@ class _Reader:
         return "" if _UNFILLED.fullmatch(text) else shorten(text, limit)
 
     def _unknown(self, key: str, keys: dict[str, list[str]]) -> None:
+        if heading_key(key) == "run":  # `named_program` reads it, also below a member's heading.
+            return
         meanings = {spelling: meaning for meaning, spellings in keys.items() for spelling in spellings}
         close = get_close_matches(heading_key(key), meanings, n=1, cutoff=0.5 if len(key) < 3 else 0.65)
         hint = f"Did you mean '{meanings[close[0]]}'?" if close else f"The keys here are {', '.join(keys)}."

@@ -17,3 +17,5 @@ class Work:
     code: tuple[File, ...] = ()
     """The .py and .ipynb among the files."""
     prediction_file: str | None = None
+    run: str | None = None
+    """The program that team.toml names."""

@@ -1,6 +1,7 @@
 """Re-runs a class: what is not in the cache goes to an executor, and each result is kept as it arrives."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -14,11 +15,12 @@ from ..util.files import File
 from ..util.problems import Refusal
 from .cache import Cache
 from .dispatcher import Dispatcher
-from .fresh import FreshSample, judge_fresh
-from .job import Folder, Trace
+from .fresh import FreshSample, fresh_seed, judge_fresh
+from .job import Folder, Job, Trace
 from .plan import Plan, given_names, plan, prediction_file, starter_text
-from .summary import summarise
-from .verdict import Rerun, judge, not_decided, not_run
+from .spread import next_seeds
+from .summary import RunSummary, summarise
+from .verdict import Rerun, judge, judge_seeds, not_decided, not_run, score_of
 
 
 def cached(course: Course, release: Release, works: Sequence[Work]) -> dict[str, Rerun]:
@@ -26,7 +28,8 @@ def cached(course: Course, release: Release, works: Sequence[Work]) -> dict[str,
     cache = Cache(course, release)
     if not cache.folder.is_dir():
         return {}
-    return {work.key: found for work in works if (found := cache.load(cache.key(work)))}
+    stored = {work.key: cache.load(cache.key(work)) for work in works}
+    return {team: found for team, found in stored.items() if found and not found.needs_seeds}
 
 
 def rerun(
@@ -66,61 +69,88 @@ class _Batch:
         for key in works:
             if found := self.cache.load(key, self.dispatcher.fingerprint):
                 self.done[key] = found
-        if plans := self._plans(key for key in works if key not in self.done):
-            self._execute(plans, self.data, "Running code", self._judge_first_run)
+        self._run_first([key for key in works if key not in self.done])
+        while unsettled := [key for key, run in self.done.items() if run.needs_seeds]:
+            self._run_more_seeds(unsettled)
         due = [
             key
             for key, run in self.done.items()
             if run.predictions is not None and not run.result.fresh_outcome
         ]
         if fresh and due:
-            self.sample = FreshSample.of(self.release, self.scorer, self.course.seeds)
-            test = self.release.handout.manifest.layout.test
-            data = self.data | {test: File.of(test, self.sample.test)}
-            self._execute(self._plans(due), data, "Running code on fresh data", self._judge_fresh_run)
+            self._run_on_fresh_data(due)
+
+    def _run_first(self, keys: list[str]) -> None:
+        plans = self._plans(keys)
+        for key, trace in self._traces([each.job for each in plans.values()], "Running code"):
+            with self._for_team(key):
+                job, work = plans[key].job, self.works[key]
+                summary = self._summarise(trace, prediction_file(work), work, job)
+                result = RunResult(summary.outcome, None, job.entry_point, plans[key].problems, trace.log)
+                self._keep(key, judge(summary, result, work.predictions, self.scorer))
+
+    def _run_more_seeds(self, keys: list[str]) -> None:
+        """Run the next round of seeds for each team. Only the scores are kept, and they change no grade."""
+        plans = self._plans(keys)
+        rounds = {key: next_seeds(len(self.done[key].scores)) for key in plans}
+        jobs = [
+            replace(plans[key].job, id=f"{key} {seed}", seed=seed) for key in plans for seed in rounds[key]
+        ]
+        found: dict[str, dict[int, tuple[float | None, int]]] = {key: {} for key in plans}
+        for name, trace in self._traces(jobs, "Running code with other seeds"):
+            key, seed = name.split()
+            with self._for_team(key):
+                first, work = self.done[key], self.works[key]
+                summary = self._summarise(trace, first.output, work, plans[key].job)
+                found[key][int(seed)] = score_of(summary, self.scorer), trace.draws
+                if first.needs_seeds and len(found[key]) == len(rounds[key]):
+                    assert work.predictions is not None
+                    scores, draws = zip(*map(found[key].__getitem__, rounds[key]), strict=True)
+                    self._keep(key, judge_seeds(first, scores, set(draws), work.predictions, self.scorer))
+
+    def _run_on_fresh_data(self, keys: list[str]) -> None:
+        sample = FreshSample.of(self.release, self.scorer, self.course.seeds)
+        test = self.release.handout.manifest.layout.test
+        jobs = [
+            replace(each.job, seed=fresh_seed(self.done[key], self.works[key].predictions, self.scorer))
+            for key, each in self._plans(keys).items()
+        ]
+        for key, trace in self._traces(jobs, "Running code on fresh data", File.of(test, sample.test)):
+            with self._for_team(key):
+                first = self.done[key]
+                summary = summarise(trace, self.dispatcher.limits, self.release.schema, first.output)
+                self._keep(key, judge_fresh(first, summary, self.works[key].predictions, sample, self.scorer))
 
     def _plans(self, keys: Iterable[str]) -> dict[str, Plan]:
         plans = {}
         for key in keys:
-            try:
-                plans[key] = plan(key, self.works[key], self.release.handout.manifest, self.starter)
-            except Refusal as refusal:
-                self._keep(key, not_run(replace(refusal.problem, severity="note")))
-            except Exception as error:  # One team never stops the batch.
-                self._fail(key, repr(error))
+            with self._for_team(key):
+                try:
+                    plans[key] = plan(key, self.works[key], self.release.handout.manifest, self.starter)
+                except Refusal as refusal:
+                    self._keep(key, not_run(replace(refusal.problem, severity="note")))
         return plans
 
-    def _execute(
-        self,
-        plans: dict[str, Plan],
-        data: dict[str, File],
-        label: str,
-        conclude: Callable[[Plan, Trace], Rerun],
-    ) -> None:
-        jobs = [each.job for each in plans.values()]
-        for key, trace in self.dispatcher.run(jobs, Folder(tuple(data.values())), label):
+    def _traces(self, jobs: list[Job], label: str, *in_place: File) -> Iterator[tuple[str, Trace]]:
+        """Yield the ids and traces of the jobs that ran. They get the handout's data, but for `in_place`."""
+        data = self.data | {file.path: file for file in in_place} if jobs else {}
+        for name, trace in self.dispatcher.run(jobs, Folder(tuple(data.values())), label):
             if isinstance(trace, Exception):
-                self._fail(key, trace)
-                continue
-            try:
-                self._keep(key, conclude(plans[key], trace))
-            except Exception as error:
-                self._fail(key, repr(error))
+                self._fail(name.split()[0], trace)
+            else:
+                yield name, trace
 
-    def _judge_first_run(self, plan: Plan, trace: Trace) -> Rerun:
-        work = self.works[plan.job.id]
-        summary = summarise(
-            trace, self.dispatcher.limits, self.release.schema, prediction_file(work), work.predictions
-        )
-        result = RunResult(
-            summary.outcome, entry_point=plan.job.entry_point, problems=plan.problems, log=trace.log
-        )
-        return judge(summary, result, work.predictions, self.scorer)
+    def _summarise(self, trace: Trace, output: str | None, work: Work, job: Job) -> RunSummary:
+        limits, schema = self.dispatcher.limits, self.release.schema
+        return summarise(trace, limits, schema, output, work.predictions, job.steps)
 
-    def _judge_fresh_run(self, plan: Plan, trace: Trace) -> Rerun:
-        first = self.done[plan.job.id]
-        summary = summarise(trace, self.dispatcher.limits, self.release.schema, first.output)
-        return judge_fresh(first, summary, self.works[plan.job.id].predictions, self.sample, self.scorer)
+    @contextmanager
+    def _for_team(self, key: str) -> Iterator[None]:
+        """Keep an error of ours with this team, so that it does not stop the batch."""
+        try:
+            yield
+        except Exception as error:
+            self._fail(key, repr(error))
 
     def _keep(self, key: str, rerun: Rerun) -> None:
         self.cache.save(key, self.dispatcher.fingerprint, rerun)
@@ -129,7 +159,7 @@ class _Batch:
     def _fail(self, key: str, reason: object) -> None:
         """Record our own failure, but not in the cache. If only the fresh run failed, the first stands."""
         failed = not_decided(reason)
-        if first := self.done.get(key):
+        if (first := self.done.get(key)) and first.predictions is not None and not first.needs_seeds:
             result = replace(first.result, fresh_outcome="not_run")
             failed = replace(first, result=result, attention=failed.attention)
         self.done[key] = failed

@@ -28,6 +28,8 @@ class _Record:
     attention: tuple[Problem, ...]
     undecided: bool
     output: str | None
+    scores: tuple[float | None, ...] = ()
+    needs_seeds: bool = False
 
 
 class Cache:
@@ -40,9 +42,8 @@ class Cache:
         """Hash the setting, the files and the handed-in predictions, with which the run is compared."""
         files = Folder(work.files).checksums()
         predictions = None if work.predictions is None else storage.checksum(raw(work.predictions))
-        return storage.checksum(
-            json.dumps([self._setting, files, predictions, work.prediction_file]).encode()
-        )
+        basis = [self._setting, files, predictions, work.prediction_file, *filter(None, [work.run])]
+        return storage.checksum(json.dumps(basis).encode())
 
     def load(self, key: str, environment: str | None = None) -> Rerun | None:
         """Return the stored run. None, so that it runs again, if damaged or of another format or Python."""
@@ -58,6 +59,7 @@ class Cache:
     def save(self, key: str, environment: str, rerun: Rerun) -> None:
         saved = None if rerun.predictions is None else base64.b64encode(pack(rerun.predictions)).decode()
         fields: dict[str, Any] = vars(rerun) | {"predictions": saved}
+        del fields["missing_tool"]  # Such a run is never kept.
         record = _Record(environment=environment, **fields)
         storage.write(self._path(key), storage.to_json(record), durable=False)
 

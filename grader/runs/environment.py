@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Self
 
 from ..util import storage
-from .job import Job, MissingTool, SandboxError
-from .launchers import IPYTHON, Tool
+from .job import SandboxError
+from .r_installation import RInstallation
 
 INSIDE = Path(__file__).resolve().with_name("inside")
 PACKAGE = INSIDE.parents[1]
@@ -83,7 +83,8 @@ class Environment:
     libraries: tuple[Path, ...]
     """Its own part of sys.path. What a .pth file adds may be anybody's project folder."""
     has_grader: bool
-    tools: frozenset[Tool]
+    has_ipython: bool
+    r: RInstallation | None
 
     @classmethod
     def of(cls, python: str | None) -> Self:
@@ -113,16 +114,21 @@ class Environment:
         own.append(Path(user_site))
         libraries = (each for each in map(Path, path) if each.is_dir() and any(map(each.is_relative_to, own)))
         has_grader = bool(grader) and Path(grader).resolve().parent == PACKAGE
-        tools = frozenset([IPYTHON] * has_ipython)
         return cls(
-            Path(executable), tuple(version), tuple(map(Path, prefixes)), tuple(libraries), has_grader, tools
+            Path(executable),
+            tuple(version),
+            tuple(map(Path, prefixes)),
+            tuple(libraries),
+            has_grader,
+            has_ipython,
+            RInstallation.find(Path(executable)),
         )
 
-    def require_tools(self, job: Job) -> None:
-        """Raise `MissingTool` unless all that the job's launchers need is installed."""
-        for step in job.steps:
-            if (tool := step.launcher.needs) and tool not in self.tools:
-                raise MissingTool(f"{tool.serves} need {tool.name}, which is not installed. {tool.remedy}")
+    def variables(self) -> dict[str, str]:
+        """Return the variables with which a run finds these programs."""
+        programs = [self.python, *([self.r.rscript] if self.r else ())]
+        path = [*(str(program.parent) for program in programs), "/usr/local/bin", "/usr/bin", "/bin"]
+        return {"PATH": ":".join(dict.fromkeys(path))} | (self.r.variables() if self.r else {})
 
     def fingerprint(self) -> str:
         """Hash the interpreter's version, the installed packages, and our code that runs in the sandbox."""
@@ -131,6 +137,8 @@ class Environment:
         sources = [
             storage.checksum(file.read_bytes())
             for folder in (INSIDE, reference_folder())
-            for file in sorted(folder.rglob("*.py"))
+            for file in sorted([*folder.rglob("*.py"), *folder.glob("*.R")])
         ]
-        return storage.checksum(json.dumps([self.version, packages, sources]).encode())
+        return storage.checksum(
+            json.dumps([self.version, packages, sources, self.r and self.r.packages()]).encode()
+        )

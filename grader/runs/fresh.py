@@ -53,6 +53,15 @@ class FreshSample:
         return "a new test sample" if self.order is None else "the test rows in another order"
 
 
+def fresh_seed(first: Rerun, handed_in: np.ndarray | None, scorer: Scorer) -> int:
+    """Return the seed with which the code came nearest to the handed-in predictions."""
+    if handed_in is None or not first.scores:
+        return 0
+    claimed = scorer.score(handed_in)
+    gaps = {seed: abs(score - claimed) for seed, score in enumerate(first.scores) if score is not None}
+    return min(gaps, key=gaps.__getitem__, default=0)
+
+
 def judge_fresh(
     first: Rerun, summary: RunSummary, handed_in: np.ndarray | None, sample: FreshSample, scorer: Scorer
 ) -> Rerun:
@@ -61,12 +70,16 @@ def judge_fresh(
         message = f"The code ran on the test file, but not on {sample.description}. {summary.problems[0]}"
         return first.with_fresh(summary.outcome, None, Flag(KIND, message))
     written = summary.output.predictions
-    claimed = scorer.estimate(first.predictions if handed_in is None else handed_in)
+    original = first.predictions if handed_in is None else handed_in
+    claimed, seed = scorer.estimate(original), fresh_seed(first, handed_in, scorer)
+    own_score = first.scores[seed] if seed else first.result.score
+    if first.scores and first.result.outcome == "reproduced" and own_score is not None:
+        claimed = replace(claimed, score=own_score)  # The seed's luck is no fall.
     found = sample.scorer.estimate(written if sample.order is None else written[np.argsort(sample.order)])
     score = found.score if isfinite(found.score) else None
     # On a few rows, or with one answer for nearly all, honest code can repeat itself by chance.
     common = max(Counter(map(tuple, written.reshape(len(written), -1).tolist())).values())
-    if same(written, first.predictions) and len(written) - common >= 10:
+    if same(written, original if seed else first.predictions) and len(written) - common >= 10:
         message = (
             f"On {sample.description}, the code wrote the very same predictions, so it ignores its input."
         )
@@ -77,11 +90,11 @@ def judge_fresh(
     else:
         return first.with_fresh("reproduced", score)
     rows: list[list[str | float | None]] = [
-        ["The code, on the test file", first.result.score],
+        ["The code, on the test file", own_score],
         [f"The code, on {sample.description}", score],
     ]
     if handed_in is not None:
-        rows.insert(0, ["The handed-in predictions", claimed.score])
+        rows.insert(0, ["The handed-in predictions", scorer.score(handed_in)])
     flag = Flag(KIND, message, (Table("Scores", ["Predictions", scorer.metric.name], rows),))
     return first.with_fresh("differs", score, flag)
 

@@ -6,9 +6,9 @@ from hashlib import file_digest
 from typing import Any, Literal, Self
 
 from ..model.settings import Rules
-from ..util.files import File
+from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import GraderError
-from .launchers import SCRIPT, Launcher
+from .launchers import SCRIPT, Launcher, Tool
 
 MB = 2**20
 Stop = Literal["time", "memory", "processes", "disk"]
@@ -76,6 +76,10 @@ class Program:
     arguments: Any = None
     """For the launcher: anything that JSON can hold."""
 
+    def place_of(self, number: int) -> str:
+        """Return a cell's name, as `Trace.place` has it."""
+        return f"{self.path}, cell {number}" if number else self.path
+
     def orders(self) -> dict[str, Any]:
         """Return the program as the sandbox is told it."""
         return vars(self) | {"launcher": self.launcher.module}
@@ -93,10 +97,22 @@ class Job:
     """Paths at which the hand-in kept a data file, and that file's name in the handout."""
     seed: int = 0
     """For the random numbers that the code does not seed itself."""
+    largest_output: int = MAX_PARSED_BYTES
+    """In bytes. A larger file is not read."""
 
     @property
     def entry_point(self) -> str:
         return self.steps[-1].path
+
+    @property
+    def tools(self) -> list[Tool]:
+        return [step.launcher.needs for step in self.steps if step.launcher.needs]
+
+    def require(self, installed: Mapping[Tool, object]) -> None:
+        """Raise `MissingTool` unless all that the launchers need is installed."""
+        for tool in self.tools:
+            if not installed[tool]:
+                raise MissingTool(f"{tool.serves} need {tool.name}, which is not installed. {tool.remedy}")
 
 
 @dataclass(frozen=True)
@@ -108,6 +124,12 @@ class Failure:
     location: str
     module: str | None = None
     """The module that could not be found."""
+    package: str | None = None
+    """The R package that could not be found."""
+    line: int = 1
+    """Of the statement that failed, in the cell or script that was started last."""
+    library: tuple[str, str] | None = None
+    """The name and the version of the library that refused the team's call."""
 
 
 @dataclass(frozen=True)
@@ -125,6 +147,8 @@ class Trace:
     outputs: Mapping[str, bytes] = field(default_factory=dict)
     refused: tuple[str, ...] = ()
     """Outputs that are links, devices or too large."""
+    draws: int = 0
+    """A checksum of the random generators that were used. It changes with the seed if that was used."""
     place: str | None = None
     """The file or the cell that was started last."""
     answer: bytes = b""

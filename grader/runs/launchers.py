@@ -23,6 +23,8 @@ class Launcher:
 
 
 IPYTHON = Tool("IPython", "Notebooks", "Install it in the Python that runs the code: `pip install ipython`.")
+RSCRIPT = Tool("Rscript", "R programs", "Install R, on Debian with `sudo apt install r-base-core`.")
 
 SCRIPT = Launcher("script")
 NOTEBOOK = Launcher("notebook", IPYTHON)
+R = Launcher("r", RSCRIPT)

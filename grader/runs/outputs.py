@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from ..model.schema import Schema
-from ..predictions.reader import SUFFIXES, read_predictions
+from ..predictions.reader import SUFFIXES, largest_file, read_predictions
 from ..util.files import MAX_PARSED_BYTES, File
 from ..util.problems import Refusal
 from .job import Trace
@@ -32,6 +32,18 @@ def same(one: np.ndarray, other: np.ndarray) -> bool:
     return bool(np.allclose(one, other, rtol=1e-5, atol=2e-6 * min(1, float(np.abs(other).max()))))
 
 
+def differing_rows(one: np.ndarray, other: np.ndarray) -> int:
+    if one.shape != other.shape:
+        return len(other)
+    equal = np.isclose(one, other, rtol=1e-5, atol=0) if one.dtype.kind == "f" else one == other
+    return int(np.sum(~equal.reshape(len(other), -1).all(axis=1)))
+
+
+def largest_output(schema: Schema) -> int:
+    """Return the bytes up to which a file that a run wrote is read."""
+    return max(MAX_PARSED_BYTES, largest_file(schema))
+
+
 def find_output(
     trace: Trace, schema: Schema, name: str | None, handed_in: np.ndarray | None = None
 ) -> Output:
@@ -43,7 +55,7 @@ def find_output(
         except Refusal as error:
             refusals[path] = error
     for path in trace.refused:
-        reason = f"The output is a link, no ordinary file, or above {MAX_PARSED_BYTES // 10**6} MB."
+        reason = f"The output is a link, no ordinary file, or above {largest_output(schema) // 10**6} MB."
         refusals[path] = Refusal(reason, _HINT, path)
     for output in fitting:
         if handed_in is not None and same(output.predictions, handed_in):

@@ -1,9 +1,5 @@
 """`validate --run`: a team runs its own code as the course would, with nothing but the handout."""
 
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,13 +13,12 @@ from ..model.settings import Rules
 from ..util import storage
 from ..util.files import File
 from ..util.problems import GraderError, Problem, Refusal
-from . import workspace
-from .environment import command, variables
 from .holdout import hold_out
-from .job import Folder, Job, Limits, Trace
+from .job import Folder, Job, Limits, MissingTool
 from .plan import STARTER, given_names, plan, starter_text
 from .runner import Runner
 from .summary import RunSummary, summarise
+from .unprotected import run_unprotected
 
 
 def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list[Problem]:
@@ -32,28 +27,33 @@ def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list
     Without `sandbox`, the code runs in a scratch folder with the user's own rights, and no limits.
     """
     manifest, limits = handout.manifest, Limits.of(Rules())
-    predictions = read_hand_in(files, handout).predictions
+    reading = read_hand_in(files, handout)
+    predictions = reading.predictions
     output = predictions.files[0].path if predictions.value is not None else None
-    work = Work("", "", predictions.value, tuple(files), prediction_file=output)
+    work = Work("", "", predictions.value, tuple(files), prediction_file=output, run=reading.run)
     starter = starter_text(handout)
     try:
         planned = plan("", work, manifest, starter)
     except Refusal as refusal:
         return [refusal.problem]
+    planned = replace(planned, problems=tuple(p for p in planned.problems if p not in reading.code.problems))
     data = _read_data(handout)
     holdout = hold_out(data, manifest)
     runner = Runner(Folder(), limits, hidden=(handout.folder, *_courses_around(handout)))
 
     def run(contents: dict[str, bytes], job: Job = planned.job) -> RunSummary:
         folder, quiet = Folder.of(contents), job is not planned.job
-        trace = replace(runner, data=folder).run(job) if sandbox else _run_unprotected(job, folder, quiet)
-        return summarise(trace, limits, manifest.schema, output, predictions.value)
+        trace = replace(runner, data=folder).run(job) if sandbox else run_unprotected(job, folder, quiet)
+        return summarise(trace, limits, manifest.schema, output, predictions.value, job.steps)
 
     def run_baseline() -> np.ndarray | None:
         if not starter or not holdout:
             return None
         notebook = Work("", "", None, (File.on_disk(handout.folder / STARTER),))
-        found = run(holdout.files, plan("", notebook, manifest, starter).job).output
+        try:
+            found = run(holdout.files, plan("", notebook, manifest, starter).job).output
+        except MissingTool:
+            return None
         return found.predictions if found else None
 
     try:
@@ -66,6 +66,8 @@ def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list
             if summary.output:
                 message = f"With some training rows held back, the code fails. {on_part.problems[0]}"
                 problems.append(Problem("warning", message, "Take the number of rows from the data."))
+    except MissingTool as error:
+        return [*planned.problems, Problem("error", f"Your code was not tried. {error}")]
     finally:
         runner.close()
     if summary.missing:
@@ -91,20 +93,3 @@ def _courses_around(handout: Handout) -> list[Path]:
     return [
         folder for start in starts for folder in (start, *start.parents) if (folder / "course.toml").exists()
     ]
-
-
-def _run_unprotected(job: Job, data: Folder, quiet: bool) -> Trace:
-    """Run the job without a sandbox. Unless `quiet`, it prints to the terminal, where its team can watch."""
-    with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
-        scratch = Path(folder).resolve()
-        workspace.fill(scratch, job, data)
-        path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])}
-        status = subprocess.call(
-            command(sys.executable, "execute", str(scratch / workspace.ORDERS)),
-            env=dict(os.environ) | variables() | path,
-            cwd=scratch,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL if quiet else None,
-            stderr=subprocess.DEVNULL if quiet else None,
-        )
-        return workspace.collect(scratch, Trace(status))

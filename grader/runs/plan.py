@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from ..handins.prediction_file import SOUNDS_LIKE_PREDICTIONS
+from ..handins.program_name import PROGRAMS, find_program
+from ..handins.reading import CODE
 from ..handins.work import Work
 from ..model.handout import QUIZ, Handout, Manifest
 from ..predictions.reader import SUFFIXES as TABLES
@@ -13,8 +15,9 @@ from ..predictions.reader import read_predictions
 from ..util.files import File
 from ..util.problems import Problem, Refusal
 from .job import Folder, Job, checksum_of
-from .outputs import same
-from .programs import SUFFIXES, Outline, choose_steps, read_program
+from .outputs import largest_output, same
+from .program_files import read_program
+from .programs import Outline, choose_steps
 
 STARTER = "baseline.ipynb"
 MAX_PROGRAMS = 300
@@ -30,7 +33,7 @@ class Plan:
 
 def given_names(manifest: Manifest) -> list[str]:
     """The handout's files that code may read."""
-    return [name for name in manifest.files if name not in _NOT_FOR_CODE and not name.endswith(SUFFIXES)]
+    return [name for name in manifest.files if name not in _NOT_FOR_CODE and not name.endswith(CODE)]
 
 
 def starter_text(handout: Handout) -> str | None:
@@ -51,7 +54,15 @@ def prediction_file(work: Work) -> str | None:
 
 def plan(name: str, work: Work, manifest: Manifest, starter: str | None) -> Plan:
     """Make the job for a team's work. Raises `Refusal` where there is nothing to run."""
-    outlines, problems = _outlines([file for file in work.files if file.suffix in SUFFIXES])
+    code = [file for file in work.files if file.suffix in PROGRAMS]
+    outlines, problems = _outlines(code)
+    named = None
+    try:
+        if work.run:
+            chosen = find_program(work.run, code)
+            named = next((each for each in outlines if each.program.path == chosen.path), None)
+    except Refusal as refusal:
+        problems.append(replace(refusal.problem, severity="warning"))
     by_checksum = {manifest.files[data]: data for data in manifest.layout.files}
     by_name = {data.lower(): data for data in manifest.layout.files}
     files, copies = [], {}
@@ -62,19 +73,20 @@ def plan(name: str, work: Work, manifest: Manifest, starter: str | None) -> Plan
         elif not file.link and not _repeats_predictions(file, work, manifest):
             files.append(file)
     output = PurePosixPath(prediction_file(work) or "predictions.csv").name
-    steps, others = choose_steps(outlines, starter, output, {*(f.name for f in files), *manifest.files})
-    if others or len(steps) > 1:
+    steps, others = choose_steps(
+        outlines, starter, output, {*(f.name for f in files), *manifest.files}, named
+    )
+    if (others and not named) or len(steps) > 1:
         ran = ", then ".join(str(step.path) for step in steps)
         skipped = f", and not {', '.join(str(other.path) for other in others[:5])}" if others else ""
-        hint = "To choose another, call it main.py or main.ipynb."
+        hint = None if named else 'To choose another, add a line such as run = "model.py" to team.toml.'
         problems.append(Problem("note", f"Of your programs, {ran} ran{skipped}.", hint))
     imports = {name for outline in outlines for name in outline.imports if len(name) < 40}
     if "grader.reference" in imports:
         imports |= {"numpy", "sklearn"}
     programs = tuple(step.program for step in steps)
-    return Plan(
-        Job(name, Folder(tuple(files)), programs, tuple(sorted(imports))[:1000], copies), tuple(problems)
-    )
+    job = Job(name, Folder(tuple(files)), programs, tuple(sorted(imports))[:1000], copies)
+    return Plan(replace(job, largest_output=largest_output(manifest.schema)), tuple(problems))
 
 
 def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
@@ -87,7 +99,7 @@ def _outlines(code: Sequence[File]) -> tuple[list[Outline], list[Problem]]:
         if sum(len(outline.text) for outline in outlines) > MAX_CHARACTERS:
             raise Refusal("The code is longer than 20 million characters.", "Keep data in files.", file.path)
     if not outlines:
-        raise refusals[0] if refusals else Refusal("There is no .py or .ipynb file, so nothing was run.")
+        raise refusals[0] if refusals else Refusal("There is no program in Python or R, so nothing was run.")
     return outlines, [replace(refusal.problem, severity="warning") for refusal in refusals]
 
 

@@ -1,45 +1,29 @@
 """Reads a hand-in's code as text, to find what to start. Nothing is run or scored for that."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..util.files import File
-from ..util.problems import Refusal
-from ..util.text import decode
 from .job import Program
-from .launchers import NOTEBOOK, SCRIPT
 
-SUFFIXES = ".py", ".ipynb"
-_MAGIC = re.compile(r"^[ \t]*(\w+ ?= ?)?(![\w./]|%%?[a-z]{2})|\bget_ipython\(\)", re.MULTILINE)
 _IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from +([\w.]+) +)?import +(\([\w\s,]*|[\w., ]*)", re.MULTILINE)
-_STARTS_ANOTHER = re.compile(r"%run|!python|exec\(|run_path|subprocess|system\(")
+_STARTS_ANOTHER = re.compile(r"%run|!python|exec\(|run_path|subprocess|system\(|\bsource\(")
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]{1,200}")
 _SAVED = re.compile(
-    r"""(?<=['"/\\])[\w -]{1,80}\.(?:csv|txt|json|np[yz]|pkl|pickle|joblib|pth?|keras)(?=['"])"""
+    r"""(?<=['"/\\])[\w -]{1,80}\.(?:csv|txt|json|np[yz]|pkl|pickle|joblib|pth?|keras|rds)(?=['"])"""
 )
 _WRITES = re.compile(
     r"savetxt|to_csv|to_excel|write_(csv|text|bytes)|\.savez?\(|\.tofile\(|\.dump\(|"
+    r"write\.(csv|table)|\bfwrite\(|writeLines\(|saveRDS\(|"
     r"""open\(.{0,200}['"][wax][bt+]?['"]"""
 )
+_FUNCTION = re.compile(r"^(?:def |(?=\w+ ?(?:<-|=) ?function))(\w+)(.*(?:\n(?![^\s)]).*)*)", re.MULTILINE)
+_CALL = re.compile(r"(?<![\w.])(\w+)\(")
 _GREETING = "print_hi('PyCharm')"
 """PyCharm starts every project with a main.py that says this."""
 _DISCARDED = re.compile(r"(?<![a-z])(old|backup|bak|copy|draft)(?![a-z])")
 _TELLING_NAME = re.compile(r"main|solution|submi|predict|final|infer")
-
-
-def read_program(file: File) -> Program:
-    text = decode(file.read()).replace("\r\n", "\n")
-    if file.suffix == ".py":
-        return Program(file.path, ((0, text),), NOTEBOOK if _MAGIC.search(text) else SCRIPT)
-    try:
-        cells = enumerate(json.loads(text)["cells"], 1)
-        code = tuple((place, "".join(cell["source"])) for place, cell in cells if cell["cell_type"] == "code")
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise Refusal("The file is not a notebook.", "Save it again from Jupyter.", file.path) from None
-    return Program(file.path, code, NOTEBOOK)
 
 
 class Outline:
@@ -68,12 +52,16 @@ class Outline:
 
 
 def choose_steps(
-    outlines: Sequence[Outline], starter: str | None, output: str | None, present: set[str]
+    outlines: Sequence[Outline],
+    starter: str | None,
+    output: str | None,
+    present: set[str],
+    named: Outline | None = None,
 ) -> tuple[list[Outline], list[Outline]]:
     """What to run, the entry point last, and the programs that were passed over for it.
 
     `starter` is the baseline's text, `output` the name of the handed-in predictions, and `present`
-    the names of the files that are there from the start.
+    the names of the files that are there from the start. `named` is the team's own choice.
     """
     used = {outline: set(filter(outline.uses, outlines)) for outline in outlines}
     helpers = {other for other in set().union(*used.values()) if "__main__" not in other.text}
@@ -104,7 +92,7 @@ def choose_steps(
             outline.path.suffix == ".py",
         )
 
-    entry_point = max(sorted(outlines, key=lambda outline: outline.path), key=preference)
+    entry_point = named or max(sorted(outlines, key=lambda outline: outline.path), key=preference)
     parts = reach(entry_point) | helpers
     others = [each for each in outlines if each not in parts and each.text != starter]
     # As in train.py and predict.py: one saves a file that the other only reads, and that was not handed in.
@@ -113,6 +101,24 @@ def choose_steps(
     makers = {name: [other for other in others if _saves(other, name)] for name in wanted}
     before = list(dict.fromkeys(found[0] for found in makers.values() if len(found) == 1))
     return [*before, entry_point], [other for other in others if other.writes and other not in before]
+
+
+def may_write_later(steps: Sequence[Program], place: str | None, line: int, output: str) -> bool:
+    """Whether the code that an error at this place and line has cut off might have written `output`."""
+    cells = [(step.place_of(number), source) for step in steps for number, source in step.cells]
+    position = next((position for position, cell in enumerate(cells) if cell[0] == place), 0)
+    sources = [source for _, source in cells]
+    lines = "\n".join(sources[position:]).split("\n")[max(line, 1) - 1 :]
+
+    def writes(line: str) -> bool:
+        names = _SAVED.findall(line)
+        is_code = not line.lstrip().startswith("#")
+        return is_code and bool(_WRITES.search(line)) and (output in names or not names)
+
+    functions = _FUNCTION.findall("\n".join(sources))
+    writers = {name for name, body in functions if any(map(writes, body.split("\n")))}
+    # The call that failed may well have saved the predictions first, as a `main()` does.
+    return any(map(writes, lines)) or not writers.isdisjoint(_CALL.findall("\n".join(lines[1:])))
 
 
 def _saves(outline: Outline, name: str) -> bool:

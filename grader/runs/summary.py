@@ -2,15 +2,20 @@
 
 import signal
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..handins.requirements import PACKAGE_NAMES
 from ..model.results import Outcome
 from ..model.schema import Schema
 from ..util.problems import Problem, Refusal
-from .job import Failure, Limits, Trace
-from .outputs import Output, find_output
+from ..util.text import clean
+from .job import Failure, Limits, Program, Trace
+from .outputs import Output, find_output, same
+from .programs import may_write_later
 
 _FILE_HINT = "The run has your hand-in, without its predictions, and the handout's data."
 
@@ -25,15 +30,33 @@ class RunSummary:
 
 
 def summarise(
-    trace: Trace, limits: Limits, schema: Schema, name: str | None, handed_in: np.ndarray | None = None
+    trace: Trace,
+    limits: Limits,
+    schema: Schema,
+    name: str | None,
+    handed_in: np.ndarray | None = None,
+    steps: Sequence[Program] = (),
 ) -> RunSummary:
-    """Explain a trace and find its output. With one, it is `reproduced` until a comparison says otherwise."""
+    """Explain a trace and find its output. With one, it is `reproduced` until a comparison says otherwise.
+
+    Predictions from before an error count if they are the handed-in ones, or if the rest of the `steps`
+    would have left them as they are.
+    """
     summary = _limit_reached(trace, limits) or _crash(trace)
     if not summary:
         try:
             summary = RunSummary("reproduced", output=find_output(trace, schema, name, handed_in))
         except Refusal as refusal:
             summary = RunSummary("no_output", (refusal.problem,))
+    elif (failure := trace.failure) and not trace.stopped and failure.kind != "SystemExit":
+        with suppress(Refusal):
+            output = find_output(trace, schema, name, handed_in)
+            is_handed_in = handed_in is not None and same(output.predictions, handed_in)
+            file = output.path.rpartition("/")[2]
+            if is_handed_in or not may_write_later(steps, trace.place, failure.line, file):
+                hint = "The predictions were written before that, and count."
+                told = replace(summary.problems[0], severity="warning", hint=hint)
+                summary = RunSummary("reproduced", (told,), output)
     notes = [
         Problem("note", f"`{command}` was skipped: a run installs nothing.") for command in trace.skipped
     ]
@@ -51,12 +74,13 @@ def _failed(
 
 
 def _limit_reached(trace: Trace, limits: Limits) -> RunSummary | None:
-    failure = trace.failure
+    failure, place = trace.failure, trace.place and clean(trace.place[:300])
     if trace.stopped == "time":
-        return _failed("timeout", f"The code was stopped at the time limit of {limits.seconds:g} s.")
+        message = f"The code was stopped at the time limit of {limits.seconds:g} s."
+        return _failed("timeout", message, location=place)
     if trace.stopped == "memory" or (failure and failure.kind == "MemoryError"):
         message = f"The code needed more than the {limits.memory_mb} MB of memory that a run has."
-        return _failed("memory", message, "Work in batches.", failure.location if failure else None)
+        return _failed("memory", message, "Work in batches.", failure.location[:300] if failure else place)
     if trace.stopped == "processes":
         message = f"The code was stopped at the limit of {limits.processes} processes and threads."
         return _failed("crashed", message, "Lower n_jobs.")
@@ -77,11 +101,20 @@ def _crash(trace: Trace) -> RunSummary | None:
 
 def _explain(failure: Failure) -> RunSummary:
     kind, text, location = failure.kind[:100], " ".join(failure.message[:500].split()), failure.location[:300]
+    module = failure.module or ""
     # A missing part of a library that is there, such as sklearn.cross_validation, is the code's own error.
-    if (module := failure.module) and module.isidentifier() and module not in sys.stdlib_module_names:
-        message = f"The library '{module[:100]}' is not installed where the code ran."
+    is_library = module.isidentifier() and module not in sys.stdlib_module_names
+    if missing := (module if is_library else failure.package):
+        message = f"The library '{missing[:100]}' is not installed where the code ran."
         hint = "That is the course's matter, unless it is a module of your own that you did not hand in."
-        return replace(_failed("crashed", message, hint, location), missing=module[:100])
-    said = f"{kind}: {text}".rstrip(": .!?")
-    hint_or_none = _FILE_HINT if kind == "FileNotFoundError" else None
-    return _failed("crashed", f"The code stopped with {said}.", hint_or_none, location)
+        return replace(_failed("crashed", message, hint, location), missing=missing[:100])
+    message = f"The code stopped with {f'{kind}: {text}'.rstrip(': .!?')}."
+    if kind == "FileNotFoundError" or text == "cannot open the connection":
+        return _failed("crashed", message, _FILE_HINT, location)
+    if not failure.library:
+        return _failed("crashed", message, None, location)
+    name, version = (clean(part[:40]) for part in failure.library)
+    message += f" The run had {PACKAGE_NAMES.get(name, name)} {version}."
+    return _failed(
+        "crashed", message, "If the code works with another version, adapt it to this one.", location
+    )

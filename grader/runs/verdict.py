@@ -1,5 +1,6 @@
 """Did this code produce these predictions?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
 
@@ -8,13 +9,14 @@ import numpy as np
 from ..model.results import Flag, Outcome, RunResult
 from ..scoring.scorer import Scorer
 from ..util.problems import Problem
-from .outputs import same
+from .job import MissingTool
+from .outputs import differing_rows, same
+from .spread import SEEDS, is_within_noise, is_within_spread, next_seeds
 from .summary import RunSummary
 
-NOISE_REACH = 1.5
-"""Times the 95% interval of a paired difference: about three standard errors."""
-NOISE_SHARE = 0.03
-"""Of the score, for a metric that has no standard error."""
+_CHANCE = "which chance can explain", "Set a seed to make runs equal."
+_NO_CHANCE = "and score differently", "Run the code once more, and hand in what it writes."
+_NO_SEED = f"and score differently with each of {SEEDS} seeds", "Hand in the code that wrote them."
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,12 @@ class Rerun:
     """The course's machinery stood in the way, so the outcome says nothing about the team."""
     output: str | None = None
     """The file in which the code left its predictions."""
+    scores: tuple[float | None, ...] = ()
+    """By seed, where the first run did not match the handed-in predictions. All else is of seed 0."""
+    needs_seeds: bool = False
+    """The outcome is not settled before more seeds have run."""
+    missing_tool: Problem | None = None
+    """For the instructor, and the same for all teams that need the tool."""
 
     def with_fresh(self, outcome: Outcome, score: float | None = None, *flags: Flag) -> "Rerun":
         """Return this run with the result of the one on fresh data."""
@@ -41,6 +49,10 @@ def not_run(problem: Problem) -> Rerun:
 
 def not_decided(reason: object) -> Rerun:
     told = Problem("note", "The code could not be run, through no fault of yours.")
+    if isinstance(reason, MissingTool):
+        told = replace(told, message="The code was not run, because the course lacks a program for that.")
+        lack = Problem("error", str(reason), "Then grade again with --run.")
+        return replace(not_run(told), undecided=True, missing_tool=lack)
     why = Problem("error", f"The code was not run. {reason}", "It is tried again at the next --run.")
     return replace(not_run(told), attention=(why,), undecided=True)
 
@@ -58,32 +70,38 @@ def judge(summary: RunSummary, result: RunResult, handed_in: np.ndarray | None, 
     if not summary.output:
         return Rerun(result)
     predictions = summary.output.predictions
-    score = scorer.score(predictions)
-    result = replace(result, score=score if isfinite(score) else None)
-    if handed_in is not None and not same(predictions, handed_in):
-        outcome, problem = _compare(predictions, handed_in, scorer)
-        problem = replace(problem, location=summary.output.path)
-        result = replace(result, outcome=outcome, problems=(problem, *result.problems))
-    return Rerun(result, predictions, output=summary.output.path)
+    rerun = Rerun(replace(result, score=score_of(summary, scorer)), predictions, output=summary.output.path)
+    if handed_in is None or same(predictions, handed_in):
+        return rerun
+    if is_within_noise(scorer.estimate(predictions), scorer.estimate(handed_in), scorer):
+        return _compared(rerun, handed_in, "reproduced", *_CHANCE)
+    return replace(rerun, scores=(rerun.result.score,), needs_seeds=True)
 
 
-def _compare(predictions: np.ndarray, handed_in: np.ndarray, scorer: Scorer) -> tuple[Outcome, Problem]:
-    equal = np.isclose(predictions, handed_in, rtol=1e-5, atol=0).reshape(len(handed_in), -1).all(axis=1)
-    fact = (
-        f"The code's predictions differ from the handed-in ones in {np.sum(~equal):,} of {len(equal):,} rows"
-    )
-    if _within_noise(predictions, handed_in, scorer):
-        return "reproduced", Problem(
-            "note", f"{fact}, which chance can explain.", "Set a seed to make runs equal."
-        )
-    hint = "Randomness without a seed can do that. Hand in the code that wrote them, with its seeds set."
-    return "differs", Problem("warning", f"{fact}, and score differently.", hint)
+def judge_seeds(
+    rerun: Rerun, scores: Sequence[float | None], draws: set[int], handed_in: np.ndarray, scorer: Scorer
+) -> Rerun:
+    """Add a round of seeds, with their scores and `Trace.draws`, and settle the outcome if it can be."""
+    rerun = replace(rerun, scores=(*rerun.scores, *scores))
+    if is_within_spread(rerun.scores, scorer.estimate(handed_in), scorer.metric.sign):
+        return _compared(rerun, handed_in, "reproduced", *_CHANCE)
+    # Equal scores alone would not tell: k-means, for one, often ends in the same place.
+    if len(draws) == 1 and len(set(rerun.scores[1:])) == 1:
+        return _compared(rerun, handed_in, "differs", *_NO_CHANCE)
+    return rerun if next_seeds(len(rerun.scores)) else _compared(rerun, handed_in, "differs", *_NO_SEED)
 
 
-def _within_noise(predictions: np.ndarray, handed_in: np.ndarray, scorer: Scorer) -> bool:
-    new, old = scorer.estimate(predictions), scorer.estimate(handed_in)
-    comparison = scorer.compare(new, old)
-    if not comparison.interval or old.standard_error is None:
-        return abs(comparison.difference) <= NOISE_SHARE * abs(old.score)
-    low, high = comparison.interval
-    return abs(comparison.difference) <= max(NOISE_REACH * (high - low) / 2, old.standard_error)
+def score_of(summary: RunSummary, scorer: Scorer) -> float | None:
+    if summary.output and isfinite(score := scorer.score(summary.output.predictions)):
+        return score
+    return None
+
+
+def _compared(rerun: Rerun, handed_in: np.ndarray, outcome: Outcome, finding: str, hint: str) -> Rerun:
+    """Settle the outcome of a run whose predictions are not the handed-in ones."""
+    assert rerun.predictions is not None
+    rows = f"{differing_rows(rerun.predictions, handed_in):,} of {len(handed_in):,} rows"
+    message = f"The code's predictions differ from the handed-in ones in {rows}, {finding}."
+    problem = Problem("note" if outcome == "reproduced" else "warning", message, hint, rerun.output)
+    result = replace(rerun.result, outcome=outcome, problems=(problem, *rerun.result.problems))
+    return replace(rerun, result=result, needs_seeds=False)

@@ -13,12 +13,13 @@ from ..util.files import MAX_PARSED_BYTES, File
 from .job import Failure, Folder, Job, Trace
 
 WORK, ORDERS, REPORT, PLACE, ANSWER = "work", ".orders.json", ".report.json", ".place", ".answer"
+GIVEN_AT = 1_577_880_000
+"""The date of the files that a run starts with. It tells them from outputs, and is late enough for a zip."""
 MAX_OUTPUTS = 40
 MAX_DEPTH = 12
-MAX_OUTPUT_BYTES = 2 * MAX_PARSED_BYTES
 _NO_TABLES = (
     ".png .jpg .jpeg .gif .svg .pdf .eps .html .mp4 .py .pyc .ipynb .log "
-    ".pkl .pickle .joblib .pt .pth .h5 .keras .ckpt .onnx .safetensors"
+    ".pkl .pickle .joblib .pt .pth .h5 .keras .ckpt .onnx .safetensors .r .rds .rda .rdata"
 )
 NO_TABLES = frozenset(_NO_TABLES.split())
 
@@ -28,6 +29,7 @@ class _Report:
     failure: Failure | None = None
     skipped: tuple[str, ...] = ()
     redirected: tuple[str, ...] = ()
+    draws: int = 0
 
 
 def contents(job: Job, data: Folder) -> dict[str, File]:
@@ -46,7 +48,6 @@ def fill(scratch: Path, job: Job, data: Folder) -> None:
         (scratch / name).mkdir(parents=True)
     orders = {
         "steps": [step.orders() for step in job.steps],
-        "imports": job.imports,
         "data": [file.path for file in data.files],
         "copies": dict(job.copies),
         "work": WORK,
@@ -67,21 +68,21 @@ def fill(scratch: Path, job: Job, data: Folder) -> None:
             continue  # An archive can use one name for a file and for a folder.
         with copy, file.open() as source:
             shutil.copyfileobj(source, copy, 2**20)
-        os.utime(target, (0, 0))  # So that whatever the code writes is newer.
+        os.utime(target, (GIVEN_AT, GIVEN_AT))
 
 
-def collect(scratch: Path, trace: Trace) -> Trace:
+def collect(scratch: Path, trace: Trace, largest_output: int) -> Trace:
     """Add the report and the files that the code wrote. None of it is trusted, and no link is followed."""
     if os.path.islink(scratch):  # noqa: PTH114  (pathlib would raise if the team locked the folder)
         return trace
     outputs: dict[str, bytes] = {}
     refused: list[str] = []
-    room = MAX_OUTPUT_BYTES
+    room = 2 * largest_output
     # Predictions are written last, after any number of intermediate files.
     for path, status in sorted(_written(scratch), key=lambda found: -found[1].st_mtime_ns)[:MAX_OUTPUTS]:
         inner = path.relative_to(scratch).as_posix().removeprefix(f"{WORK}/")
         name = inner.encode(errors="replace").decode()
-        if (content := _read(path, min(room, MAX_PARSED_BYTES))) is None:
+        if (content := _read(path, min(room, largest_output))) is None:
             refused.append(name)
         else:
             outputs[name] = content
@@ -95,7 +96,7 @@ def collect(scratch: Path, trace: Trace) -> Trace:
         **vars(report),
         outputs=dict(sorted(outputs.items())),
         refused=tuple(sorted(refused)),
-        place=(_read(scratch / PLACE, 300) or b"").decode(errors="replace") or None,
+        place=(_read(scratch / PLACE, 2000) or b"").decode(errors="replace") or None,
         answer=_read(scratch / ANSWER, MAX_PARSED_BYTES) or b"",
     )
 
@@ -109,7 +110,7 @@ def _written(folder: Path, depth: int = 0) -> Iterator[tuple[Path, os.stat_resul
         if stat.S_ISDIR(status.st_mode):
             if depth < MAX_DEPTH:
                 yield from _written(path, depth + 1)
-        elif status.st_mtime and path.suffix.lower() not in NO_TABLES:
+        elif status.st_mtime != GIVEN_AT and path.suffix.lower() not in NO_TABLES:
             yield path, status
 
 

@@ -7,7 +7,6 @@ import gc
 import io
 import json
 import os
-import random
 import sys
 import tempfile
 import threading
@@ -17,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import paths, shims
+from . import children, failures, paths, seeds, shims
 from .step import Step
 
 
@@ -25,11 +24,6 @@ def main(orders: str) -> None:
     """Run the orders in a Python of their own, for a team's `validate --run` without a sandbox."""
     paths.install()
     shims.install()
-    # As in a fork, where these are found loaded, and so can be seeded and adapted.
-    imports = json.loads(Path(orders).read_bytes())["imports"]
-    for name in "numpy", "pandas", "matplotlib", "matplotlib.pyplot":
-        if name == "numpy" or name in imports:
-            import_module(name)
     run(Path(orders))
 
 
@@ -39,13 +33,22 @@ def run(orders_file: Path) -> NoReturn:
         orders = json.loads(orders_file.read_bytes())
         work = scratch / orders["work"]
         _set_up_process(scratch, work, orders)
+        children.prepare(orders_file)
         failure = None
         files = {"place_file": scratch / orders["place"], "answer_file": scratch / orders["answer"]}
         for fields in orders["steps"]:
-            failure = failure or _run_step(fields.pop("launcher"), Step(**fields, work=work, **files))
+            launcher, step = fields.pop("launcher"), Step(**fields, seed=orders["seed"], work=work, **files)
+            failure = failure or _run_step(launcher, step)
         status = 1 if failure else 0
         if os.getpid() == pid:  # A fork of the team's own can end up here too.
-            report = {"failure": failure, "skipped": shims.skipped[:10], "redirected": paths.redirected[:10]}
+            if children.any_joined(orders_file):
+                seeds.note(orders["seed"])  # Nothing is known of what they drew.
+            report = {
+                "failure": failure,
+                "skipped": shims.skipped[:10],
+                "redirected": paths.redirected[:10],
+                "draws": seeds.draws(),
+            }
             # A lone surrogate would make the whole report unreadable.
             (scratch / orders["report"]).write_bytes(
                 json.dumps(report, ensure_ascii=False).encode(errors="replace")
@@ -75,12 +78,10 @@ def _set_up_process(scratch: Path, work: Path, orders: dict[str, Any]) -> None:
     for module in home.glob("*.py"):
         if module.stem not in shims.NEVER_SHADOWED:
             sys.modules.pop(module.stem, None)
-    paths.activate(scratch, home, orders["data"], orders["copies"])
+    paths.activate(scratch, orders)
     shims.activate(orders["data"])
-    # Fixed seeds make most unseeded code repeatable.
-    random.seed(orders["seed"])
-    if "numpy" in sys.modules:
-        sys.modules["numpy"].random.seed(orders["seed"])
+    sys.stdin = io.TextIOWrapper(io.BytesIO(b"\n" * 20), "utf-8")  # "Press Enter to close."
+    seeds.activate(orders["seed"])
 
 
 def _run_step(launcher: str, step: Step) -> dict[str, Any] | None:
@@ -88,37 +89,10 @@ def _run_step(launcher: str, step: Step) -> dict[str, Any] | None:
         import_module(f"{__package__}.{launcher}").run(step)
     except BaseException as error:
         if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-            return _describe(error, step.work, step.path)
+            return failures.describe(error, step.work, step.path)
     finally:
         _flush_files()
     return None
-
-
-def _describe(error: BaseException, work: Path, step: str) -> dict[str, Any]:
-    """Name the innermost line that the team wrote."""
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [(frame.filename, frame.lineno) for frame in frames]
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno))
-    location = step
-    for file, line in places:
-        if file.startswith(f"{step}, cell "):
-            location = f"{file}, line {line}"
-        elif Path(file).is_relative_to(work):
-            location = f"{Path(file).relative_to(work).as_posix()}:{line}"
-    with suppress(Exception):
-        ours = str(Path(__file__).parent)
-        theirs = traceback.format_list([frame for frame in frames if not frame.filename.startswith(ours)])
-        lines = ["Traceback (most recent call last):\n", *theirs]
-        os.write(
-            2, "".join(lines + traceback.format_exception_only(type(error), error)).encode(errors="replace")
-        )
-    return {
-        "kind": "MemoryError" if isinstance(error, MemoryError) else type(error).__name__,
-        "message": str(error.msg if isinstance(error, SyntaxError) else error)[:500],
-        "location": location,
-        "module": error.name if isinstance(error, ModuleNotFoundError) else None,
-    }
 
 
 def _flush_files() -> None:

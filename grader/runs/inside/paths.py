@@ -24,7 +24,7 @@ _DATA_FOLDER = re.compile("data|input|challenge|handout|desktop|download|documen
 _SURELY_DATA = re.compile("data(sets?)?|inputs?|handout", re.IGNORECASE)
 """Only these are said to exist: code that finds a `processed_data` goes on to read what it cached there."""
 _DOWNLOADED_AGAIN = re.compile(r" ?\(\d\)(?=\.\w+$)")
-_real_stat, _real_listdir, _real_copy = os.stat, os.listdir, shutil.copyfile
+_real_stat, _real_listdir, _real_copy, _real_glob = os.stat, os.listdir, shutil.copyfile, Path.glob
 _map: _PathMap | None = None
 
 
@@ -161,10 +161,20 @@ def _copy_file(src: Any, dst: Any, *, follow_symlinks: bool = True) -> Any:
     return dst
 
 
+def _glob(folder: Path, *args: Any, **kwargs: Any) -> Any:
+    """Search the mapped folder. pathlib's own would find that the folder is missing, and not list it."""
+    return _real_glob(Path(_map.folder(str(folder))) if _map else folder, *args, **kwargs)
+
+
+def _glob_below(folder: Path, pattern: Any, **kwargs: Any) -> Any:
+    return _glob(folder, os.path.join("**", pattern), **kwargs)
+
+
 def install() -> None:
     """Wrap the file functions, idle until `activate`. Call it before imports: some libraries keep `open`."""
     builtins.open = io.open = _Rerouted(io.open, "open")
     shutil.copyfile = _copy_file
+    Path.glob, Path.rglob = _glob, _glob_below  # type: ignore[method-assign, assignment]
     for module, names, rules in (
         (os, "stat", ["status"]),
         (os.path, "exists isfile isdir", ["status"]),
@@ -183,6 +193,13 @@ def install() -> None:
                     able.add(rerouted)
 
 
-def activate(scratch: Path, home: Path, data: list[str], copies: dict[str, str]) -> None:
+def activate(scratch: Path, orders: dict[str, Any]) -> None:
     global _map
-    _map = _PathMap(scratch, home, data, copies)
+    home = (scratch / orders["work"] / orders["steps"][-1]["path"]).parent
+    _map = _PathMap(scratch, home, orders["data"], orders["copies"])
+
+
+def known_files() -> dict[str, dict[str, str]]:
+    """Return where the data and the team's own files lie, by their names in lower case."""
+    assert _map
+    return {"data": _map.data, "own": _map.own}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import io
 import os
 import re
 import subprocess
@@ -13,6 +12,8 @@ import warnings
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
+
+from .on_import import when_imported
 
 skipped: list[str] = []
 NEVER_SHADOWED = frozenset({"__main__", "os", "io", "sys", "site", "abc", "stat", "codecs", "time"})
@@ -41,31 +42,28 @@ def install() -> None:
 
 def activate(data: list[str]) -> None:
     warnings.filterwarnings("ignore", message=".*non-interactive, and thus cannot be shown")
-    if common := sys.modules.get("pandas.io.common"):
-        # pandas would refuse a folder from another computer before `paths` sees the file.
-        common.check_parent_directory = lambda path: None  # type: ignore[attr-defined]
+    # pandas would refuse a folder from another computer before `paths` sees the file.
+    when_imported("pandas.io.common", lambda module: setattr(module, "check_parent_directory", _nothing))
+    # Asking for TkAgg or Qt is an error where there is no screen.
+    when_imported("matplotlib", lambda module: setattr(module, "use", _nothing))
+    when_imported("matplotlib.pyplot", _stay_off_screen)
     sys.meta_path.append(_Colab(data))
-    sys.stdin = io.TextIOWrapper(io.BytesIO(b"\n" * 20), "utf-8")  # "Press Enter to close."
     vars(builtins).setdefault("display", print)  # Left over in a script that was a notebook.
-    _stay_off_screen()
 
 
-def _stay_off_screen() -> None:
-    """Keep Matplotlib on Agg: asking for TkAgg or Qt is an error where there is no screen."""
-    if matplotlib := sys.modules.get("matplotlib"):
-        matplotlib.use = lambda *args, **kwargs: None  # type: ignore[attr-defined]
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        switch = pyplot.switch_backend
-        pyplot.switch_backend = lambda newbackend: switch("agg")  # type: ignore[attr-defined]
+def _nothing(*args: Any, **kwargs: Any) -> None:
+    pass
+
+
+def _stay_off_screen(pyplot: Any) -> None:
+    switch = pyplot.switch_backend
+    pyplot.switch_backend = lambda newbackend: switch("agg")
 
 
 class _Colab:
     """Stands in for `google.colab`, where it is not installed."""
 
     def __init__(self, data: list[str]) -> None:
-        def nothing(*args: Any, **kwargs: Any) -> None:
-            pass
-
         def upload(*args: Any, **kwargs: Any) -> dict[str, bytes]:
             return {path.name: path.read_bytes() for path in files}
 
@@ -73,8 +71,8 @@ class _Colab:
         self._modules: dict[str, dict[str, Any]] = {
             "google": {},
             "google.colab": {},
-            "google.colab.drive": {"mount": nothing, "flush_and_unmount": nothing},
-            "google.colab.files": {"download": nothing, "upload": upload},
+            "google.colab.drive": {"mount": _nothing, "flush_and_unmount": _nothing},
+            "google.colab.files": {"download": _nothing, "upload": upload},
         }
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:

@@ -21,6 +21,7 @@ class Step:
     cells: list[tuple[int, str]]
     tolerated: list[int]
     arguments: Any
+    seed: int
     work: Path
     """The folder to which `path` is relative."""
     place_file: Path

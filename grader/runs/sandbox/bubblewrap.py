@@ -4,7 +4,6 @@ import json
 import os
 import select
 import shutil
-import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..job import SandboxError
+from . import pidfd
 
 _ISOLATION = """
 --unshare-all --unshare-user --disable-userns --die-with-parent --new-session --cap-drop ALL --as-pid-1
@@ -21,6 +21,10 @@ _ISOLATION = """
 --symlink /proc/self/fd/1 /dev/stdout --symlink /proc/self/fd/2 /dev/stderr
 """
 _INSTALL = "Install bubblewrap 0.8 or newer: `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`."
+_UPGRADE = (
+    "This bubblewrap is older than 0.8, as Ubuntu 22.04's is. Install conda-forge's, and put it first on the "
+    "PATH: `conda install -c conda-forge bubblewrap`."
+)
 _ALLOW = (
     "The system must allow user namespaces. On Ubuntu 24.04, load the AppArmor profile bwrap-userns-restrict "
     "from the package apparmor-profiles; in a container, use a virtual machine instead."
@@ -40,7 +44,7 @@ class Bubblewrap:
     def kill(self) -> None:
         """End every process inside, and wait for that: a namespace's first process is the last to go."""
         with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(self.placeholder, signal.SIGKILL)
+            pidfd.kill(self.placeholder)
         ended = select.poll()
         ended.register(self.placeholder, select.POLLIN)
         ended.poll()
@@ -84,7 +88,7 @@ def open_bubblewrap(mounts: Sequence[str], disk_bytes: int) -> Iterator[Bubblewr
             folder(f"/proc/{pid}/ns"),
             Path(f"/proc/{os.getpid()}/fd/{folder(f'/proc/{pid}/root')}"),
             Path(f"/proc/{os.getpid()}/fd/{folder(f'/proc/{pid}/root/tmp')}"),
-            keep(os.pidfd_open(pid)),
+            keep(pidfd.open_process(pid)),
         )
         stack.callback(bubblewrap.kill)
         yield bubblewrap
@@ -97,7 +101,7 @@ def _await_echo(process: subprocess.Popen[bytes]) -> None:
         process.stdin.write(b"?")
     if not process.stdout.read(1):
         said = process.stderr.read().decode(errors="replace").strip().rstrip(".")
-        advice = _INSTALL if "Unknown option" in said else _ALLOW
+        advice = _UPGRADE if "Unknown option" in said else _ALLOW
         raise SandboxError(
             f"Teams' code runs only in a sandbox, which does not start here ({said}). {advice}"
         )

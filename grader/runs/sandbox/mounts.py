@@ -26,6 +26,7 @@ def runtime_mounts(
         *(prefix / part for prefix in environment.prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")),
         *environment.libraries,
         *_link_chain(environment.python),
+        *(environment.r.folders() if environment.r else ()),
         *((PACKAGE, reference_folder()) if with_grader and environment.has_grader else (INSIDE,)),
     ]
     arguments = arrange(needed, [*hidden, *_copies(withheld, environment)])

@@ -15,6 +15,7 @@ from typing import Any
 from .. import workspace
 from ..environment import Environment, command, variables
 from ..job import MB, Folder, Job, Limits, SandboxError, Stop, Trace
+from ..launchers import IPYTHON, RSCRIPT
 from ..log import Log
 from . import seccomp
 from .bubblewrap import Bubblewrap, open_bubblewrap
@@ -32,7 +33,7 @@ class Sandbox:
     def __init__(
         self, environment: Environment, hidden: Iterable[Path], withheld: Sequence[str] = ()
     ) -> None:
-        self._environment, self._withheld = environment, withheld
+        self._tools, self._withheld = {IPYTHON: environment.has_ipython, RSCRIPT: environment.r}, withheld
         self._mounts = runtime_mounts(environment, [Path.home(), *hidden], withheld)
         self._common: dict[str, Any] = {
             "orders": f"/tmp/{SCRATCH}/{workspace.ORDERS}",
@@ -55,12 +56,8 @@ class Sandbox:
             command(str(environment.python), "fork_server", str(end.fileno()), *self._withheld),
             executable=f"{bwrap.root}{environment.python.resolve()}",
             env=variables()
-            | {
-                "PATH": f"{environment.python.parent}:/usr/local/bin:/usr/bin:/bin",
-                "LANG": "C.UTF-8",
-                "HOME": "/nonexistent",
-                "USER": "team",
-            },
+            | environment.variables()
+            | {"LANG": "C.UTF-8", "HOME": "/nonexistent", "USER": "team"},
             cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -82,7 +79,7 @@ class Sandbox:
         os.close(self._origin)
 
     def run(self, job: Job, data: Folder, limits: Limits) -> Trace:
-        self._environment.require_tools(job)
+        job.require(self._tools)
         files = workspace.contents(job, data)
         given = sum(file.size + os.sysconf("SC_PAGE_SIZE") for file in files.values())
         given += MB + 2 * len(json.dumps([step.orders() for step in job.steps]))
@@ -104,7 +101,7 @@ class Sandbox:
                 ours.send(json.dumps(terms).encode())
                 _receive(ours, "started")
                 trace = self._supervise(bwrap, ours, output, limits)
-            return workspace.collect(bwrap.tmp / SCRATCH, trace)
+            return workspace.collect(bwrap.tmp / SCRATCH, trace, job.largest_output)
 
     def _supervise(self, bwrap: Bubblewrap, channel: socket.socket, output: int, limits: Limits) -> Trace:
         watchdog, log = Watchdog(bwrap, limits), Log(limits.log_kb)

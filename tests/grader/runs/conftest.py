@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+from dataclasses import replace
 from textwrap import dedent
 
 import numpy as np
@@ -13,8 +14,10 @@ from grader.handins.work import Work
 from grader.registry import Registry
 from grader.runs import rerun
 from grader.runs.guards import LIMITS
-from grader.runs.job import Folder
+from grader.runs.job import Folder, Limits
+from grader.runs.plan import given_names, plan
 from grader.runs.runner import Runner
+from grader.runs.summary import summarise
 
 
 @pytest.fixture(scope="session")
@@ -62,11 +65,28 @@ def team(toy):
     return Team(toy)
 
 
+@pytest.fixture
+def run(runner, team):
+    """Runs a hand-in's files through the module's one fork server."""
+
+    def summary(files, handed_in=None, seconds=120, seed=0):
+        manifest, limits = team.release.handout.manifest, Limits(seconds, 2000, 64, 64, 64)
+        data = Folder.of({name: team.release.read(f"handout/{name}") for name in given_names(manifest)})
+        job = replace(plan("a", team.work("a", files), manifest, None).job, seed=seed)
+        trace = Runner(data, limits, fingerprint=runner.fingerprint).run(job)
+        print(trace.log)
+        return summarise(trace, limits, manifest.schema, "predictions.csv", handed_in, job.steps)
+
+    return summary
+
+
 @pytest.fixture(scope="session")
 def notebook():
-    def write(*sources):
+    def write(*sources, tags=(), kernel=None):
         cells = [{"cell_type": "markdown", "source": ["# Our work"]}]
         cells += [{"cell_type": "code", "source": dedent(source).splitlines(True)} for source in sources]
-        return json.dumps({"cells": cells, "metadata": {"kernelspec": {"name": "conda-env-ml"}}})
+        for cell, tag in zip(cells[1:], tags, strict=False):
+            cell["metadata"] = {"tags": [tag]}
+        return json.dumps({"cells": cells, "metadata": {"kernelspec": kernel or {"name": "conda-env-ml"}}})
 
     return write

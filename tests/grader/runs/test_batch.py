@@ -46,7 +46,7 @@ def test_an_unruly_class(team):
     }  # fmt: skip
     backup = {"backup.txt": "\n".join(map(str, team.honest))}
     works = [team.work(key, {"main.py": code} | backup) for key, (_, code) in unruly.items()]
-    found = team.rerun(*works, team.work("honest", team.HONEST), team.work("no code", {"model.R": "1"}))
+    found = team.rerun(*works, team.work("honest", team.HONEST), team.work("no code", {"model.jl": "1"}))
     expected = {key: outcome for key, (outcome, _) in unruly.items()}
     assert outcomes(found) == expected | {"honest": "reproduced", "no code": "not_run"}
     assert np.array_equal(found["honest"].predictions, team.honest)

@@ -7,7 +7,8 @@ from grader import File, Refusal, Schema
 from grader.runs.job import Trace
 from grader.runs.log import Log
 from grader.runs.outputs import find_output, same
-from grader.runs.programs import Outline, choose_steps, read_program
+from grader.runs.program_files import read_program
+from grader.runs.programs import Outline, choose_steps
 
 SAVES = "np.savetxt('predictions.csv', y)"
 STARTER = f"y = baseline()\n{SAVES}"

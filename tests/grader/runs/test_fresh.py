@@ -61,7 +61,7 @@ def test_smuggled_predictions_collapse_on_the_spare_sample(team):
 
 
 def test_the_team_sees_nothing_of_the_spare_sample(team):
-    code = team.HONEST + f"print(X[0, 0])\nassert X[0, 0] == {team.X[0, 0]}, X[0, 0]"
+    code = team.READ + f"print(X[0, 0])\nassert X[0, 0] == {team.X[0, 0]}, X[0, 0]\n" + team.HONEST
     plain = team.rerun(team.work("a", code))["a"]
     fresh = team.rerun(team.work("a", code), fresh=True)["a"]
     cell = str(np.loadtxt(team.release.spare_test, delimiter=",", skiprows=1)[0, 0])

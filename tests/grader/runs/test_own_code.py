@@ -61,9 +61,9 @@ def test_a_close_case_is_measured_against_the_baseline_of(handout, team):
 def test_errors_are_told(handout, team):
     assert "model.py:2: The code stopped with NameError" in said(handout, "\nundefined")
     assert "Install it here" in said(handout, "import no_such_boost")
-    counting = team.HONEST + "assert len(open('train.csv').readlines()) == 201"
+    counting = "assert len(open('train.csv').readlines()) == 201\n" + team.HONEST
     assert "With some training rows held back, the code fails" in said(handout, counting)
-    assert "no .py or .ipynb" in run_own_code([], handout, False)[0].message
+    assert "no program in Python or R" in run_own_code([], handout, False)[0].message
     (handout.folder / "train.csv").write_bytes(b"x1;x2")
     with pytest.raises(GraderError, match="Take it from the handout again"):
         said(handout, team.HONEST)

@@ -1,28 +1,12 @@
 """Code as teams write it. All of it goes through one fork server."""
 
+from importlib.metadata import version
+
 import pytest
 
-from grader.runs.job import Folder, Limits
-from grader.runs.plan import given_names, plan
-from grader.runs.runner import Runner
-from grader.runs.summary import summarise
-
-LIMITS = Limits(120, 2000, 64, 64, 64)
 MODEL = "import numpy as np\ndef predict(X):\n    return (X[:, 0] + 0.8 * X[:, 1] > 0).astype(int)\n"
 READ = MODEL + "X = np.loadtxt('test.csv', delimiter=',', skiprows=1)\n"
 SAVE = "np.savetxt('predictions.csv', predict(X))\n"
-
-
-@pytest.fixture
-def run(runner, team):
-    def summary(files):
-        manifest = team.release.handout.manifest
-        data = Folder.of({name: team.release.read(f"handout/{name}") for name in given_names(manifest)})
-        job = plan("a", team.work("a", files), manifest, None).job
-        trace = Runner(data, LIMITS, fingerprint=runner.fingerprint).run(job)
-        return summarise(trace, LIMITS, manifest.schema, "predictions.csv")
-
-    return summary
 
 
 def via_pandas(source, target):
@@ -89,6 +73,14 @@ SCRIPTS = {
     + "sqlite3.connect('data/log.db')\nos.makedirs('input/data/new')\n" + READ + SAVE,
     "package": {"src/model.py": MODEL, "src/main.py": READ.replace(MODEL, "from .model import *\n") + SAVE},
     "helper elsewhere": {"lib/model.py": MODEL, "go.py": READ.replace(MODEL, "from model import *\n") + SAVE},
+    "zip": READ + SAVE + "import zipfile\nzipfile.ZipFile('submission.zip', 'w').write('main.py')",
+    "glob": "from pathlib import Path\nfolder = Path('/kaggle/input/toy')\n"
+    + "assert list(folder.rglob('train.csv'))\n"
+    + (READ + SAVE).replace("'test.csv'", "next(folder.glob('*test*.csv'))"),
+    "started by another": {
+        "main.py": "import subprocess, sys\nsubprocess.check_call([sys.executable, 'b.py'])",
+        "b.py": via_numpy("C:/ml/test.csv", "C:/ml/p.csv"),
+    },
     "libraries": READ + """
 import joblib, shutil, tempfile
 from sklearn.cluster import KMeans
@@ -156,6 +148,109 @@ def test_a_missing_library_is_the_courses_matter(run):
     assert "course's matter" in summary.problems[0].hint
 
 
-def test_unseeded_code_repeats_itself(run):
-    code = "import numpy as np, random\nnp.savetxt('p.csv', np.random.rand(400) > random.random())"
-    assert (run(code).output.predictions == run(code).output.predictions).all()
+@pytest.mark.parametrize(
+    "draw", ["np.random.rand(400) > random.random()", "default_rng().random(400)", "RandomState().rand(400)"]
+)
+def test_unseeded_code_repeats_itself_with_the_same_seed(run, draw):
+    code = f"from numpy.random import *\nimport numpy as np, random\nnp.savetxt('p', ({draw}) > 0.5)"
+    first, again, other = (run(code, seed=seed).output.predictions.tolist() for seed in (0, 0, 1))
+    assert first == again
+    assert first != other
+
+
+def test_a_library_is_seeded_when_it_is_imported(run):
+    torch = "import numpy\nseeds = []\nmanual_seed, get_rng_state = seeds.append, lambda: numpy.ones(1)"
+    files = {"main.py": "import torch\nassert torch.seeds == [7]\n" + READ + SAVE, "torch.py": torch}
+    assert run(files, seed=7).problems == ()
+
+
+POOL = """
+import multiprocessing as mp
+def draw(rows, queue):
+    queue.put((predict(rows), np.random.default_rng().random()))
+def go():
+    context = mp.get_context(METHOD)
+    queue = context.Queue()
+    for _ in range(2):
+        context.Process(target=draw, args=(X, queue)).start()
+    (labels, one), (_, other) = queue.get(timeout=60), queue.get(timeout=60)
+    assert one != other
+    np.savetxt("predictions.csv", labels)
+"""
+
+
+@pytest.mark.parametrize(
+    ("method", "form"),
+    [("fork", "script"), ("spawn", "notebook"), ("forkserver", "guarded"), ("spawn", "script")],
+)
+def test_workers_find_the_data_and_the_functions(run, team, notebook, method, form):
+    code = READ.replace("test.csv", "C:/ml/test.csv") + POOL.replace("METHOD", repr(method))
+    files = {
+        "script": code + "go()",
+        "guarded": code + "if __name__ == '__main__': go()",
+        "notebook": {"a.ipynb": notebook(code, "go()")},
+    }
+    summary = run(files[form])
+    assert summary.outcome == "reproduced"
+    assert summary.output.predictions.tolist() == team.honest.tolist()
+
+
+def test_cell_tags(run, notebook):
+    tags = "raises-exception", "skip-execution"
+    book = notebook("x = 1\n1 / 0\nx = 2", "x = 3", "assert x == 1\n" + READ + SAVE, tags=tags)
+    summary = run({"a.ipynb": book})
+    assert summary.outcome == "reproduced"
+    assert summary.problems == ()
+
+
+def test_a_timeout_names_its_cell(run, notebook):
+    summary = run({"a.ipynb": notebook("x = 1", "while True: pass", "y = 2")}, seconds=1.5)
+    assert summary.outcome == "timeout"
+    assert summary.problems[0].location == "a.ipynb, cell 3"
+
+
+SAVER = "def save():\n    " + SAVE
+
+
+@pytest.mark.parametrize(
+    ("cells", "outcome"),
+    [
+        ([SAVE, "plot(X)"], "reproduced"),
+        ([SAVE + "plot(X)"], "reproduced"),
+        ([SAVE, "import no_such_plots", "np.savetxt('curve.csv', X)"], "reproduced"),
+        ([SAVER + "    plot(X)", "save()"], "reproduced"),
+        ([SAVE, "better_model()", SAVE], "crashed"),
+        ([SAVE + "better_model()\nnp.savetxt(name, X)"], "crashed"),
+        ([SAVER, "save()", "import no_such_boost", "save()"], "crashed"),
+        (["plot(X)"], "crashed"),
+    ],
+)
+def test_predictions_from_before_an_error_count_unless_they_were_provisional(run, notebook, cells, outcome):
+    assert run({"a.ipynb": notebook(READ, *cells)}).outcome == outcome
+    assert run("\n".join([READ, *cells])).outcome == outcome
+
+
+def test_the_handed_in_predictions_count_whatever_fails_later(run, team):
+    summary = run(READ + SAVE + "better_model()\n" + SAVE, team.honest)
+    assert summary.outcome == "reproduced"
+    assert summary.problems[0].severity == "warning"
+    assert "NameError" in summary.problems[0].message
+
+
+@pytest.mark.parametrize(
+    ("code", "library"),
+    [
+        ("import pandas as pd\npd.DataFrame().append({})", "pandas"),
+        ("import pandas as pd\npd.DataFrame({'a': [1]}).drop('a', 1)", "pandas"),
+        ("import numpy as np\nnp.float_", "numpy"),
+        ("import numpy as np\nnp.ones(1).ptp()", "numpy"),
+        ("import sklearn.cross_validation", "scikit-learn"),
+        ("from sklearn.preprocessing import Imputer", "scikit-learn"),
+        ("import sklearn.preprocessing as p\np.OneHotEncoder(sparse=False)", "scikit-learn"),
+        ("import json, numpy\njson.loads('{')", None),
+        ("import numpy\n[].push(1)", None),
+    ],
+)
+def test_an_error_from_a_library_names_its_version(run, code, library):
+    named = run(code).problems[0].message.partition(" The run had ")[2]
+    assert named == (f"{library} {version(library)}." if library else "")
