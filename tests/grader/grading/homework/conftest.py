@@ -45,7 +45,8 @@ def first_column(X_train, y_train, X_test):
 
 @hookimpl
 def grader_challenges():
-    exercises = [Exercise(spread, cases=draw, mistakes={"Divides by n": by_n}, weight=3), Exercise(reach, cases=draw)]
+    exercises = [Exercise(spread, cases=draw, mistakes={"Divides by n": by_n}, weight=3)]
+    exercises += [Exercise(reach, cases=draw)]
     return [
         Challenge("hw1", exercises=exercises, quiz=[Number("What is 1/4?", 0.25, 0.01)]),
         Challenge("toy", load, first_column, metrics.accuracy, exercises=exercises),

@@ -229,7 +229,8 @@ def test_a_folder_that_loses_an_exercise_keeps_it(homework):
 
 
 def test_a_teams_text_stays_text(homework, grade):
-    code = 'def spread(x):\n    return "<img src=x>"\ndef reach(x):\n    raise ValueError("<img src=y>\\x1b[2J")\n'
+    code = 'def spread(x):\n    return "<img src=x>"\n'
+    code += 'def reach(x):\n    raise ValueError("<img src=y>\\x1b[2J")\n'
     homework.send("ada", {"exercises.py": code})
     homework.grade(run=True)
     assert "<img src=x>" in homework.page("herons")
