@@ -31,7 +31,8 @@ class Version:
     def lacks_beside(self, later: "Version") -> frozenset[str]:
         """Return the names that a rubric may have for what only the later version has."""
         ours, theirs = self.review.counted.reading, later.review.counted.reading
-        code = ["code"] * bool(theirs.code.value and not ours.code.value)
+        we_have, they_have = (each.code.value or each.exercises.value for each in (ours, theirs))
+        code = ["code"] * bool(they_have and not we_have)
         return frozenset(code + ["report", "method"] * bool(theirs.method.files and not ours.method.files))
 
     def awards(self, scheme: Scheme, slip_days: int = 0, *, ruled: bool = True) -> tuple[Award, ...]:
@@ -88,13 +89,8 @@ def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> V
         message = f"Its slip days are not settled in {', '.join(slip_days.unsettled(team.students))}."
         attention.append(Problem("error", message, "Grade that, and then this again."))
     # Which version is the best, and so what its status is, depends on the exercises of all.
-    is_open = (
-        len(versions) > 1
-        and chosen.waits_for_run(scheme)
-        and not (team.ruling and team.ruling.points is not None)
-    )
-    earned, awards = "pending" if is_open else scheme.status(result), chosen.awards(scheme)
-    status = earned
+    earned = "pending" if len(versions) > 1 and chosen.waits_for_run(scheme) else scheme.status(result)
+    status, awards = earned, chosen.awards(scheme)
     if holds and status != "error":
         status = "held"
     if ruling := team.ruling:

@@ -146,6 +146,13 @@ def test_late_exercises_count_only_if_they_bring_more(toy):
     }
 
 
+def test_marks_for_late_exercises_are_not_given_to_the_work_on_time(homework):
+    homework.configure("rubric = { code = 20 }\nlate = { per_day = 0.9, max_days = 1 }")
+    homework.send("ada", homework.answers("ada", right=1))
+    homework.send("ada", {"exercises.py": homework.SPREAD}, hours=1)
+    assert homework.grades(run=True)["herons"] == ("failed", 30)
+
+
 def test_slip_days_are_open_until_the_run(homework, grade):
     homework.configure("late = { per_day = 1 }", top="slip_days = 2")
     homework.send("ada", {"exercises.py": homework.SPREAD}, hours=1)
