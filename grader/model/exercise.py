@@ -1,5 +1,8 @@
 """An exercise as its author declares it, as the manifest lists it, and what a team has earned with it."""
 
+# Evaluating an annotation would load numpy.random for every command.
+from __future__ import annotations
+
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
