@@ -3,10 +3,9 @@
 Set EXERCISE_SECRETS=100 to try more secrets.
 """
 
-import inspect
 import os
 import runpy
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,7 @@ from grader.exercises.drawing import answers_of, draw_cases
 from grader.exercises.judging import Judge
 from grader.registry import Registry
 
+ANSWERS = Path(__file__).with_name("answers")
 CHALLENGES = Registry(None).challenges()
 EXERCISES = {exercise.name: exercise for each in CHALLENGES.values() for exercise in each.exercises}
 SECRETS = [f"secret {number}".encode() for number in range(int(os.environ.get("EXERCISE_SECRETS", 2)))]
@@ -50,19 +50,17 @@ SLIPS = {
 
 @cache
 def answers(style):
-    return runpy.run_path(str(Path(__file__).with_name("answers") / f"{style}.py"))
+    return runpy.run_path(str(ANSWERS / f"{style}.py"))
 
 
-@cache
+@lru_cache(maxsize=1)
 def judge(name, secret):
     return Judge(draw_cases(EXERCISES[name], Seeds(secret)), EXERCISES[name].compare)
 
 
 def verdict(name, solution, secret):
     frozen = judge(name, secret).exercise
-    return judge(name, secret).verdict(
-        frozen.hidden, answers_of(solution, frozen, frozen.hidden), frozen.guessed
-    )
+    return judge(name, secret).verdict(frozen.hidden, answers_of(solution, frozen, frozen.hidden))
 
 
 def test_each_challenge_has_four():
@@ -70,22 +68,19 @@ def test_each_challenge_has_four():
     assert len(EXERCISES) == 24
 
 
+@pytest.mark.parametrize("secret", SECRETS)
 @pytest.mark.parametrize("name", EXERCISES)
-def test_accepts_other_solutions_and_names_its_mistakes(name):
-    for secret in SECRETS:
-        for style in "plain", "other_methods", "by_libraries":
-            found = verdict(name, answers(style)[name], secret)
-            assert found.state == "right", (style, secret, found.feedback)
-        for mistake, solution in EXERCISES[name].mistakes.items():
-            assert verdict(name, solution, secret).mistake == mistake, secret
-
+def test_accepts_other_solutions_and_names_its_mistakes(name, secret):
+    for style in "plain", "other_methods", "by_libraries":
+        found = verdict(name, answers(style)[name], secret)
+        assert found.state == "right", (style, found.feedback)
+    for mistake, solution in EXERCISES[name].mistakes.items():
+        assert verdict(name, solution, secret).mistake == mistake
     right, wrong, mistake = SLIPS[name]
-    variables = dict(answers("plain"))
-    exec(source_of(name).replace(right, wrong), variables)
-    for secret in SECRETS:
-        assert str(verdict(name, variables[name], secret).mistake).startswith(mistake), secret
+    assert str(verdict(name, plain_answer_with(name, right, wrong), secret).mistake).startswith(mistake)
 
 
-def source_of(name):
-    blocks = Path(inspect.getfile(answers("plain")["bayes_rule"])).read_text(encoding="utf-8").split("\n\n\n")
-    return next(block for block in blocks if block.split()[1].startswith(name))
+def plain_answer_with(name, right, wrong):
+    variables = {}
+    exec((ANSWERS / "plain.py").read_text(encoding="utf-8").replace(right, wrong), variables)
+    return variables[name]
