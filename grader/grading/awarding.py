@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..model.marking import Marking, work_checksum
-from ..model.results import Award, Override, Share, TeamResult, total
+from ..model.results import Award, Override, Share, Status, TeamResult, total
 from ..points.scheme import NO_WORK, Scheme
 from ..render import plural
 from ..scoring.scorer import Estimate
@@ -40,6 +40,9 @@ class Version:
         return replace(scheme, lacking=self.lacking).awards(
             result, self.review.team.ruling if ruled else None
         )
+
+    def status(self, scheme: Scheme, points: float | None = None) -> Status:
+        return replace(scheme, lacking=self.lacking).status(self.result, points)
 
     def waits_for_run(self, scheme: Scheme) -> bool:
         return bool(
@@ -89,7 +92,7 @@ def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> V
         message = f"Its slip days are not settled in {', '.join(slip_days.unsettled(team.students))}."
         attention.append(Problem("error", message, "Grade that, and then this again."))
     # Which version is the best, and so what its status is, depends on the exercises of all.
-    earned = "pending" if len(versions) > 1 and chosen.waits_for_run(scheme) else scheme.status(result)
+    earned = "pending" if len(versions) > 1 and chosen.waits_for_run(scheme) else chosen.status(scheme)
     status, awards = earned, chosen.awards(scheme)
     if holds and status != "error":
         status = "held"
@@ -97,7 +100,7 @@ def award(versions: Sequence[Version], scheme: Scheme, slip_days: SlipDays) -> V
         points = None if status in ("held", "error") else total(chosen.awards(scheme, ruled=False))
         only_accepts = ruling.status is None and ruling.points is None
         result = replace(result, override=Override(ruling.reason, status, points, only_accepts))
-        status = ruling.status or (earned if ruling.points is None else scheme.status(result, ruling.points))
+        status = ruling.status or (earned if ruling.points is None else chosen.status(scheme, ruling.points))
     if status != "held":
         holds = [replace(hold, severity="warning") if ruling else hold for hold in holds]
     marking = scheme.markings.get(team.key)
