@@ -2,6 +2,8 @@
 
 import logging
 import pickle
+import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -11,6 +13,8 @@ from typing import Any
 from grader import Executor, GraderError, hookimpl
 
 CONNECT_SECONDS = 15
+LOOK_SECONDS = 1
+MAX_IDLE_SECONDS = 1800
 
 
 def run_on_cluster(
@@ -59,7 +63,9 @@ def run_on_cluster(
                 running.add(submit(_call, shared, pickle.dumps(job)))
 
         top_up()
-        for future in running:
+        while running.count():
+            _await_result(running, client)
+            future = next(running)
             try:
                 answer = future.result()
             except Exception as error:
@@ -67,6 +73,22 @@ def run_on_cluster(
             future.release()
             top_up()
             yield answer
+
+
+def _await_result(running: Any, client: Any) -> None:
+    """Wait for a job to end. Tell when there is no worker to run it, and give up if none comes."""
+    looked, idle = time.monotonic(), 0.0
+    while not running.has_ready():
+        time.sleep(0.01)
+        if time.monotonic() < looked + LOOK_SECONDS:
+            continue
+        looked, address = time.monotonic(), client.scheduler.address
+        idle = 0 if client.nthreads() else idle + LOOK_SECONDS
+        lack, remedy = f"The scheduler at {address} has no worker", f"Start one with `dask worker {address}`."
+        if idle == LOOK_SECONDS:
+            print(f"{lack}. {remedy} Waiting up to {MAX_IDLE_SECONDS / 60:g} minutes.", file=sys.stderr)
+        elif idle >= MAX_IDLE_SECONDS:
+            raise GraderError(f"{lack}. {remedy} Then grade again: finished runs are kept.")
 
 
 def _call(function: Callable[[Any], Any], job: bytes) -> Any:

@@ -14,20 +14,23 @@ from ..course.folder import Course
 from ..course.release import Release
 from ..model.data_folder import DataFile
 from ..model.handout import MANIFEST
+from ..util.problems import Problem
 from ..util.staging import NOTICE, Staging
+from .libraries import library_list
 
 PACKED = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp3", ".ogg", ".flac", ".mp4", ".zip", ".gz", ".npz")
 """Files that deflating would not make smaller."""
 
 
-def put_in_force(course: Course, release: Release) -> None:
-    """Name the release in `current`, and write its handout.
+def put_in_force(course: Course, release: Release) -> list[Problem]:
+    """Name the release in `current`, write its handout, and return what that lacks.
 
     The zip and the manifest are away while anything else changes: where they exist, they are current.
     The folder gets copies and no links, so that nothing done in it reaches the release.
     """
     name = release.name
-    files = {f"{name}/{path}": file for path, file in release.handout_files().items()}
+    libraries, problems = library_list(course, release)
+    files = {f"{name}/{path}": file for path, file in (libraries | release.handout_files()).items()}
     manifest, packed, notice = f"{name}/{MANIFEST}", f"{name}.zip", f"{name}/{NOTICE}"
     with Staging(course.handout(name).parent) as handouts, Staging(release.folder.parent) as home:
         home.add("current", release.folder.name + "\n", last=True, durable=True)
@@ -54,10 +57,11 @@ def put_in_force(course: Course, release: Release) -> None:
         for path in manifest, packed:
             handouts.put(path)
         (handouts.folder / notice).unlink()
+    return problems
 
 
 def _pack(files: Mapping[str, DataFile], stream: IO[bytes]) -> None:
-    """Write the zip in the order of the names, and with one date: the same release gives the same zip."""
+    """Write the zip in the order of the names, and with one date: the same files give the same zip."""
     with zipfile.ZipFile(stream, "w") as archive:
         for path, file in sorted(files.items()):
             entry = zipfile.ZipInfo(path, time.gmtime(TIME)[:6])

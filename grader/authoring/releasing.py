@@ -61,8 +61,8 @@ def release_challenge(
         if old and not replace:
             if data or redraw or reuse_labels or (live and not old.handout.manifest.live):
                 raise GraderError(f"{name} is already released. Add --replace to release it differently.")
-            put_in_force(course, old)
-            problems = [*_record_teams(course, name), *_since_release(course, old, registry)]
+            problems = put_in_force(course, old)
+            problems += [*_record_teams(course, name), *_since_release(course, old, registry)]
             return Released(old, new=False, problems=tuple(problems))
         coming = next_release(
             course, name, registry, redraw=redraw, reuse_labels=reuse_labels, data=data, live=live
@@ -77,7 +77,7 @@ def release_challenge(
         if old and changed:
             problems += [Problem("note", f"Changed: {', '.join(changed)}."), *_retire(course, old, release)]
             _note_replaced(old, [*_replaced(old), old.folder.name])
-        put_in_force(course, release)
+        problems += put_in_force(course, release)
         problems += _record_teams(course, name)
     return Released(release, new=release is not old, problems=tuple(problems))
 
@@ -96,7 +96,7 @@ def restore_release(course: Course, name: str) -> Released:
         ):
             raise GraderError(f"Teams have answered the new quiz sheets of {name}, so its release must stay.")
         problems = [*_leaks_of(course, release), *_retire(course, current, release)]
-        put_in_force(course, release)
+        problems += put_in_force(course, release)
         _note_replaced(release, before)
     return Released(release, new=True, problems=tuple(problems))
 

@@ -1,8 +1,8 @@
 """The handout's requirements.txt: the versions of the libraries with which teams' code is run."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..util.files import File
@@ -14,7 +14,6 @@ _LIBRARIES = """
 numpy pandas scipy scikit-learn matplotlib seaborn statsmodels polars pyarrow pillow scikit-image networkx
 xgboost lightgbm catboost imbalanced-learn torch torchvision tensorflow keras jax transformers nltk
 """
-LIBRARIES = _LIBRARIES.split()
 PACKAGE_NAMES = {
     "sklearn": "scikit-learn",
     "skimage": "scikit-image",
@@ -33,15 +32,15 @@ def requirements_text(python: str, versions: Mapping[str, str]) -> str:
     return f"{_HEADING}, on Python {python}.\n# To get the same: pip install -r {REQUIREMENTS}\n{pins}"
 
 
-def installed_versions() -> dict[str, str]:
-    """Return the versions of the usual libraries in this Python, without importing them."""
+def installed_versions(folders: Sequence[object] = sys.path) -> dict[str, str]:
+    """Return the versions of the usual libraries in these folders, without importing them."""
     from importlib import metadata
 
-    versions = {}
-    for name in LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
-    return versions
+    path = list(map(str, folders))
+    found = {
+        name: next(iter(metadata.distributions(name=name, path=path)), None) for name in _LIBRARIES.split()
+    }
+    return {name: library.version for name, library in found.items() if library and library.version}
 
 
 def is_from_handout(file: File) -> bool:

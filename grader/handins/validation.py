@@ -17,7 +17,8 @@ from ..util.files import File
 from ..util.problems import Problem
 from .completeness import check_completeness
 from .listing import is_archive, list_folder, tidy
-from .reading import Reading
+from .reading import CODE, Reading
+from .requirements import compare_versions
 from .store import Store
 
 PACKED = "hand-in.zip"
@@ -57,6 +58,8 @@ def validate(files: Sequence[File], handout: Handout) -> Iterator[Validation]:
             problems = [problem for problem in problems if problem not in reading.predictions.problems]
             if reading.code.value is None:
                 holds.append(Problem("error", "This challenge is scored by running your code.", "Add it."))
+        if any(file.suffix in CODE for file in (*reading.code.files, *reading.exercises.files)):
+            problems += compare_versions(handout.folder)
         yield Validation(reading, (*holds, *problems, *unchecked))
 
 

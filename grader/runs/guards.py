@@ -46,11 +46,12 @@ class Prober:
         return self.trace(code).log.split() == ["refused"] * len(attempts)
 
     def missing_libraries(self) -> list[str]:
-        """Return the libraries that the baselines use and the sandbox lacks."""
+        """Return the libraries that the baselines use and the sandbox lacks, and Rscript if it lacks that."""
         return self.trace("""
             from importlib.util import find_spec
+            from shutil import which
             usual = "numpy", "pandas", "scipy", "sklearn", "matplotlib", "IPython"
-            print(*(name for name in usual if not find_spec(name)))
+            print(*(name for name in usual if not find_spec(name)), *["Rscript"] * (not which("Rscript")))
         """).log.split()
 
     @contextmanager

@@ -23,7 +23,7 @@ def test_the_handout_is_whole_and_holds_nothing_private(toy):
         files = {name.removeprefix("toy/"): archive.read(name) for name in archive.namelist()}
     assert set(files) == {
         *("README.html", "baseline.ipynb", "sample_predictions.csv", "team.toml", "manifest.json"),
-        *("quiz.json", "train.csv", "test.csv"),
+        *("quiz.json", "train.csv", "test.csv", "requirements.txt"),
     }
     assert files["test.csv"].startswith(b"x1,x2,x3\n")
     assert str(Release.open(toy, "toy").handout.manifest.pass_mark).encode() in files["README.html"]

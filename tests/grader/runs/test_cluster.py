@@ -81,3 +81,17 @@ def test_a_silent_scheduler_is_named(team, monkeypatch):
     with socket.socket() as unused, pytest.raises(GraderError, match="No Dask scheduler answers"):
         unused.bind(("127.0.0.1", 0))
         team.rerun(team.work("a", team.HONEST), scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_a_scheduler_without_workers_is_named(team, monkeypatch, capsys):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(dask, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(dask, "MAX_IDLE_SECONDS", 0.2)
+    options = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with (
+        LocalCluster(host="127.0.0.1", n_workers=0, silence_logs=logging.CRITICAL, **options) as cluster,
+        pytest.raises(GraderError, match="has no worker"),
+    ):
+        team.rerun(team.work("a", team.HONEST), scheduler=cluster.scheduler_address)
+    assert capsys.readouterr().err.count("Start one with `dask worker tcp://127.0.0.1") == 1
