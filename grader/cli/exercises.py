@@ -24,7 +24,8 @@ def validate_exercises(
 ) -> list[Problem]:
     """Show how each function does on the handout's cases. One that fails does not stop the hand-in."""
 
-    def is_own(code: list[str]) -> bool:
+    def is_own(paths: list[str]) -> bool:
+        code = [file for file in files if file.path in paths]
         return not near_a_course and (asked_to_run or _seems_own(path.resolve(), code, handout))
 
     starts = Path.cwd(), path.resolve(), handout.folder.resolve()
@@ -58,18 +59,24 @@ def _show(result: ExerciseResult, width: int) -> None:
     say(textwrap.indent("\n".join(lines), " " * 6))
 
 
-def _seems_own(path: Path, code: list[str], handout: Handout) -> bool:
+def _seems_own(path: Path, code: list[File], handout: Handout) -> bool:
     """Whether the code is what the user is working on. At a terminal the user says so, once per folder."""
     folder, here = path if path.is_dir() else path.parent, Path.cwd().resolve()
-    if not all((folder / file).is_file() for file in code):  # It comes out of an archive.
+    if not all(_lies_in(folder, file) for file in code):
         return False
     if not sys.stdin.isatty():
         return folder == here or (here == handout.folder.resolve() and folder.is_relative_to(here))
+    names = first_few([file.path for file in code], 3)
     answered = Path(click.get_app_dir("challenge-grader"), "own folders", storage.checksum(bytes(folder)))
     question = (
-        f"There is no sandbox here, so {first_few(code, 3)} would run with your rights. "
+        f"There is no sandbox here, so {names} would run with your rights. "
         "Is the code in this folder your own team's?"
     )
     if not answered.exists() and click.confirm(printable(question)):
         storage.write(answered, b"", durable=False)
     return answered.exists()
+
+
+def _lies_in(folder: Path, file: File) -> bool:
+    """Whether the file is on the disk as it is, and does not come out of an archive."""
+    return (folder / file.path).is_file() and (folder / file.path).read_bytes() == file.read()

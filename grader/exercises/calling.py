@@ -13,7 +13,7 @@ from typing import Any
 
 from ..handins.definitions import MAX_CHARACTERS, Source, defining
 from ..model.exercise import ExerciseResult
-from ..runs.inside.calls import IMPORT_SECONDS, MAX_ANSWER_BYTES
+from ..runs.inside.calls import IMPORT_SECONDS, MAX_ANSWER_BYTES, PATIENCE
 from ..runs.job import Folder, Job, Program, Trace
 from ..runs.launchers import Launcher
 from ..util import storage
@@ -113,7 +113,7 @@ def make_calls(
             together.setdefault(each if each.alone else each.call.team, []).append(each)
         groups, waiting = list(together.values()), []
         jobs = [_job(str(number), group, files) for number, group in enumerate(groups)]
-        seconds = IMPORT_SECONDS + 3 * max(sum(each.call.exercise.seconds for each in g) for g in groups)
+        seconds = IMPORT_SECONDS + PATIENCE * max(sum(each.call.exercise.seconds for each in g) for g in groups)
         for name, trace in run(jobs, data, seconds):
             group = groups[int(name)]
             if isinstance(trace, Exception):

@@ -25,8 +25,8 @@ from .plain import NotPlain
 from .step import Step
 
 IMPORT_SECONDS = 60
-PATIENCE = 3
-"""Time is the processor's, where that can be had. By the clock, code gets this many times as much."""
+PATIENCE, GRACE_SECONDS = 3, 2
+"""Time is the processor's, where that can be had. By the clock, code gets a multiple of it and a grace."""
 MAX_ANSWER_BYTES = 20_000_000
 """For all cases of one function together."""
 Fault = dict[str, str]
@@ -85,7 +85,7 @@ class _Call:
         """End the process after this time. Neither timer needs Python's attention, so no loop holds it up."""
         if hasattr(signal, "setitimer"):
             signal.setitimer(signal.ITIMER_PROF, seconds)
-        faulthandler.dump_traceback_later(PATIENCE * seconds, exit=True, file=self.answers)
+        faulthandler.dump_traceback_later(PATIENCE * seconds + GRACE_SECONDS, exit=True, file=self.answers)
 
     def _load(self) -> ModuleType:
         path = PurePosixPath(self.orders["path"])

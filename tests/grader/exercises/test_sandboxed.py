@@ -143,7 +143,8 @@ OTHERS = {
         import glob, subprocess, sys
         found = [name for name in sys.modules if name.startswith(("sklearn", "grader"))]
         for module in "sklearn.svm", "grader.reference", "grader.challenges":
-            found += [file for path in sys.path for file in glob.glob(f"{path}/{module.replace('.', '/')}/*")]
+            folder = module.replace(".", "/")
+            found += [file for path in sys.path for file in glob.glob(f"{path}/{folder}/__init__*")]
             found += [module] * (not subprocess.call([sys.executable, "-c", f"import {module}"]))
         def nearest(*inputs): raise ValueError(found)
     """,

@@ -91,6 +91,7 @@ def test_without_a_sandbox_a_strangers_code_is_not_run(sign, folder, grade, no_s
         arguments = ["ours"]
     elif place == "an archive":
         arguments = [shutil.move(shutil.make_archive(folder.with_name("theirs"), "zip", folder), folder)]
+        (folder / "exercises.py").write_text(CODE, encoding="utf-8")
     else:
         (folder.parent / "course.toml").touch()
     output = grade("validate", *arguments).output
