@@ -23,6 +23,8 @@ from .frozen import Answer, Fault, FrozenExercise
 from .needs import Outline, Usage, needed_for
 
 CALLS = Launcher("calls")
+ALWAYS_WITHHELD = ("grader",)
+"""It holds the library of right answers, and the built-in exercises."""
 MAX_LINES = 500_000
 MAX_SKIPPED = 4
 """So many statements that hang or end the process are left out, one after the other."""
@@ -87,7 +89,7 @@ def calls_in(team: str, sources: Sequence[Source], exercises: Iterable[FrozenExe
 def withheld_for(exercise: FrozenExercise) -> tuple[str, ...]:
     """Return the packages that the sandbox lacks. Python's own and NumPy must stay, and are guarded."""
     whole = {name for name in exercise.forbid if "." not in name} - {"numpy", *sys.stdlib_module_names}
-    return tuple(sorted({"grader", *exercise.home, *whole}))
+    return tuple(sorted({*ALWAYS_WITHHELD, *exercise.home, *whole}))
 
 
 @dataclass(frozen=True, eq=False)

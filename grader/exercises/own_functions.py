@@ -1,9 +1,9 @@
 """`grade validate`: a team tries its functions on the handout's cases, with nothing but the handout."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,12 @@ from ..model.exercise import ExerciseResult
 from ..model.handout import STUBS, Handout
 from ..model.settings import Rules
 from ..runs.inside import plain
-from ..runs.job import Folder, Job, Limits, SandboxError, Trace
+from ..runs.inside.calls import IMPORT_SECONDS
+from ..runs.job import Folder, Job, Limits, Program, SandboxError, Trace
 from ..runs.runner import Runner
 from ..runs.unprotected import run_unprotected
 from ..util.files import File
-from .calling import Call, Run, calls_in, make_calls, withheld_for
+from .calling import ALWAYS_WITHHELD, CALLS, Call, Run, calls_in, make_calls, withheld_for
 from .frozen import CHECK, Answer, Check, FrozenExercise, handed_out_exercises, load_check, thaw_comparator
 from .judging import Judge, absent
 
@@ -31,22 +32,27 @@ def try_own_functions(
     """
     exercises = handed_out_exercises(handout)
     calls = list(calls_in("", sources_of(files), exercises))
-    try:
-        results = _in_sandbox(calls, hidden)
-    except SandboxError:
-        if not is_own(sorted({path for call in calls for path in call.statements})):
+    results: dict[str, ExerciseResult] = {}
+    with ExitStack() as stack:
+        sandbox = cache(lambda withheld: stack.enter_context(_sandbox(hidden, withheld)))
+        if not calls or _works(sandbox(ALWAYS_WITHHELD)):
+            for call in calls:
+                check_of = partial(_check_in_sandbox, call.exercise, sandbox(ALWAYS_WITHHELD))
+                results[call.exercise.name] = _result(call, sandbox(withheld_for(call.exercise)), check_of)
+        elif is_own(sorted({path for call in calls for path in call.statements})):
+            results = {call.exercise.name: _result(call, _run_unprotected, load_check) for call in calls}
+        else:
             return None
-        results = dict(_results(calls, _run_unprotected, load_check))
     return [results.get(each.name) or absent(each.name, each.weight) for each in exercises]
 
 
-def _in_sandbox(calls: Sequence[Call], hidden: Sequence[Path]) -> dict[str, ExerciseResult]:
-    results: dict[str, ExerciseResult] = {}
-    for withheld in dict.fromkeys(withheld_for(call.exercise) for call in calls):
-        alike = [call for call in calls if withheld_for(call.exercise) == withheld]
-        with _sandbox(hidden, withheld) as run, _sandbox(hidden, ("grader",)) as run_check:
-            results.update(_results(alike, run, partial(_check_in_sandbox, alike[0].exercise, run_check)))
-    return results
+def _works(run: Run) -> bool:
+    """Try the sandbox on an empty job, so that nothing in a hand-in can make it seem to be missing."""
+    nothing = Program("calls", (), CALLS, arguments={"calls": [], "withheld": []})
+    try:
+        return bool(list(run([Job("", Folder(), (nothing,))], Folder(), IMPORT_SECONDS)))
+    except SandboxError:
+        return False
 
 
 @contextmanager
@@ -67,14 +73,11 @@ def _run_unprotected(jobs: Sequence[Job], data: Folder, seconds: float) -> Itera
     return ((job.id, run_unprotected(job, data, quiet=True)) for job in jobs)
 
 
-def _results(
-    calls: Sequence[Call], run: Run, check_of: Callable[[str], Check]
-) -> Iterator[tuple[str, ExerciseResult]]:
-    for call in calls:
-        exercise = call.exercise
-        judge = Judge(exercise, thaw_comparator(exercise.compare, check_of))
-        verdict = judge.verdict(exercise.shown, _answers(call, [case.inputs for case in exercise.shown], run))
-        yield exercise.name, call.located(judge.result(verdict, verdict))
+def _result(call: Call, run: Run, check_of: Callable[[str], Check]) -> ExerciseResult:
+    exercise = call.exercise
+    judge = Judge(exercise, thaw_comparator(exercise.compare, check_of))
+    verdict = judge.verdict(exercise.shown, _answers(call, [case.inputs for case in exercise.shown], run))
+    return call.located(judge.result(verdict, verdict))
 
 
 def _answers(call: Call, inputs: list[Any], run: Run) -> list[Answer]:
