@@ -1,5 +1,6 @@
 """Re-runs a class: what is not in the cache goes to an executor, and each result is kept as it arrives."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,6 +18,7 @@ from .cache import Cache
 from .dispatcher import Dispatcher
 from .fresh import FreshSample, fresh_seed, judge_fresh
 from .job import Folder, Job, Trace
+from .mounted import Sources, linked, stored_sources
 from .plan import Plan, given_names, plan, prediction_file, starter_text
 from .spread import next_seeds
 from .summary import RunSummary, summarise
@@ -59,6 +61,10 @@ class _Batch:
     def data(self) -> dict[str, File]:
         names = given_names(self.release.handout.manifest)
         return {name: File.of(name, self.release.read(f"handout/{name}")) for name in names}
+
+    @cached_property
+    def sources(self) -> Sources:
+        return stored_sources(self.release)
 
     @cached_property
     def starter(self) -> str | None:
@@ -110,12 +116,15 @@ class _Batch:
 
     def _run_on_fresh_data(self, keys: list[str]) -> None:
         sample = FreshSample.of(self.release, self.scorer, self.course.seeds)
-        test = self.release.handout.manifest.layout.test
+        if not sample:
+            message = "--fresh is passed over: the test rows neither hold their inputs nor name their files."
+            warnings.warn(message, stacklevel=1)
+            return
         jobs = [
             replace(each.job, seed=fresh_seed(self.done[key], self.works[key].predictions, self.scorer))
             for key, each in self._plans(keys).items()
         ]
-        for key, trace in self._traces(jobs, "Running code on fresh data", File.of(test, sample.test)):
+        for key, trace in self._traces(jobs, "Running code on fresh data", sample):
             with self._for_team(key):
                 first = self.done[key]
                 summary = summarise(trace, self.dispatcher.limits, self.release.schema, first.output)
@@ -131,14 +140,21 @@ class _Batch:
                     self._keep(key, not_run(replace(refusal.problem, severity="note")))
         return plans
 
-    def _traces(self, jobs: list[Job], label: str, *in_place: File) -> Iterator[tuple[str, Trace]]:
-        """Yield the ids and traces of the jobs that ran. They get the handout's data, but for `in_place`."""
-        data = self.data | {file.path: file for file in in_place} if jobs else {}
-        for name, trace in self.dispatcher.run(jobs, Folder(tuple(data.values())), label):
-            if isinstance(trace, Exception):
-                self._fail(name.split()[0], trace)
-            else:
-                yield name, trace
+    def _traces(
+        self, jobs: list[Job], label: str, sample: FreshSample | None = None
+    ) -> Iterator[tuple[str, Trace]]:
+        """Yield the ids and traces of the jobs that ran. They get the handout's data, or the `sample`."""
+        if not jobs:
+            return
+        data, sources, test = self.data, self.sources, self.release.handout.manifest.layout.test
+        if sample:
+            data, sources = data | {test: File.of(test, sample.test)}, sample.sources(self.release, sources)
+        with linked(sources, self.cache.folder.with_name(".mounted")) as mounted:
+            for name, trace in self.dispatcher.run(jobs, Folder(tuple(data.values()), mounted), label):
+                if isinstance(trace, Exception):
+                    self._fail(name.split()[0], trace)
+                else:
+                    yield name, trace
 
     def _summarise(self, trace: Trace, output: str | None, work: Work, job: Job) -> RunSummary:
         limits, schema = self.dispatcher.limits, self.release.schema

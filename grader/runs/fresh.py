@@ -16,6 +16,7 @@ from ..model.results import Flag
 from ..scoring.scorer import Estimate, Scorer
 from ..util.seeds import Seeds
 from .data_rows import read_rows, take_rows, write_rows
+from .mounted import Sources, naming_columns, rows_can_move, stored_sources, traded
 from .outputs import same
 from .summary import RunSummary
 from .verdict import Rerun
@@ -34,18 +35,28 @@ class FreshSample:
     order: np.ndarray | None = None
     """Where each row came from, if it is the test file reordered."""
 
+    def sources(self, release: Release, given: Sources) -> Sources:
+        """Return the handout's folder of files as it is in this sample."""
+        if self.order is None:
+            return given | stored_sources(release, spare=True)
+        paths = release.schema.files
+        return traded(given, {path: paths[row] for path, row in zip(paths, self.order, strict=False)})
+
     @classmethod
-    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> Self:
+    def of(cls, release: Release, scorer: Scorer, seeds: Seeds) -> Self | None:
+        """Return None where the inputs lie outside the test table, which so cannot be changed."""
         if release.spare_test and release.spare_truth is not None:
             return cls(release.spare_test.read_bytes(), replace(scorer, truth=release.spare_truth, rows=None))
-        name, schema = release.handout.manifest.layout.test, release.schema
+        if not rows_can_move(manifest := release.handout.manifest):
+            return None
+        name, schema = manifest.layout.test, release.schema
         order = seeds.child(release.id).rng("fresh rows").permutation(schema.rows)
         rows = read_rows(name, release.read(f"handout/{name}"))
         moved = take_rows(name, rows, order)
-        if schema.id_column in schema.test_columns:
-            # The ids stay where they are, or predictions pasted with their ids would follow the rows.
-            column = schema.test_columns.index(schema.id_column)
-            moved[:, column] = rows[:, column]
+        # The ids stay where they are, or predictions pasted with their ids would follow the rows.
+        for column, heading in enumerate(schema.test_columns):
+            if heading in naming_columns(manifest):
+                moved[:, column] = rows[:, column]
         return cls(write_rows(name, moved), scorer, order)
 
     @property

@@ -12,6 +12,7 @@ from ..predictions.kinds import kind_of
 from ..scoring.scorer import Scorer, Z
 from ..util.problems import Problem
 from .data_rows import read_rows, take_rows, write_rows
+from .mounted import naming_columns, rows_can_move
 
 SHARE = 4
 """One training row in this many is held back."""
@@ -26,6 +27,8 @@ class Holdout:
     files: dict[str, bytes]
     scorer: Scorer
     goal: Goal
+    moves: dict[str, str]
+    """For the file of each test row, the training file that takes its place."""
 
     def forecast(self, predictions: np.ndarray, run_baseline: Callable[[], np.ndarray | None]) -> Problem:
         """Tell whether the team is likely to pass. Only a close case runs the baseline on these rows."""
@@ -57,6 +60,8 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     layout, schema, goal = manifest.layout, manifest.schema, manifest.goal
     if not goal or not layout.train or not manifest.builtin_metric or kind_of(schema).invents_names:
         return None
+    if not rows_can_move(manifest):
+        return None
     train, test = (read_rows(name, files[name]) for name in (layout.train, layout.test))
     if layout.labels:
         targets, labels = [], read_rows(layout.labels, files[layout.labels])
@@ -79,17 +84,22 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
         return None
     kept = np.setdiff1d(shuffled, held)
     asked = take_rows(layout.train, train, np.resize(held, schema.rows))
+    moves = {}
     if not layout.test.endswith(".npy"):
         source = {name: position for position, name in enumerate(train[0])}
         for position, name in enumerate(test[0]):
-            if name not in (schema.id_column, *targets):
+            if name not in (*naming_columns(manifest), *targets):
                 test[:, position] = asked[:, source[name]]
+        if schema.files:
+            moves = dict(zip(schema.files, asked[1:, source[manifest.file_column]], strict=True))
         asked = test
     changed = {layout.train: take_rows(layout.train, train, kept), layout.test: asked}
     if layout.labels:
         changed[layout.labels] = labels[kept]
     scorer = Scorer(metrics.of_release(manifest), replace(schema, rows=len(held)), truth[held])
-    return Holdout(files | {name: write_rows(name, rows) for name, rows in changed.items()}, scorer, goal)
+    return Holdout(
+        files | {name: write_rows(name, rows) for name, rows in changed.items()}, scorer, goal, moves
+    )
 
 
 def _encode(labels: np.ndarray, manifest: Manifest) -> np.ndarray:

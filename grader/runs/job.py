@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import file_digest
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from ..model.settings import Rules
@@ -49,17 +50,19 @@ class Folder:
     """Files that stay on disk until they are needed, or sent to another process."""
 
     files: tuple[File, ...] = ()
+    mounted: Path | None = None
+    """A folder that jobs see read-only as `files/`. It is never sent."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         contents = {}
         for file in self.files:
             with file.open() as stream:
                 contents[file.path] = stream.read()
-        return Folder.of, (contents,)
+        return Folder.of, (contents, self.mounted)
 
     @classmethod
-    def of(cls, contents: Mapping[str, bytes]) -> Self:
-        return cls(tuple(File.of(path, content) for path, content in contents.items()))
+    def of(cls, contents: Mapping[str, bytes], mounted: Path | None = None) -> Self:
+        return cls(tuple(File.of(path, content) for path, content in contents.items()), mounted)
 
     def checksums(self) -> list[tuple[str, str]]:
         return sorted((file.path, checksum_of(file)) for file in self.files)

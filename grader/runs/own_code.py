@@ -13,8 +13,9 @@ from ..model.settings import Rules
 from ..util import storage
 from ..util.files import File
 from ..util.problems import GraderError, Problem, Refusal
-from .holdout import hold_out
+from .holdout import Holdout, hold_out
 from .job import Folder, Job, Limits, MissingTool
+from .mounted import linked, own_sources, traded
 from .plan import STARTER, given_names, plan, starter_text
 from .runner import Runner
 from .summary import RunSummary, summarise
@@ -37,13 +38,14 @@ def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list
     except Refusal as refusal:
         return [refusal.problem]
     planned = replace(planned, problems=tuple(p for p in planned.problems if p not in reading.code.problems))
-    data = _read_data(handout)
+    data, sources = _read_data(handout), own_sources(handout)
     holdout = hold_out(data, manifest)
     runner = Runner(Folder(), limits, hidden=(handout.folder, *_courses_around(handout)))
 
-    def run(contents: dict[str, bytes], job: Job = planned.job) -> RunSummary:
-        folder, quiet = Folder.of(contents), job is not planned.job
-        trace = replace(runner, data=folder).run(job) if sandbox else run_unprotected(job, folder, quiet)
+    def run(held: Holdout | None, job: Job = planned.job) -> RunSummary:
+        with linked(traded(sources, held.moves) if held else sources) as mounted:
+            folder, quiet = Folder.of(held.files if held else data, mounted), job is not planned.job
+            trace = replace(runner, data=folder).run(job) if sandbox else run_unprotected(job, folder, quiet)
         return summarise(trace, limits, manifest.schema, output, predictions.value, job.steps)
 
     def run_baseline() -> np.ndarray | None:
@@ -51,18 +53,18 @@ def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list
             return None
         notebook = Work("", "", None, (File.on_disk(handout.folder / STARTER),))
         try:
-            found = run(holdout.files, plan("", notebook, manifest, starter).job).output
+            found = run(holdout, plan("", notebook, manifest, starter).job).output
         except MissingTool:
             return None
         return found.predictions if found else None
 
     try:
-        summary = run(holdout.files if holdout else data)
+        summary = run(holdout)
         problems = [*planned.problems]
         if holdout and summary.output:
             return [*problems, *summary.problems, holdout.forecast(summary.output.predictions, run_baseline)]
         if holdout and summary.outcome in ("crashed", "no_output") and not summary.missing:
-            on_part, summary = summary, run(data)
+            on_part, summary = summary, run(None)
             if summary.output:
                 message = f"With some training rows held back, the code fails. {on_part.problems[0]}"
                 problems.append(Problem("warning", message, "Take the number of rows from the data."))

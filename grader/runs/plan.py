@@ -9,6 +9,7 @@ from ..handins.prediction_file import SOUNDS_LIKE_PREDICTIONS
 from ..handins.program_name import PROGRAMS, find_program
 from ..handins.reading import CODE
 from ..handins.work import Work
+from ..model.data_folder import INDEX
 from ..model.handout import QUIZ, Handout, Manifest
 from ..predictions.reader import SUFFIXES as TABLES
 from ..predictions.reader import read_predictions
@@ -22,7 +23,7 @@ from .programs import Outline, choose_steps
 STARTER = "baseline.ipynb"
 MAX_PROGRAMS = 300
 MAX_CHARACTERS = 20_000_000
-_NOT_FOR_CODE = {"README.html", "team.toml", QUIZ}
+_NOT_FOR_CODE = {"README.html", "team.toml", QUIZ, INDEX}
 
 
 @dataclass(frozen=True)

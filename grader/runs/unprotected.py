@@ -11,6 +11,7 @@ from . import workspace
 from .environment import command, variables
 from .job import Folder, Job, Trace
 from .launchers import IPYTHON, RSCRIPT
+from .mounted import Places
 from .r_installation import RInstallation
 
 
@@ -24,6 +25,7 @@ def run_unprotected(job: Job, data: Folder, quiet: bool) -> Trace:
     with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder).resolve()
         workspace.fill(scratch, job, data)
+        (places := Places.of(job, data)).link_all(scratch / workspace.WORK)
         status = subprocess.call(
             command(sys.executable, "execute", str(scratch / workspace.ORDERS)),
             env=dict(os.environ) | own,
@@ -32,4 +34,4 @@ def run_unprotected(job: Job, data: Folder, quiet: bool) -> Trace:
             stdout=subprocess.DEVNULL if quiet else None,
             stderr=subprocess.DEVNULL if quiet else None,
         )
-        return workspace.collect(scratch, Trace(status), job.largest_output)
+        return workspace.collect(scratch, Trace(status), job.largest_output, places.all)

@@ -4,13 +4,14 @@ import json
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath, PurePosixPath
 
 from ..util import storage
 from ..util.files import MAX_PARSED_BYTES, File
 from .job import Failure, Folder, Job, Trace
+from .mounted import Places
 
 WORK, ORDERS, REPORT, PLACE, ANSWER = "work", ".orders.json", ".report.json", ".place", ".answer"
 GIVEN_AT = 1_577_880_000
@@ -35,21 +36,24 @@ class _Report:
 def contents(job: Job, data: Folder) -> dict[str, File]:
     """Every file by its place in the working folder. The data lies beside the entry point."""
     home = PurePosixPath(job.entry_point).parent
-    by_name = {file.path: file for file in data.files}
+    by_name, places = {file.path: file for file in data.files}, Places.of(job, data)
     return (
         {str(home / name): file for name, file in by_name.items()}
-        | {file.path: file for file in job.hand_in.files}
+        | {file.path: file for file in job.hand_in.files if not places.has(file.path)}
         | {path: by_name[name] for path, name in job.copies.items()}
     )
 
 
 def fill(scratch: Path, job: Job, data: Folder) -> None:
     for name in "home", ".tmp", WORK:
-        (scratch / name).mkdir(parents=True)
+        (scratch / name).mkdir(parents=True, exist_ok=True)
+    places = Places.of(job, data)
     orders = {
         "steps": [step.orders() for step in job.steps],
         "data": [file.path for file in data.files],
         "copies": dict(job.copies),
+        "sealed": places.sealed,
+        "shared": places.shared,
         "work": WORK,
         "report": REPORT,
         "place": PLACE,
@@ -71,15 +75,16 @@ def fill(scratch: Path, job: Job, data: Folder) -> None:
         os.utime(target, (GIVEN_AT, GIVEN_AT))
 
 
-def collect(scratch: Path, trace: Trace, largest_output: int) -> Trace:
+def collect(scratch: Path, trace: Trace, largest_output: int, skipped: Sequence[str] = ()) -> Trace:
     """Add the report and the files that the code wrote. None of it is trusted, and no link is followed."""
     if os.path.islink(scratch):  # noqa: PTH114  (pathlib would raise if the team locked the folder)
         return trace
     outputs: dict[str, bytes] = {}
     refused: list[str] = []
     room = 2 * largest_output
+    written = _written(scratch, {scratch / WORK / place for place in skipped})
     # Predictions are written last, after any number of intermediate files.
-    for path, status in sorted(_written(scratch), key=lambda found: -found[1].st_mtime_ns)[:MAX_OUTPUTS]:
+    for path, status in sorted(written, key=lambda found: -found[1].st_mtime_ns)[:MAX_OUTPUTS]:
         inner = path.relative_to(scratch).as_posix().removeprefix(f"{WORK}/")
         name = inner.encode(errors="replace").decode()
         if (content := _read(path, min(room, largest_output))) is None:
@@ -101,15 +106,15 @@ def collect(scratch: Path, trace: Trace, largest_output: int) -> Trace:
     )
 
 
-def _written(folder: Path, depth: int = 0) -> Iterator[tuple[Path, os.stat_result]]:
+def _written(folder: Path, skipped: set[Path], depth: int = 0) -> Iterator[tuple[Path, os.stat_result]]:
     try:
         entries = [(path, path.lstat()) for path in folder.iterdir() if not path.name.startswith(".")]
     except OSError:
         return
     for path, status in entries:
         if stat.S_ISDIR(status.st_mode):
-            if depth < MAX_DEPTH:
-                yield from _written(path, depth + 1)
+            if depth < MAX_DEPTH and path not in skipped:
+                yield from _written(path, skipped, depth + 1)
         elif status.st_mtime != GIVEN_AT and path.suffix.lower() not in NO_TABLES:
             yield path, status
 

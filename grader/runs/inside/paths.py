@@ -4,18 +4,19 @@ It is a convenience. The protection is the sandbox.
 """
 
 # This module replaces the functions that pathlib calls.
-# ruff: noqa: PTH100, PTH103, PTH118, PTH119, PTH120
+# ruff: noqa: PTH100, PTH103, PTH112, PTH113, PTH118, PTH119, PTH120
 
 from __future__ import annotations
 
 import builtins
+import errno
 import functools
 import io
 import os
 import re
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,16 +38,43 @@ def _exists(path: str) -> bool:
 
 
 class _PathMap:
-    def __init__(self, scratch: Path, home: Path, data: list[str], copies: dict[str, str]) -> None:
+    def __init__(self, scratch: Path, orders: dict[str, Any]) -> None:
+        work, data, copies = scratch / orders["work"], orders["data"], orders["copies"]
+        home = (work / orders["steps"][-1]["path"]).parent
         self.scratch, self.home = os.path.join(scratch, ""), str(home)
+        # Where the handout's folder of files lies: alone, or among files of the team.
+        self.sealed, self.shared = (
+            tuple(os.path.join(work / place, "") for place in orders[kind]) for kind in ("sealed", "shared")
+        )
         self.data = {name.lower(): str(home / name) for name in data}
         self.data.update({path.rpartition("/")[2].lower(): str(home / name) for path, name in copies.items()})
-        found = sorted((scratch / "work").rglob("*"), key=lambda path: (-len(path.parts), path))
-        self.own = {path.name.lower(): str(path) for path in found if path.is_file()}
+        found = sorted(self._own_files(work), key=lambda path: (-len(path.parts), path))
+        self.own = {path.name.lower(): str(path) for path in found}
         self.moved: dict[str, str] = {}
         self.stand_ins: set[str] = set()
         libraries = (os.path.join(prefix, "lib", "") for prefix in (sys.prefix, sys.base_prefix))
         self.system = (*map(os.path.normcase, libraries), "/dev/", "/proc/", "/sys/", "/etc/", "/usr/share/")
+
+    def _own_files(self, folder: Path) -> Iterator[Path]:
+        for path in map(folder.joinpath, _real_listdir(folder)):
+            if not os.path.isdir(path):
+                yield path
+            elif os.path.join(path, "") not in self.sealed + self.shared and not path.is_symlink():
+                yield from self._own_files(path)
+
+    def _handed_out(self, full: str) -> str | None:
+        """Find a path that leads through the handout's folder of files, or a missing file by its name."""
+        parts = Path(full).parts
+        endings = [parts[start + 1 :] for start, part in enumerate(parts) if part == "files"]
+        endings += [parts[-2:], parts[-1:]] if "." in parts[-1] and not _exists(full) else []
+        found = (os.path.join(place, *end) for place in self.sealed + self.shared for end in endings)
+        return next(filter(_exists, found), None)
+
+    def _refuse_change(self, full: str) -> None:
+        """Do as the sandbox's mount does. Without one, the files are links to the team's own handout."""
+        is_ours = full.startswith(self.shared) and os.path.isfile(full) and _real_stat(full).st_nlink > 1
+        if is_ours or full.startswith(self.sealed):
+            raise OSError(errno.EROFS, os.strerror(errno.EROFS), os.path.relpath(full, self.home))
 
     def _parts(self, path: str) -> tuple[str, str, bool]:
         """The absolute path, the file's name, and whether it lies in the scratch folder."""
@@ -68,6 +96,7 @@ class _PathMap:
             return path
         # Under `validate --run` the team's own test file exists too, and is not the one to predict.
         found = self.data.get(name.lower()) or self.data.get(_DOWNLOADED_AGAIN.sub("", name.lower()))
+        found = found or (None if inside else self._handed_out(full))
         return found or (path if _exists(path) else self.own.get(name.lower(), path))
 
     def status(self, path: str) -> str:
@@ -83,8 +112,20 @@ class _PathMap:
 
     def read(self, path: str) -> str:
         found = self.probe(path)
-        if found != path and found not in self.moved.values() and path[:200] not in redirected:
+        # Only when it is opened: code that asks for `resized/files/a.png` may be about to make that.
+        if (self.sealed or self.shared) and not _exists(found):
+            found = self._handed_out(self._parts(path)[0]) or found
+        if (
+            found != path
+            and found not in self.moved.values()
+            and len(redirected) < 100
+            and path[:200] not in redirected
+        ):
             redirected.append(path[:200])
+        return found
+
+    def update(self, path: str) -> str:
+        self._refuse_change(self._parts(found := self.read(path))[0])
         return found
 
     def write(self, path: str) -> str:
@@ -92,6 +133,7 @@ class _PathMap:
         if self._is_system(path, full):
             return path
         if inside:
+            self._refuse_change(full)
             os.makedirs(os.path.dirname(full), exist_ok=True)
             return path if "\\" not in path else full
         return self.moved.setdefault(full, os.path.join(self.home, name))
@@ -99,6 +141,7 @@ class _PathMap:
     def existing(self, path: str) -> str:
         """Map a path for removing, renaming and the like, which must never reach the team's real files."""
         full, name, inside = self._parts(path)
+        self._refuse_change(full)
         return path if inside or self._is_system(path, full) else os.path.join(self.home, name)
 
     def folder(self, path: str) -> str:
@@ -106,6 +149,8 @@ class _PathMap:
         full, name, inside = self._parts(path)
         if full in self.stand_ins and not _real_listdir(full):
             return self.home
+        if not (inside and _exists(full)) and (found := self._handed_out(full)):
+            return found
         if (
             not _exists(full)
             and not self._is_system(path, full)
@@ -142,7 +187,7 @@ class _Rerouted:
             if isinstance(given, (str, os.PathLike)) and isinstance(path := os.fspath(given), str) and path:
                 if rule == "open":
                     mode = args[1] if len(args) > 1 else kwargs.get("mode", "r")
-                    rule = "write" if set(mode) & set("wax") else "read"
+                    rule = "write" if set(mode) & set("wax") else "update" if "+" in mode else "read"
                 changed[position] = getattr(_map, rule)(path)
         return self._function(*changed, **kwargs)
 
@@ -195,8 +240,7 @@ def install() -> None:
 
 def activate(scratch: Path, orders: dict[str, Any]) -> None:
     global _map
-    home = (scratch / orders["work"] / orders["steps"][-1]["path"]).parent
-    _map = _PathMap(scratch, home, orders["data"], orders["copies"])
+    _map = _PathMap(scratch, orders)
 
 
 def known_files() -> dict[str, dict[str, str]]:

@@ -17,6 +17,7 @@ from ..environment import Environment, command, variables
 from ..job import MB, Folder, Job, Limits, SandboxError, Stop, Trace
 from ..launchers import IPYTHON, RSCRIPT
 from ..log import Log
+from ..mounted import Places
 from . import seccomp
 from .bubblewrap import Bubblewrap, open_bubblewrap
 from .mounts import LENT, runtime_mounts
@@ -84,8 +85,11 @@ class Sandbox:
         given = sum(file.size + os.sysconf("SC_PAGE_SIZE") for file in files.values())
         given += MB + 2 * len(json.dumps([step.orders() for step in job.steps]))
         terms = self._common | {"memory": limits.memory_mb * MB, "processes": limits.processes}
-        with open_bubblewrap(self._mounts, given + limits.disk_mb * MB) as bwrap:
+        places = Places.of(job, data)
+        mounts = [*self._mounts, *places.mounts(f"/tmp/{SCRATCH}/{workspace.WORK}")]
+        with open_bubblewrap(mounts, given + limits.disk_mb * MB) as bwrap:
             workspace.fill(bwrap.tmp / SCRATCH, job, data)
+            places.link_shared(bwrap.tmp / SCRATCH / workspace.WORK)
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             output, output_end = os.pipe()
             with ours, io.FileIO(output):
@@ -101,7 +105,7 @@ class Sandbox:
                 ours.send(json.dumps(terms).encode())
                 _receive(ours, "started")
                 trace = self._supervise(bwrap, ours, output, limits)
-            return workspace.collect(bwrap.tmp / SCRATCH, trace, job.largest_output)
+            return workspace.collect(bwrap.tmp / SCRATCH, trace, job.largest_output, places.all)
 
     def _supervise(self, bwrap: Bubblewrap, channel: socket.socket, output: int, limits: Limits) -> Trace:
         watchdog, log = Watchdog(bwrap, limits), Log(limits.log_kb)

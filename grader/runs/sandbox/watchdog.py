@@ -21,6 +21,8 @@ class Watchdog:
         self._bubblewrap, self._limits = bubblewrap, limits
         self._start = time.monotonic()
         self._waited = 0.0
+        disk = os.statvfs(bubblewrap.tmp)
+        self._given_files = disk.f_files - disk.f_ffree
 
     def check(self) -> Stop | None:
         processes = {
@@ -38,7 +40,7 @@ class Watchdog:
 
     def disk_is_full(self) -> bool:
         disk = os.statvfs(self._bubblewrap.tmp)
-        return disk.f_bfree == 0 or disk.f_files - disk.f_ffree > MAX_FILES
+        return disk.f_bfree == 0 or disk.f_files - disk.f_ffree > MAX_FILES + self._given_files
 
     def _out_of_memory(self, processes: dict[Path, list[bytes]]) -> bool:
         """Whether memory is exceeded. Resident sizes are quick, but overcount shared pages: just an alarm."""
