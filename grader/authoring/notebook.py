@@ -12,7 +12,7 @@ import numpy as np
 from ..model.challenge import Challenge
 from ..model.dataset import Dataset, Rows
 from ..model.schema import Layout, Schema
-from ..predictions.kinds import Kind, Probabilities, Rankings, Text, kind_of
+from ..predictions.kinds import Estimates, Kind, Probabilities, Rankings, Text, kind_of
 from ..util.problems import GraderError
 from .baseline import seeded_baseline, unseen_columns
 from .baseline_source import LINE_LENGTH, SourceHidden, SourceWriter
@@ -202,6 +202,8 @@ def _saving(schema: Schema) -> str:
     kind, values = kind_of(schema), "np.asarray(predictions)"
     if isinstance(kind, Probabilities) and len(schema.classes) == 2:
         values += ".reshape(len(X_test), -1)[:, -1]"
+    if isinstance(kind, Estimates):
+        values = f"np.broadcast_to({values}.reshape(len(X_test), -1), (len(X_test), {schema.width}))"
     if isinstance(kind, Rankings):
         values = '[each if isinstance(each, str) else " ".join(map(str, each)) for each in predictions]'
     lines = [f"answers = {values}", f"hand_in = pd.DataFrame(answers, columns={kind.headings!r})"]

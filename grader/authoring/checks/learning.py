@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+import pandas as pd
+
 from ...predictions.kinds import Rankings
 from ...util.problems import Problem
 from ..default_baselines.recipe import Recipe
+from ..draft import Draft
 from ..guessing import best_guess
 from .context import CheckContext
 
@@ -16,13 +20,23 @@ def baseline_learns(context: CheckContext) -> Iterator[Problem]:
     if not isinstance(recipe, Recipe):
         return
     if not recipe.learns:
-        hint = f"Unless you have set a mark or margin, whoever beats guessing passes. To ask for more, {OWN}."
+        hint = f"By default, whoever beats guessing then passes. To ask for more, {OWN}."
         yield Problem("warning", f"The baseline only guesses. {recipe.obstacle}", hint)
     elif not isinstance(draft.scorer.kind, Rankings):  # The most popular items are meant to be one answer.
         guess = best_guess(draft.scorer, draft.dataset, draft.baseline_predictions, context.seeds)
-        if guess is draft.baseline_predictions:
-            return
-        scores = f"{draft.baseline:.4g}, and a guess {draft.scorer.score(guess):.4g}"
-        cause = recipe.obstacle or "It finds no pattern in the inputs that holds for the test rows."
-        hint = f"Try another of stump, linear and forest, or {OWN}."
-        yield Problem("warning", f"The baseline learns nothing: it scores {scores}. {cause}", hint)
+        if guess is not draft.baseline_predictions:
+            scores = f"it scores {draft.baseline:.4g}, and a guess {draft.scorer.score(guess):.4g}"
+            yield Problem("warning", f"The baseline is no better than guessing: {scores}.", why_weak(draft))
+
+
+def why_weak(draft: Draft) -> str:
+    """Return why a default baseline does as badly as a guess, and what to do. For another, return nothing."""
+    recipe, data = draft.challenge.reference, draft.dataset
+    if not isinstance(recipe, Recipe):
+        return ""
+    if not recipe.learns:
+        return f"{recipe.obstacle} Set a larger `margin` in course.toml, or {OWN}."
+    if draft.schema.classes and np.mean(pd.Series(np.ravel(data.y_test)).isin(np.ravel(data.y_train))) < 0.5:
+        return "Most test rows have a class that no training row has. Write the classes alike in both tables."
+    cause = recipe.obstacle or "The baseline finds no pattern in the inputs that holds for the test rows."
+    return f"{cause} Try another of stump, linear and forest, or {OWN}."

@@ -19,7 +19,7 @@ from .shown import columns, times
 MAX_ROWS, MAX_CELLS, MAX_TEXTS, MAX_FILES = 1_000_000, 20_000_000, 200_000, 40_000
 """Of a larger training table, a baseline learns from a sample."""
 MAX_DENSE_ZEROS = 50_000_000
-CALENDAR = {"month": 12, "dayofweek": 7, "hour": 24}
+CALENDAR = {"month": 12, "day_of_week": 7, "hour": 24}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +98,13 @@ class Features:
         if dataset.file_column and not self._file_step:
             suffix = suffixes(dataset.X_train[dataset.file_column])[0]
             sentences.append(
-                f"It cannot read the rows' files ({suffix or 'without a suffix'}): it reads only pictures, "
+                f"The baseline cannot read the rows' files ({suffix or 'without a suffix'}): it reads only pictures, "
                 "uncompressed WAV and AIFF sound, and plain text."
             )
         elif dataset.folder and not dataset.file_column:
-            sentences.append("It opens no file, since no `file_column` says which belongs to a row.")
+            sentences.append(
+                "The baseline opens no file, since no `file_column` says which belongs to a row."
+            )
         if codes := [quote(name) for name in self.inputs.categories if self._is_codes(name)]:
             sentences.append(f"Most test rows have a rare or a new value in {first_few(codes, 4)}.")
         if not self.parts and not dataset.file_column:

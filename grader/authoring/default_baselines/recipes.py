@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from ... import metrics
 from ...model.dataset import Dataset
 from ...model.schema import Schema
 from ...predictions import kinds
-from .column_types import SAMPLE, input_names
+from .column_types import input_names
 from .features import Features
 from .models import classifier, regressor
 from .recipe import Recipe, Step
@@ -23,6 +24,7 @@ EVERY_CLASS_COUNTS = ("balanced_accuracy", "f1", "f1_macro", "mcc", "quadratic_k
 ON_LOGARITHMS = ("rmsle",)
 LIST_LENGTH = 10
 """Where the metric's name does not give one, as map@5 does."""
+TEXTS_TRIED = 20_000
 LEARN = ("model", "features", "y_train")
 
 
@@ -36,7 +38,7 @@ def recipe_for(baseline: DefaultBaseline, dataset: Dataset) -> Recipe:
         count = int(length) if length.isdecimal() else LIST_LENGTH
         return Recipe([Step("predictions", learning.most_popular, "y_train", "X_test", count=count)])
     if issubclass(kind, kinds.Text):
-        return _text(dataset)
+        return _text(baseline, dataset)
     features = Features(dataset)
     steps = (
         _values(baseline, features) if issubclass(kind, kinds.Values) else _classes(baseline, features, kind)
@@ -84,23 +86,23 @@ def _classes(baseline: DefaultBaseline, features: Features, kind: type[kinds.Kin
     return [*features.steps("y_train"), model, *answer]
 
 
-def _text(dataset: Dataset) -> Recipe:
-    """Look answers up by the column that predicts most of them in a sample of the training rows."""
-    X_train, y_train = dataset.X_train[: 20 * SAMPLE], dataset.y_train[: 20 * SAMPLE]
-
-    def right(name: str) -> tuple[int, int]:
-        """Count right answers, and where none is, prefer long text."""
-        given = X_train[[name]]
-        answers = learning.usual_answer(given[::2], y_train[::2], given[1::2], name)
-        return np.sum(answers == y_train[1::2]), sum(map(len, answers))
-
-    if names := input_names(dataset):
-        column = max(names, key=right)
-        return Recipe(
-            [Step("predictions", learning.usual_answer, "X_train", "y_train", "X_test", column=column)]
-        )
+def _text(baseline: DefaultBaseline, dataset: Dataset) -> Recipe:
+    """Look answers up in the way that does best on some of the training rows."""
+    X_train, y_train = dataset.X_train[:TEXTS_TRIED], dataset.y_train[:TEXTS_TRIED]
     commonest = pd.Series(dataset.y_train).mode()[0]
-    obstacle = "It looks up answers by a column of the table, and the test table has none for that."
+    metric = metrics.exact_match if baseline.metric is metrics.exact_match else metrics.levenshtein
+
+    def merit(way: dict[str, Any]) -> float:
+        answers = learning.usual_answer(X_train[1::2], y_train[1::2], X_train[::2], **way)
+        return metric.sign * metric.score(y_train[::2], answers)
+
+    ways = [{"column": name} | new for new in ({}, {"otherwise": commonest}) for name in input_names(dataset)]
+    if ways:
+        way = max(ways, key=merit)
+        step = Step("predictions", learning.usual_answer, "X_train", "y_train", "X_test", **way)
+        if dataset.X_test[way["column"]].isin(dataset.X_train[way["column"]]).any() or "otherwise" not in way:
+            return Recipe([step])
+    obstacle = "The baseline looks up answers by the inputs in the table, and no test row repeats one."
     return Recipe([Step("predictions", learning.same_for_all, "X_test", answer=commonest)], False, obstacle)
 
 

@@ -41,7 +41,7 @@ def loudness_by_pitch(path: str, readers: dict, highest: int) -> np.ndarray:
     rate, samples = readers[Path(path).suffix.lower()](Path(path).read_bytes())
     sound = samples[: 60 * rate].astype(float)
     sound = sound.mean(axis=1) if sound.ndim == 2 else sound
-    sound = np.pad(sound, (0, max(0, 512 - len(sound))))
+    sound = np.pad(sound - sound.mean(), (0, max(0, 512 - len(sound))))
     pitches, _, power = spectrogram(sound, rate, nperseg=512)
     band = np.floor(32 * np.sqrt(pitches / highest))  # Low bands are narrower, as in the ear.
     loudness = np.log((band == np.arange(32)[:, None]) @ power + 1e-20)

@@ -65,7 +65,7 @@ def keep_within(predictions: np.ndarray, low: float | None, high: float | None) 
 
 def same_for_all(X_test: pd.DataFrame, answer: object) -> np.ndarray:
     """Give every test row the same answer."""
-    return np.array([answer] * len(X_test))
+    return np.array([answer] * len(X_test), dtype=object if isinstance(answer, str) else None)
 
 
 def most_popular(y_train: np.ndarray, X_test: pd.DataFrame, count: int) -> np.ndarray:
@@ -75,11 +75,18 @@ def most_popular(y_train: np.ndarray, X_test: pd.DataFrame, count: int) -> np.nd
     return np.full(len(X_test), ranking, dtype=object)
 
 
-def usual_answer(X_train: pd.DataFrame, y_train: np.ndarray, X_test: pd.DataFrame, column: str) -> np.ndarray:
-    """Give the commonest answer to the same input in the training rows, or else the input itself."""
+def usual_answer(
+    X_train: pd.DataFrame,
+    y_train: np.ndarray,
+    X_test: pd.DataFrame,
+    column: str,
+    otherwise: str | None = None,
+) -> np.ndarray:
+    """Give the commonest answer to the same input. A new input gets `otherwise`, or by default itself."""
     pairs = Counter(zip(X_train[column].fillna("").astype(str), y_train, strict=True))
     usual = {given: answer for (given, answer), _ in reversed(pairs.most_common())}
-    return np.array([usual.get(given, given) for given in X_test[column].fillna("").astype(str)], object)
+    inputs = X_test[column].fillna("").astype(str)
+    return np.array([usual.get(given, given if otherwise is None else otherwise) for given in inputs], object)
 
 
 def logarithms(y_train: np.ndarray) -> np.ndarray:
