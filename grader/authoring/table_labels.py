@@ -43,7 +43,11 @@ def _classes(tables: Sequence[TableFile], target: str) -> np.ndarray:
             hint = "Correct it. If it is a class, give the other classes words for names too."
             raise table.refusal(word, _no_number(target), hint)
     if len(parts) < len(tables):
-        return _spelt_one_way(_text(tables, target), target)
+        labels = _text(tables, target)
+        # A training table in JSON says true and false where its solution says 1 and 0.
+        if parts and {label.casefold() for label in set(labels)} <= YES_OR_NO.keys():
+            return _yes_or_no(tables, target)
+        return _spelt_one_way(labels, target)
     numbers = np.concatenate(parts)
     if len(np.unique(numbers)) > max(20, len(numbers) / 2):
         raise GraderError(f"{quote(target)} has too many values for classes. Use a metric such as rmse.")

@@ -13,6 +13,7 @@ from ...util.problems import Problem
 from ..baseline import encode
 from ..draft import Draft
 from .context import CheckContext
+from .learning import why_weak
 
 FIRST_DRAWS, ALL_DRAWS = 5, 100
 COARSE = 0.2
@@ -34,7 +35,7 @@ def fair_pass_mark(context: CheckContext) -> Iterator[Problem]:
         message = f"Perfect predictions do not score best in {metric.name}."
         yield Problem("error", message, f"Is higher_is_better={metric.higher_is_better} the right way round?")
         return
-    harder, easier = (MOVE, MOVE) if draft.has_given_pass_mark else (RAISE, LOWER)
+    harder, easier = (MOVE, MOVE) if draft.has_given_pass_mark else (why_weak(draft) or RAISE, LOWER)
     if not math.isnan(perfect) and not beats(perfect, draft.pass_mark, metric):
         message = f"Nobody can pass: perfect predictions score {perfect:.4g}, which does not beat {mark}."
         yield Problem(

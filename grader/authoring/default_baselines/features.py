@@ -98,8 +98,8 @@ class Features:
         if dataset.file_column and not self._file_step:
             suffix = suffixes(dataset.X_train[dataset.file_column])[0]
             sentences.append(
-                f"The baseline cannot read the rows' files ({suffix or 'without a suffix'}): it reads only pictures, "
-                "uncompressed WAV and AIFF sound, and plain text."
+                f"The baseline cannot read the rows' files ({suffix or 'without a suffix'}): it reads only "
+                "pictures, uncompressed WAV and AIFF sound, and plain text."
             )
         elif dataset.folder and not dataset.file_column:
             sentences.append(

@@ -88,19 +88,20 @@ def _classes(baseline: DefaultBaseline, features: Features, kind: type[kinds.Kin
 
 def _text(baseline: DefaultBaseline, dataset: Dataset) -> Recipe:
     """Look answers up in the way that does best on some of the training rows."""
-    X_train, y_train = dataset.X_train[:TEXTS_TRIED], dataset.y_train[:TEXTS_TRIED]
-    commonest = pd.Series(dataset.y_train).mode()[0]
+    X_train, y_train = dataset.X_train, dataset.y_train
+    tried, known = np.array_split(np.random.RandomState(0).permutation(len(X_train))[:TEXTS_TRIED], 2)
+    commonest = pd.Series(y_train).mode()[0]
     metric = metrics.exact_match if baseline.metric is metrics.exact_match else metrics.levenshtein
 
     def merit(way: dict[str, Any]) -> float:
-        answers = learning.usual_answer(X_train[1::2], y_train[1::2], X_train[::2], **way)
-        return metric.sign * metric.score(y_train[::2], answers)
+        answers = learning.usual_answer(X_train.iloc[known], y_train[known], X_train.iloc[tried], **way)
+        return metric.sign * metric.score(y_train[tried], answers)
 
     ways = [{"column": name} | new for new in ({}, {"otherwise": commonest}) for name in input_names(dataset)]
     if ways:
         way = max(ways, key=merit)
         step = Step("predictions", learning.usual_answer, "X_train", "y_train", "X_test", **way)
-        if dataset.X_test[way["column"]].isin(dataset.X_train[way["column"]]).any() or "otherwise" not in way:
+        if dataset.X_test[way["column"]].isin(X_train[way["column"]]).any() or "otherwise" not in way:
             return Recipe([step])
     obstacle = "The baseline looks up answers by the inputs in the table, and no test row repeats one."
     return Recipe([Step("predictions", learning.same_for_all, "X_test", answer=commonest)], False, obstacle)
