@@ -5,8 +5,8 @@ scores 0, as on Kaggle.
 """
 
 import math
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def map_at(k: int) -> Metric:
     return _metric(
         "map",
         k,
-        lambda places, most: sum(hits / place for hits, place in enumerate(places, 1)) / most,
+        lambda places, most: sum(hits / (place + 1) for hits, place in enumerate(places, 1)) / most,
         f"The precision at each right item in the first {k}, averaged over as many as could be right.",
     )
 
@@ -30,28 +30,27 @@ def ndcg_at(k: int) -> Metric:
     return _metric(
         "ndcg",
         k,
-        lambda places, most: _gain(places) / _gain(range(1, most + 1)),
+        lambda places, most: _gain(places) / _gain(range(most)),
         f"A right item among the first {k} earns 1 / log2(1 + its place), as a share of the most possible.",
     )
 
 
-def _gain(places: list[int] | range) -> float:
-    return sum(1 / math.log2(1 + place) for place in places)
+def _gain(places: Iterable[int]) -> float:
+    return sum(1 / math.log2(place + 2) for place in places)
 
 
-def _metric(family: str, k: int, worth: Callable[[list[int], int], float], description: str) -> Metric:
-    """Make a metric from `worth(places of the right items, the most that could be right)`."""
+def _metric(family: str, k: int, worth: Callable[[tuple[int, ...], int], float], description: str) -> Metric:
+    """Make a metric from `worth(places of the right items from 0, the most that could be right)`."""
     if k < 1:
         raise ValueError(f"{family}@K needs a K of at least 1")
 
+    remembered = lru_cache(maxsize=1 << 14)(worth)
+
     def of_row(truth: str, ranking: str) -> float:
-        missing, places = set(truth.split()), []
-        most = min(len(missing), k)
-        for place, item in enumerate(ranking.split(maxsplit=k)[:k], 1):
-            if item in missing:
-                missing.remove(item)
-                places.append(place)
-        return worth(places, most) if places else 0.0
+        right, items = set(truth.split()), ranking.split(None, k)[:k]
+        if not (found := right.intersection(items)):
+            return 0.0
+        return remembered(tuple(sorted(map(items.index, found))), min(len(right), k))
 
     return Metric.mean(
         f"{family}@{k}",

@@ -11,12 +11,13 @@ SURPLUS = 10_000
 def _edit_distances(truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     """Return each row's distance. Characters beyond the surplus count as deleted, which bounds the work."""
     from rapidfuzz.distance.Levenshtein import distance
+    from rapidfuzz.process import cpdist
 
-    def of_row(right: str, text: str) -> int:
-        kept = text[: len(right) + SURPLUS]
-        return distance(right, kept) + len(text) - len(kept)
-
-    return np.fromiter(map(of_row, truth, predictions), float, len(truth))
+    truth_lengths, lengths = (np.fromiter(map(len, texts), int, len(texts)) for texts in (truth, predictions))
+    excess, kept = np.maximum(lengths - truth_lengths - SURPLUS, 0), list(predictions)
+    for row in np.flatnonzero(excess):
+        kept[row] = kept[row][: -excess[row]]
+    return cpdist(list(truth), kept, scorer=distance) + excess
 
 
 exact_match = Metric.mean(

@@ -86,10 +86,14 @@ class Scorer:
 
     def estimate(self, predictions: np.ndarray) -> Estimate:
         """Return the score with its standard error and 95% interval, by the quickest sound method."""
-        score = self.score(predictions)
+        losses = self.losses(predictions)
+        if losses is not None and self.truth.dtype == object:  # Texts are too slow to be compared twice.
+            score = round_off(self.metric.finish(float(losses.mean())))
+        else:
+            score = self.score(predictions)
         if not self.metric.resample or not math.isfinite(score):
             return Estimate(score)
-        if (losses := self.losses(predictions)) is not None:
+        if losses is not None:
             return self._from_losses(score, losses)
         truth, predictions = self.arguments(predictions)
         if self.is_bootstrapped:
