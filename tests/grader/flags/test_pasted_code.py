@@ -1,5 +1,6 @@
 import inspect
 import json
+import random
 import runpy
 from pathlib import Path
 
@@ -115,3 +116,12 @@ def test_an_answer_names_the_teams_kind_of_model_only_if_its_program_uses_it():
 
     assert methods("model = RandomForestRegressor()") == {"a forest"}
     assert methods("model = RidgeRegression(0.1)") == {"a linear model"}
+
+
+def test_a_paste_is_found_after_any_broken_cell(flags_of):
+    chance, pieces = random.Random(0), [*"\"'\\#()[]\n\r\0 a.=\ud800", "def ", "class ", "complexity"]
+    for _ in range(100):
+        sources = "".join(chance.choices(pieces, k=40)), f"{RADEMACHER}\ncomplexity = rademacher_complexity"
+        cells = [{"cell_type": "code", "source": source} for source in sources]
+        teams = {"a": (None, {"work.ipynb": json.dumps({"cells": cells}).encode()})}
+        assert flags_of(teams, exercises=asked("complexity"))
