@@ -4,6 +4,7 @@ import inspect
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, get_origin
 
 from ..exercises.drawing import draw_cases
 from ..exercises.frozen import CHECK, Cases, Check, FrozenExercise, freeze_comparator, private_file
@@ -75,6 +76,9 @@ class _CheckWriter(SourceWriter):
 
     def _is_own(self, module: str) -> bool:
         return module.partition(".")[0] in self.own_packages or super()._is_own(module)
+
+    def expression(self, value: Any) -> str:
+        return "object" if get_origin(value) else super().expression(value)  # An alias in an annotation.
 
     def source(self, check: Check) -> str:
         expression = self.expression(check)

@@ -115,8 +115,8 @@ def make_calls(
             together.setdefault(each if each.alone else each.call.team, []).append(each)
         groups, waiting = list(together.values()), []
         jobs = [_job(str(number), group, files) for number, group in enumerate(groups)]
-        seconds = IMPORT_SECONDS + PATIENCE * max(sum(each.call.exercise.seconds for each in g) for g in groups)
-        for name, trace in run(jobs, data, seconds):
+        longest = max(sum(each.call.exercise.seconds for each in group) for group in groups)
+        for name, trace in run(jobs, data, IMPORT_SECONDS + PATIENCE * longest):
             group = groups[int(name)]
             if isinstance(trace, Exception):
                 yield from ((each.call, trace) for each in group)

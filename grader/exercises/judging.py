@@ -13,7 +13,8 @@ from .showing import input_names, show_call, show_value
 
 LEAST_SHARE = 0.5
 """Of the way from the best guess to all cases. Below it, luck could earn points."""
-CHANGED_INPUTS_SHARE = 0.5
+FLAWED_SHARE = 0.5
+"""What is left of the points after a known mistake or a changed input, which often pass most cases."""
 MISTAKE_AGREEMENT = 0.9
 """On this share of the failing cases, answers must be a mistake's. Ties may be broken otherwise."""
 
@@ -52,8 +53,8 @@ class Judge:
         share = 1 - len(found) / max(len(cases) - guessed, 1)
         if share < LEAST_SHARE:
             return Verdict(found[first].state, 0, mistake, feedback)
-        if any(map(self.changed, answers)):
-            share *= CHANGED_INPUTS_SHARE
+        if mistake or any(map(self.changed, answers)):
+            share *= FLAWED_SHARE
         return Verdict("partial", share, mistake, feedback)
 
     def result(self, hidden: Verdict, shown: Verdict | None) -> ExerciseResult:
@@ -94,17 +95,26 @@ class Judge:
 
     def _mistake(self, cases: Sequence[Case], answers: Sequence[Answer], failing: set[int]) -> str | None:
         """Name the known mistake that fails on the same cases, and with the same answers."""
-        agreements = {}
-        for name in dict.fromkeys(name for case in cases for name in case.mistakes):
-            known = {place: case.mistakes[name] for place, case in enumerate(cases) if name in case.mistakes}
-            both = known.keys() & failing
-            same = {place for place in both if self._is_same(answers[place], known[place])}
+        names = dict.fromkeys(name for case in cases for name in case.mistakes)
+        agreements = {name: self._agreement(name, cases, answers, failing) for name in names}
+        return max((name for name in names if agreements[name]), key=agreements.__getitem__, default=None)
+
+    def _agreement(
+        self, name: str, cases: Sequence[Case], answers: Sequence[Answer], failing: set[int]
+    ) -> float:
+        """Return the share of the failing cases on which the answers are a mistake's, or 0 if it is too low."""
+        known = {place: case.mistakes[name] for place, case in enumerate(cases) if name in case.mistakes}
+        either, both = known.keys() | failing, known.keys() & failing
+        agreeing, has_same = len(both), False
+        for place in both:
+            if agreeing < MISTAKE_AGREEMENT * len(either):
+                break
+            if self._is_same(answers[place], known[place]):
+                has_same = True
             # Where a mistake breaks down, one way to write it raises an error and another gives NaN.
-            broken = {place for place in both if _is_broken(known[place]) and _is_broken(answers[place])}
-            if same:
-                agreements[name] = len(same | broken) / len(known.keys() | failing)
-        best = max(agreements, key=agreements.__getitem__, default=None)
-        return best if best and agreements[best] >= MISTAKE_AGREEMENT else None
+            elif not (_is_broken(known[place]) and _is_broken(answers[place])):
+                agreeing -= 1
+        return agreeing / len(either) if has_same and agreeing >= MISTAKE_AGREEMENT * len(either) else 0
 
     def _is_same(self, answer: Answer, known: Answer) -> bool:
         if answer.fault or known.fault:

@@ -127,7 +127,7 @@ def _value_difference(got: Any, expected: Any, tolerance: Tolerance) -> str | No
         return None
     if theirs is not None and np.isnan(theirs[off]).any():
         return "holds NaN"
-    if not off.ndim:
+    if off.size == 1:
         return "is not the expected value"
     first = ", ".join(map(str, np.argwhere(off)[0]))
     return f"differs in {off.sum()} of {off.size} places, first at [{first}]"

@@ -8,7 +8,6 @@ import re
 import textwrap
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
@@ -19,7 +18,7 @@ from ...handins.definitions import defining, sources_of
 from ...model.exercise import Exercise
 from ...model.handout import CASES, QUIZ
 from ...util.files import File
-from ...util.problems import Problem, count
+from ...util.problems import Problem, count, guess_at
 from .context import CheckContext
 
 LEAST_CASES = 10
@@ -54,10 +53,9 @@ def solutions_pass(context: CheckContext) -> Iterator[Problem]:
             yield Problem(
                 "warning", f"{name} has no docstring.", "Write one: it is the task that teams read."
             )
-        for entry in (entry for entry in exercise.forbid if not _exists(entry)):
-            yield Problem(
-                "warning", f"{name} forbids {entry}, which cannot be imported here.", "Is it a typo?"
-            )
+        for entry in exercise.forbid:
+            if hint := _typo(entry):
+                yield Problem("warning", f"{name} forbids {entry}, which does not exist.", hint)
 
 
 def wrong_solutions_fail(context: CheckContext) -> Iterator[Problem]:
@@ -120,13 +118,16 @@ def _mistake_fails(frozen: FrozenExercise, title: str, mistake: Callable[..., An
         yield Problem("warning", f"{it} {like}, so no team will be told of it.")
 
 
-def _exists(name: str) -> bool:
-    if "." not in name:
-        return bool(find_spec(name))
-    with suppress(ImportError, AttributeError, ValueError):
-        pkgutil.resolve_name(name)
-        return True
-    return False
+def _typo(name: str) -> str | None:
+    """Return a hint if the name seems misspelt. A library that is not installed here may be elsewhere."""
+    if not find_spec(package := name.partition(".")[0]):
+        return guess_at(package, ["sklearn", "scipy", "numpy", "pandas", "torch"], cutoff=0.8)
+    try:
+        if name != package:
+            pkgutil.resolve_name(name)
+    except (ImportError, AttributeError):
+        return "Is it a typo?"
+    return None
 
 
 def _text(file: File) -> str:

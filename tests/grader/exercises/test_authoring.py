@@ -12,6 +12,8 @@ from grader.exercises import try_solution
 from grader.exercises.drawing import draw_cases
 from grader.registry import Registry
 
+Numbers = list[float]
+
 
 def spread(x):
     """Return the unbiased sample variance."""
@@ -44,7 +46,9 @@ def problems_of(exercise, **more):
 
 
 def test_a_sound_exercise_has_no_problem():
-    assert problems_of(Exercise(spread, numbers, mistakes={"By n": np.var}, forbid=["numpy.var"])) == ""
+    assert (
+        problems_of(Exercise(spread, numbers, mistakes={"By n": np.var}, forbid=["numpy.var", "jax"])) == ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -101,6 +105,16 @@ WITH_DATA = {"load": load, "reference": baseline, "metric": metrics.accuracy}
 def test_check_finds_a_solution_in_the_handout(parts, file):
     told = problems_of(Exercise(spread, numbers), **parts)
     assert f"error: The handout's {file} contains a solution of spread." in told
+
+
+def test_a_check_is_published_with_its_helpers_whatever_its_annotations():
+    def near(a, b):
+        return abs(a - b) < 1e-9
+
+    def check(got: float, expected: float, x: Numbers) -> bool:
+        return near(got, expected)
+
+    assert problems_of(Exercise(spread, numbers, compare=Accepts(check))) == ""
 
 
 def test_a_check_that_would_publish_the_solution_is_refused():
@@ -171,6 +185,7 @@ def test_a_rare_mistake_gets_cases_of_its_own_and_is_named():
     exercise = Exercise(spread, numbers, mistakes={"Rare": rarely_wrong, "By n": np.var})
     result = try_solution(exercise, rarely_wrong)
     assert (result.state, result.mistake) == ("partial", "Rare")
+    assert 0.25 <= result.points < 0.5
     assert result.feedback.got is not None
     assert try_solution(exercise, np.std).mistake is None
 
