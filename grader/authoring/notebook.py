@@ -20,6 +20,9 @@ from .default_baselines.recipe import Recipe
 
 Cell = tuple[str, str]
 """Its type and its text."""
+STEPS = (
+    "\n\nThe first cell defines some steps, and the second takes them in turn. Begin by changing the second."
+)
 
 
 def starter_notebook(challenge: Challenge, public_dataset: Dataset, schema: Schema) -> str:
@@ -65,7 +68,7 @@ def _written_cells(challenge: Challenge, data: Dataset, schema: Schema) -> list[
     try:
         about = "This is the baseline. Run it from top to bottom, then make it better."
         solution = [
-            ("markdown", "## The solution"),
+            ("markdown", "## The solution" + STEPS * isinstance(challenge.reference, Recipe)),
             *(("code", code) for code in _baseline_code(challenge, data, schema) if code),
             ("markdown", "## The hand-in"),
             ("code", _saving(schema)),

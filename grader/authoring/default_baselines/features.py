@@ -39,7 +39,7 @@ class Features:
             seen[name := part.results] += 1
             name += f"_{seen[name]}" * (seen[name] > 1)
             steps.append(Step(name, part.function, *part.arguments, **part.settings))
-        if len(self.parts) == 1 and self.is_wide:
+        if len(self.parts) == 1 and not self.inputs.categories:
             return [*steps[:-1], Step("features", part.function, *part.arguments, **part.settings)]
         join = columns.sparse_side_by_side if self.is_sparse else columns.side_by_side
         return [*steps, Step("features", join, *(step.results for step in steps[-len(self.parts) :]))]

@@ -42,15 +42,14 @@ def file_step(folder: DataFolder, column: str, paths: list[str], rows: int) -> S
         colour = any(ImageMode.getmode(each.mode).basemode != "L" for each in pictures)
         side = min(COLOUR_SIDE if colour else GREY_SIDE, max(max(each.size) for each in pictures))
         settings = {"measure": files.small_pixels, "side": side, "colour": colour}
-        size = side**2 * (3 if colour else 1)
-        return Step("pixels", files.measure_files, *TABLES, column=column, size=size, **settings)
+        return Step("pixels", files.measure_files, *TABLES, column=column, **settings)
     if found[0] in SOUNDS:
         rates = list(sample(lambda stream, suffix: SOUNDS[suffix](stream.read())[0]))
         if not rates:
             return None
         readers = {suffix: SOUNDS[suffix] for suffix in found if suffix in SOUNDS}
         settings = {"measure": files.loudness_by_pitch, "readers": readers, "highest": max(rates) // 2}
-        return Step("sounds", files.measure_files, *TABLES, column=column, size=64, **settings)
+        return Step("sounds", files.measure_files, *TABLES, column=column, **settings)
     starts = list(sample(lambda stream, _: stream.read(TEXT_START)))
     texts = pd.Series([start.decode(errors="replace") for start in starts], dtype=object)
     if texts.str.contains("\0", regex=False).mean() < 0.5 and shares_words(texts):

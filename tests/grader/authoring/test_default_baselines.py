@@ -1,4 +1,5 @@
 import json
+import shutil
 import struct
 from contextlib import chdir
 from io import BytesIO
@@ -342,3 +343,16 @@ def test_a_refusal_names_the_cause(rng, solved):
     data = split({"order": [f"A{number}" for number in range(200)]}, rng.integers(2, size=200))
     (refusal,) = fair_pass_mark(CheckContext(solved(data, metrics.roc_auc), SEEDS, None, None))
     assert refusal.hint.startswith("Most test rows have a rare or a new value in 'order'.")
+
+
+def test_a_notebook_without_its_files_stops(rng, solved, tmp_path):
+    draft = solved(with_files(rng, picture, rng.integers(2, size=30)), metrics.accuracy)
+    shutil.rmtree(tmp_path / "0" / "files")
+    with chdir(tmp_path / "0"), pytest.raises(FileNotFoundError):
+        exec(code_of(draft), {})
+
+
+def test_the_notebook_reads_and_writes_any_text(solved):
+    texts = ["NA", "null", "007", "1e5", "a\rb", "a\r\nb", "a\n\nb", '"', "#", "a,b", "True", "\\", "é", "=1"]
+    table, y = pd.DataFrame({"given": texts}), np.array(texts, object)
+    assert solved(Dataset(table[::2], y[::2], table, y), metrics.exact_match).baseline == 1

@@ -3,7 +3,6 @@
 import io
 import struct
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,16 +15,21 @@ from sklearn.preprocessing import StandardScaler
 
 
 def measure_files(
-    X_train: pd.DataFrame, X_test: pd.DataFrame, column: str, size: int, measure: Callable, **settings: object
-) -> list:
-    """Turn each row's file into `size` numbers, and standardise them. Only one file is open at a time."""
-    arrays = [np.full((len(table), size), np.nan) for table in (X_train, X_test)]
-    for array, paths in zip(arrays, (X_train[column], X_test[column]), strict=True):
-        for row, path in enumerate(paths):
-            with suppress(Exception):  # A file that cannot be read counts as an average one.
-                array[row] = measure(path, **settings)
-    scale = StandardScaler(copy=False).fit(arrays[0])
-    return [np.nan_to_num(scale.transform(array), copy=False) for array in arrays]
+    X_train: pd.DataFrame, X_test: pd.DataFrame, column: str, measure: Callable, **settings: object
+) -> tuple:
+    """Turn each row's file into a few numbers, and standardise them. Only one file is open at a time."""
+    paths, measured = [*X_train[column], *X_test[column]], {}
+    for row, path in enumerate(paths):
+        try:
+            measured[row] = measure(path, **settings)
+        except Exception:  # A broken file counts as an average one, unless most of them fail.
+            if row - len(measured) >= len(paths) // 2:
+                raise
+    numbers = np.full((len(paths), len(measured[min(measured)])), np.nan)
+    numbers[list(measured)] = list(measured.values())
+    scale = StandardScaler(copy=False).fit(numbers[: len(X_train)])
+    numbers = np.nan_to_num(scale.transform(numbers), copy=False)
+    return numbers[: len(X_train)], numbers[len(X_train) :]
 
 
 def small_pixels(path: str, side: int, colour: bool) -> np.ndarray:
