@@ -212,4 +212,5 @@ def _saving(schema: Schema) -> str:
     lines = [f"answers = {values}", f"hand_in = pd.DataFrame(answers, columns={kind.headings!r})"]
     if schema.id_column:
         lines.append(f"hand_in.insert(0, {schema.id_column!r}, test[{schema.id_column!r}])")
-    return "\n".join([*lines, 'hand_in.to_csv("predictions.csv", index=False)', "hand_in.head()"])
+    quoting = ", quoting=1)  # 1 puts every cell in quotation marks." if isinstance(kind, Text) else ")"
+    return "\n".join([*lines, f'hand_in.to_csv("predictions.csv", index=False{quoting}', "hand_in.head()"])

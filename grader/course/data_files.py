@@ -68,7 +68,11 @@ def npy(array: Any) -> bytes:
 
 def _file(name: str, rows: Rows, target: Any, dataset: Dataset, layout: Layout) -> bytes:
     if not name.endswith(".npy"):
-        return _table(name, rows, target, dataset, layout).to_csv(index=False, lineterminator="\n").encode()
+        table = _table(name, rows, target, dataset, layout)
+        content = table.to_csv(index=False, lineterminator="\n").encode()
+        # Before Python 3.13, a lone carriage return is quoted only where lines end in one.
+        has_return = content.count(b"\r") > content.count(b"\r\n")
+        return table.to_csv(index=False, lineterminator="\r\n").encode() if has_return else content
     if target is not None:
         raise GraderError(f'{name} can hold only inputs. Give the layout a file such as labels="labels.csv".')
     return npy(rows)
