@@ -6,7 +6,8 @@ import numpy as np
 
 from ..model.people import fold
 from ..predictions.kinds import Kind, Rankings, Text
-from ..util.problems import GraderError
+from ..predictions.words import loose_key
+from ..util.problems import GraderError, Refusal
 from ..util.text import quote
 from .table_file import TableFile, whole_if_possible
 
@@ -20,6 +21,8 @@ def read_labels(tables: Sequence[TableFile], targets: Sequence[str], kind: type[
         return np.column_stack([read(tables, target) for target in targets])
     if issubclass(kind, Text):
         return (_rankings if issubclass(kind, Rankings) else _text)(tables, targets[0])
+    if kind.has_classes and len(tables) > 1:
+        tables = tables[0], _in_the_words_of(tables[0], tables[1], targets[0])
     return (_classes if kind.is_discrete else _values)(tables, targets[0])
 
 
@@ -54,6 +57,25 @@ def _classes(tables: Sequence[TableFile], target: str) -> np.ndarray:
     labels = whole_if_possible(numbers)
     # To scikit-learn, 0.5 is not a class. Adding 0 turns the -0.0 of a rounding into 0.0.
     return labels if labels.dtype.kind == "i" else np.array([f"{n + 0:.15g}" for n in labels], dtype=object)
+
+
+def _in_the_words_of(train: TableFile, answers: TableFile, target: str) -> TableFile:
+    """Return the answers with the training table's words for yes and no. Refuse other classes altogether."""
+    known, (given, places) = train.distinct(target)[0].to_pylist(), answers.distinct(target)
+    given = given.to_pylist()
+    keys = {loose_key(label, train.decimal) for label in known}
+    if "" in (*known, *given) or any(loose_key(label, answers.decimal) in keys for label in given):
+        return answers
+    words = {YES_OR_NO.get(label.casefold()): label for label in known}
+    truths = [YES_OR_NO.get(label.casefold()) for label in given]
+    if words.keys() == {0, 1} and None not in truths:
+        return answers.with_columns(
+            {target: np.array([words[truth] for truth in truths], object)[places].tolist()}
+        )
+    if len(given) > max(20, len(answers) / 2):
+        return answers  # These are quantities, of which `_classes` tells.
+    message = f"None of its classes in {quote(target)} occurs in {train.path}."
+    raise Refusal(message, "Write the classes in the same way in both tables.", answers.path)
 
 
 def _yes_or_no(tables: Sequence[TableFile], target: str) -> np.ndarray:

@@ -10,7 +10,8 @@ from ..util.text import decode
 from .delimited import Rows
 from .limits import Limits
 
-_START = re.compile(r'\s*+(\[\s*+)?\{\s*+"')
+_START = re.compile(r'(?:\s|(?:```|//|# ).*+)*+(\[\s*+)?(\{)\s*+"')
+"""The first object, perhaps in an array, and below comments or a code fence."""
 _BETWEEN = re.compile(r"\s*+,?\s*+")
 # Numbers stay as they are written, like those of a CSV file.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
@@ -18,28 +19,28 @@ _FORM = 'Write an object for each row, such as {"id": 7, "y": 0.5}.'
 
 
 def is_json(data: bytes) -> bool:
-    return b"{" in data[:200] and _START.match(decode(data[:200])) is not None
+    return b"{" in data[:1000] and _START.match(decode(data[:1000])) is not None
 
 
 def read_json(data: bytes, limits: Limits) -> Rows:
     """Yield the header and the rows, which are numbered from 1."""
     limits.require_cells(data.count(b",") + data.count(b"{") + data.count(b"["))
-    text = decode(data).rstrip()
+    text = decode(data).rstrip().removesuffix("```").rstrip()
     # The text is parsed twice, since all of its objects together take many times its size.
     names: dict[str, Any] = {}
     for count, record in enumerate(_records(text, limits), 1):
         names |= record
         limits.require_rows(count)
         limits.require_cells(count * len(names))
-    yield 1, list(map(_cell, names))
+    yield 0, list(map(_cell, names))
     for number, record in enumerate(_records(text, limits), 1):
         yield number, [_cell(record.get(name)) for name in names]
 
 
 def _records(text: str, limits: Limits) -> Iterator[dict[str, Any]]:
     start = _START.match(text)
-    is_array = bool(start and start[1])
-    place, end = text.index("{"), len(text) - is_array
+    is_array, place = (bool(start[1]), start.start(2)) if start else (False, 0)
+    end = len(text) - is_array
     try:
         if is_array and not text.endswith("]"):
             raise json.JSONDecodeError("The array is not closed", text, len(text))

@@ -25,7 +25,7 @@ def read_parquet(data: bytes, limits: Limits) -> Rows:
     match done.returncode:
         case 0:
             rows = split_rows(done.stdout.decode(errors="replace"), ",", limits)
-            return ((max(number, 1), row) for number, (_, row) in enumerate(rows))
+            return enumerate(row for _, row in rows)
         case parquet_to_csv.TOO_MANY_ROWS:
             raise limits.refusal(f"more than {limits.rows:,} rows")
         case parquet_to_csv.TOO_LARGE:

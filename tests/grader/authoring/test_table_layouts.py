@@ -61,6 +61,11 @@ def test_minus_one_can_be_a_label(load, train, kind):
     assert data.y_test.tolist() == [-1, 1, 0]
 
 
+def test_the_solution_may_write_yes_and_no_in_other_words(load):
+    data = load(LABELS | {"train": "id,x,y\n1,5,False\n2,6,True\n", "solution": "id,y\n4,1\n5,0\n6,1\n"})
+    assert data.y_test.tolist() == ["True", "False", "True"]
+
+
 def test_a_solution_with_a_column_per_class(load):
     data = load(AUTHORS | {"solution": "id,wells,Poe,Shelley\n5,1,0,0\n4,0,0,1\n"}, "probabilities")
     assert data.y_test.tolist() == ["Shelley", "Wells"]
@@ -115,6 +120,7 @@ def test_an_id_that_only_the_test_table_has(load):
             "csv:3: 'a' is neither",
         ),
         (LABELS | {"solution": "id,a\n4,1\n5,1\n6,0\n"}, {"target": ["a", "b"]}, "There is no column 'b'"),
+        (AUTHORS | {"solution": "id,y\n4,0\n5,2\n"}, {}, "None of its classes in 'y' occurs in train.csv"),
         (LABELS, {"target": ["a", "a"]}, "given twice"),
         (LABELS, {"target": ["a", "b"], "positive": 0}, "leave out positive"),
         (

@@ -15,7 +15,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from grader import Refusal
+from grader import File, Refusal
+from grader.model.schema import Schema
+from grader.predictions.reader import read_predictions
 from grader.tables.grids import read_sheets
 
 TABLE = pd.DataFrame({"id": [7, 8, 9], "text": ['a,\n"b"', None, "007"], "y": [0.1, 2.5, 1e-30]})
@@ -48,6 +50,7 @@ SAVED = {
     "Parquet, small types": lambda: TABLE.astype({"y": "float32", "text": "category"}).to_parquet(),
     "JSON lines": lambda: "\r\n".join(json.dumps(row.dropna().to_dict()) for _, row in TABLE.iterrows()),
     "JSON array": lambda: TABLE.to_json(orient="records", indent=2).encode("utf-16"),
+    "JSON in a code fence": lambda: f"// mine\n```json\n{TABLE.to_json(orient='records')}\n```\n",
     "JSON columns": lambda: json.dumps(TABLE.fillna("").to_dict("list")),
     "gzip": lambda: gzip.compress(TABLE.to_csv(index=False).encode()),
     "zip": lambda: zipped({"d/": "", "d/t.csv": TABLE.to_csv(index=False), "__MACOSX/d/._t.csv": "x"}),
@@ -70,6 +73,13 @@ def test_lists_times_and_truths():
     expected = [["a", "b", "c"], ["3 1", "2030-01-02 06:00:00", "True"], ["", "2030-01-02 06:00:00", "False"]]
     assert rows(table.to_parquet()) == expected
     assert rows(table.astype({"b": str}).to_json(orient="records", lines=True)) == expected
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_parquet, lambda table: table.to_json(orient="records")])
+def test_empty_answers_keep_their_rows(save):
+    data = save(pd.DataFrame({"y": ["a,b", None, "NA", ""]}))
+    file = File.of("p", data.encode() if isinstance(data, str) else data)
+    assert read_predictions(file, Schema("text", 4, "y"))[0].tolist() == ["a,b", "", "NA", ""]
 
 
 def test_half_a_surrogate_pair_is_replaced():
