@@ -7,7 +7,7 @@ import pytest
 from grader.cli import commands
 from grader.model.commands import COMMANDS
 
-HEAVY = "sklearn", "pandas", "scipy", "matplotlib"
+HEAVY = "sklearn", "pandas", "scipy", "matplotlib", "pyarrow"
 
 
 def test_the_table_of_commands_lists_every_module():
