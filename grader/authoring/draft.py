@@ -23,7 +23,6 @@ from ..model.results import MetricInfo
 from ..model.schema import Layout, Schema
 from ..model.settings import Rules
 from ..points.scheme import scheme_of
-from ..predictions.kinds import kind_of
 from ..quiz import FrozenQuiz, freeze_quiz, question_names
 from ..quiz.sheets import editions
 from ..registry import Registry, describe
@@ -40,7 +39,7 @@ from .default_baselines import with_recipes
 from .default_baselines.recipe import Recipe
 from .exercises import FrozenExercises, freeze_exercises
 from .guessing import best_guess
-from .metric_binding import require_steady, with_solution
+from .metric_binding import with_solution
 from .metric_fit import require_defined, require_fit
 from .notebook import starter_notebook
 
@@ -228,11 +227,10 @@ def _prediction_task(
     scored_rows, public_rows = _split_rows(dataset, seeds, live)
     with blame(challenge, "the metric"):
         metric = _metric_after(earlier, challenge.metric, files[layout.test])
-        metric = with_solution(metric, dataset.solution, kind_of(schema))
         for each in predicted, *named.values():
             require_defined(metric, each, "a baseline's predictions", "Clip them.")
         scorer = Scorer(metric, schema, encode(dataset.y_test, schema, "y_test", truth=True), scored_rows)
-        require_steady(scorer, predicted)
+        scorer = with_solution(scorer, dataset.solution, predicted)
         margin = _margin(challenge, rules, scorer, predicted, dataset, seeds)
         figures, public = _figures(scorer, predicted, named, margin, rules), None
         if live:

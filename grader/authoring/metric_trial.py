@@ -145,7 +145,9 @@ class _Trial:
             )
             return (1 - DOUBT) * sure + DOUBT / max(len(classes), 2)
         if kind == "values":
-            return labels + DOUBT * min(np.std(labels), 1) * np.random.default_rng(0).random(labels.shape)
+            # A little of another row keeps limits and sums. One value only rises, so int() undoes that.
+            mixed = 0.999 * labels + 0.001 * np.random.default_rng(0).permutation(labels)
+            return np.maximum(mixed, labels) if labels.ndim == 1 else mixed
         if kind == "rankings":
             return np.array([f"{labels[0]} {label}" for label in labels], object)
         return labels.astype(str).astype(object) if kind == "text" else labels

@@ -62,7 +62,7 @@ def classes_in_order(classes: list[Label], settings: TableSettings) -> tuple[Lab
 
 def read_metric_file(settings: TableSettings, folder: Path) -> MetricFile:
     if not (path := folder / settings.metric).is_file():
-        raise GraderError(f"The metric file {path} is missing. Restore it, or correct its path.")
+        raise GraderError(f"The metric file {path} is missing. Correct its path, or restore it.")
     # As text, so that neither an editor's encoding nor its line ends matter.
     source = decode(path.read_bytes()).replace("\r\n", "\n").encode()
     return MetricFile(source, Form(path.name, settings.metric_options, settings.submission))

@@ -38,6 +38,8 @@ class Metric:
     """The order of the classes matters."""
     numbered: bool = False
     """Get the numbers of the test rows in place of their truth, which the metric holds itself."""
+    units: np.ndarray | None = None
+    """For each test row, the number of the group with which it stays in "parts", such as its query."""
     by_column: bool = False
     """With several targets, the score is the mean of the columns' scores."""
     edition: Edition = 2

@@ -95,12 +95,11 @@ class Scorer:
             return Estimate(score)
         if losses is not None:
             return self._from_losses(score, losses)
-        truth, predictions = self.arguments(predictions)
         if self.is_bootstrapped:
-            return self._from_resamples(score, truth, predictions)
+            return self._from_resamples(score, *self.arguments(predictions))
         if self.metric.influence:
-            return self._from_influence(score, self.metric.influence(truth, predictions))
-        return self._from_parts(score, truth, predictions)
+            return self._from_influence(score, self.metric.influence(*self.arguments(predictions)))
+        return self._from_parts(score, self.scores_of_parts(predictions))
 
     def compare(self, one: Estimate, other: Estimate) -> Comparison:
         difference = round_off(one.score - other.score)
@@ -118,6 +117,10 @@ class Scorer:
     def score_or_nan(self, truth: np.ndarray, predictions: np.ndarray) -> float:
         """Score some rows, or return NaN: they can lack a class, which leaves some metrics undefined."""
         return finite_or_nan(self.metric.score, truth, predictions)
+
+    def scores_of_parts(self, predictions: np.ndarray) -> np.ndarray:
+        truth, predictions = self.arguments(predictions)
+        return np.array([self.score_or_nan(truth[rows], predictions[rows]) for rows in self._parts])
 
     def _from_losses(self, score: float, losses: np.ndarray) -> Estimate:
         count, mean, error = len(losses), float(losses.mean()), standard_error_of(losses)
@@ -149,8 +152,7 @@ class Scorer:
     def _from_influence(self, score: float, pulls: np.ndarray) -> Estimate:
         return self._around(score, standard_error_of(pulls), _noise_of_rows(pulls))
 
-    def _from_parts(self, score: float, truth: np.ndarray, predictions: np.ndarray) -> Estimate:
-        scores = np.array([self.score_or_nan(truth[rows], predictions[rows]) for rows in self._parts])
+    def _from_parts(self, score: float, scores: np.ndarray) -> Estimate:
         if np.isfinite(scores).sum() < PARTS / 2:
             return Estimate(score)
         mean, spread = np.nanmean(scores), spread_of(scores)
@@ -179,7 +181,10 @@ class Scorer:
 
     @cached_property
     def _parts(self) -> list[np.ndarray]:
-        return list(parts(self._count, self._pieces, PARTS))
+        if self.metric.units is None:
+            return list(parts(self._count, self._pieces, PARTS))
+        names, unit = np.unique(self.select(self.metric.units), return_inverse=True)
+        return [np.flatnonzero(np.isin(unit, each)) for each in parts(len(names), self._pieces, PARTS)]
 
 
 def round_off(number: float) -> float:

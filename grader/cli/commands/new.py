@@ -141,6 +141,9 @@ def _metric_option(given: str) -> tuple[str, Any]:
 def _require_tables(options: dict[str, Any], package: bool) -> None:
     if package:
         raise click.UsageError("--package writes a Python plugin, and takes no tables or their options.")
+    directions = options.keys() & {"higher_is_better", "lower_is_better"}
+    if options.get("metric", "").lower().endswith(".py") and len(directions) != 1:
+        raise click.UsageError("A metric file needs either --higher-is-better or --lower-is-better.")
     if "folders" in options:
         return
     tables = options.keys() & {"data", "train", "test", "solution"}

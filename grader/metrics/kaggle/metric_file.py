@@ -50,6 +50,8 @@ class Form:
     """Whether the one probability of two classes is given as a column for each."""
     solution: tuple[str, ...] = ()
     """The headings of the solution, that of the ids first."""
+    grouped_by: str | None = None
+    """The column whose rows the function scores together. Of an id, the part before its last _ counts."""
     format: Literal[1] = 1
 
 
@@ -76,7 +78,13 @@ class MetricFile:
     def as_metric(self, name: str, higher_is_better: bool, takes: str) -> Metric:
         # Ids must stay unique, since such functions often join the two tables by them.
         return Metric(
-            name, self, higher_is_better=higher_is_better, takes=takes, resample="parts", numbered=True
+            name,
+            self,
+            higher_is_better=higher_is_better,
+            takes=takes,
+            resample="parts",
+            numbered=True,
+            units=self._units(),
         )
 
     def __call__(self, rows: np.ndarray, predictions: np.ndarray) -> float:
@@ -113,6 +121,14 @@ class MetricFile:
                 f"and a metric option for each further argument that has no default ({cause})."
             ) from None
         return module.score
+
+    def _units(self) -> np.ndarray | None:
+        if (name := self.form.grouped_by) is None:
+            return None
+        cells = self.columns[self.form.solution.index(name)].astype(str)
+        if name == self.form.solution[0]:
+            cells = np.array([cell.rpartition("_")[0] for cell in cells.tolist()])
+        return np.unique(cells, return_inverse=True)[1]
 
     @cached_property
     def _solution(self) -> pd.DataFrame:

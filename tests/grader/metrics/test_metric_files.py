@@ -7,9 +7,13 @@ import pandas as pd
 import pytest
 from sklearn import metrics as theirs
 
+from grader import File
 from grader.course.release import Release
+from grader.handins.reading import read_hand_in
+from grader.model.settings import Rules
 from grader.registry import Registry
 from grader.scoring.ladder import Ladder
+from grader.web.receiving import kind_of
 
 HEAD = """
 import numpy as np
@@ -98,6 +102,13 @@ def test_an_edit_changes_no_grade_until_the_release_is_replaced(weighted, hand_i
     assert hand_in()["team"].score == pytest.approx(0.5)
 
 
+def test_the_server_takes_a_refused_upload_for_an_invalid_one(course, weighted):
+    files = [File.of("predictions.csv", off_by(weighted, -50).to_csv(index=False).encode())]
+    reading = read_hand_in(files, Release.open(course, "task").handout)
+    assert kind_of(reading, Rules()) == "invalid"
+    assert "is <b>negative" in reading.predictions.problems[-1].message
+
+
 def test_it_has_a_live_board(course, new, grade, hidden):
     new("amount", *write(WEIGHTED), LOWER)
     assert grade("release", "task", "--live").exit_code == 0
@@ -136,6 +147,40 @@ def test_the_kind_of_prediction_is_found_told_and_recorded(new, target, returned
         new(target, *write(f"return {returned}"), HIGHER).output.split()
     )
     assert settings()["predict"] == kind
+
+
+def test_shares_that_must_add_up_to_one_are_values(course, table, grade):
+    share = 1 / (1 + np.exp(-table["a"]))
+    table[["a", "b"]].assign(one=share, other=1 - share).to_csv("data.csv", index=False)
+    verify = "kaggle_metric_utilities.verify_valid_probabilities(submission, 'submission')"
+    metric = write(f"{verify}\n    return sk.mean_absolute_error(solution, submission)")
+    grade("new", "task", "--data", "data.csv", "--target", "one", "--target", "other", *metric, LOWER)
+    assert settings()["predict"] == "values"
+
+
+@pytest.mark.parametrize(
+    "query", ["solution['weight']", "solution[row_id_column_name].str.split('_').str[0]"]
+)
+def test_the_rows_of_a_query_stay_together_for_its_standard_error(course, table, new, grade, query):
+    table["weight"] = np.arange(600) // 4
+    table["id"] = table["weight"].astype(str) + "_" + table["id"].astype(str)
+    Path("own.py").write_text(
+        f"""def score(solution, submission, row_id_column_name):
+        first = submission["amount"].groupby({query}).idxmax()
+        return solution["amount"][first].mean()
+        """,
+        encoding="utf-8",
+    )
+    new("amount", "--metric", "own.py", HIGHER, "--group", "weight")
+    grade("release", "task")
+    release = Release.open(course, "task")
+    ids = pd.Series(release.schema.ids).str.split("_").str[0]
+    firsts = release.truth[pd.Series(release.baseline_predictions).groupby(ids).idxmax()]
+    scorer = release.scorer(Registry(course.root))
+    assert len(set(scorer.metric.units)) == len(firsts)
+    assert scorer.estimate(release.baseline_predictions).standard_error == pytest.approx(
+        pd.Series(firsts).sem(), rel=0.25
+    )
 
 
 def test_the_author_may_name_another_kind(new):
@@ -179,8 +224,8 @@ def test_a_submission_may_have_more_columns_than_the_solution(new, grade, hidden
 @pytest.mark.parametrize(
     ("source", "options", "said"),
     [
-        (HEAD + "    return 1", [], "either higher_is_better or lower_is_better"),
-        (HEAD + "    return 1", [LOWER, HIGHER], "either higher_is_better or lower_is_better"),
+        (HEAD + "    return 1", [], "either --higher-is-better or --lower-is-better"),
+        (HEAD + "    return 1", [LOWER, HIGHER], "either --higher-is-better or --lower-is-better"),
         (HEAD + "    return 1", [LOWER, "--metric-option", "powr=2"], "unexpected keyword argument 'powr'"),
         (HEAD + "    return 1", [LOWER, "--metric-column", "wieght"], "Did you mean 'weight'"),
         (HEAD + "    return 1 / 0", [LOWER], "ZeroDivisionError: division by zero (own.py, line 15)"),
