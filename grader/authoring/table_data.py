@@ -140,13 +140,12 @@ class TableData:
         named = filter(None, [*settings.target, *single, *settings.drop])
         table = TableFile.read(self.folder / file, settings.header)
         if like and settings.header is False:
-            table = table.renamed(self._names_by_place(table, like))
+            table = table.renamed(self._names_by_place(table, like, is_solution=file == settings.solution))
         return table.spelt_like([*named, *(like.columns if like else ())])
 
-    def _names_by_place(self, table: TableFile, train: TableFile) -> list[str]:
+    def _names_by_place(self, table: TableFile, train: TableFile, *, is_solution: bool) -> list[str]:
         """Name a table without a header like the training table: all of it, its inputs or its answers."""
         settings, names = self.settings, list(train.columns)
-        is_solution = table.path == Path(settings.solution or "").name
         inputs = [name for name in names if name not in settings.target]
         answers = [name for name in names if name in (settings.id, *settings.target)]
         for fitting in names, answers if is_solution else inputs:
@@ -232,7 +231,7 @@ class TableData:
     def _input_names(self) -> list[str]:
         settings, train, test = self.settings, self.train, self.test
         if train:
-            train.only(settings.target)
+            train.only(settings.target)  # Refuses a misspelt target, before it passes for an input.
         for name in settings.drop:
             if not any(name in table.columns for table in (test, self.solution) if table):
                 (train or test).column(name)
