@@ -8,6 +8,7 @@ import pytest
 
 from grader import GraderError
 from grader.runs import cached
+from grader.runs.environment import Environment
 from grader.runs.job import SandboxError
 from grader.runs.runner import Runner
 
@@ -183,3 +184,55 @@ assert not {"grader.runs.sandbox", "pandas", "sklearn", "distributed"} & set(sys
     subprocess.run([sys.executable, "-c", again], check=True, capture_output=True)
     assert grade("toy").exit_code == 0
     assert team.course.results("toy").teams[0].run == herons.run
+
+
+def hand_in(team, name, files):
+    for path, text in files.items():
+        file = team.course.root / "submissions" / name / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+
+
+def test_a_missing_tool_is_one_error_and_no_crash(team, grade, notebook, monkeypatch):
+    real = Environment.of
+    monkeypatch.setattr(Environment, "of", lambda python: replace(real(python), has_ipython=False, r=None))
+    team.set(score_from="code")
+    for name in "ab":
+        hand_in(team, f"book {name}", {f"{name}.ipynb": notebook(team.HONEST)})
+        hand_in(team, f"r {name}", {f"{name}.R": "1"})
+    hand_in(team, "script", {"a.py": team.HONEST})
+    grade("toy", "submissions")
+    assert {each.status for each in team.course.results("toy").teams} == {"held"}
+    grade("toy", "--run")
+    results = team.course.results("toy")
+    lacking = [problem.message.split(",")[0] for problem in results.attention if problem.severity == "error"]
+    assert sorted(lacking) == ["Notebooks need IPython", "R programs need Rscript"]
+    ends = [(each.status, each.run.outcome) for each in results.teams]
+    assert ends == [("passed", "reproduced")] + 4 * [("held", "not_run")]
+
+
+def test_a_team_names_its_program(team, grade):
+    programs = {"main.py": team.HONEST + "# Ours", "src/try.py": team.HONEST}
+    hand_in(team, "named", programs | {"team.toml": r'run = "SRC\try.py"'})
+    hand_in(team, "typo", programs | {"team.toml": 'run = "tyr.py"'})
+    grade("toy", "submissions", "--run")
+    runs = {each.team: each.run for each in team.course.results("toy").teams}
+    assert runs["named"].entry_point == "src/try.py"
+    assert runs["named"].problems == ()
+    assert runs["typo"].entry_point == "main.py"
+    assert runs["typo"].problems[0].hint == "Did you mean 'try.py'?"
+
+
+def test_too_old_a_bubblewrap_is_named(team, monkeypatch, tmp_path):
+    old = tmp_path / "bwrap"
+    old.write_text("#!/bin/sh\necho 'bwrap: Unknown option --disable-userns' >&2", encoding="utf-8")
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(GraderError, match="conda-forge bubblewrap"):
+        team.rerun(team.work("a", team.HONEST))
+
+
+def test_a_python_without_process_descriptors(team, monkeypatch):
+    monkeypatch.delattr("os.pidfd_open", raising=False)
+    monkeypatch.delattr("signal.pidfd_send_signal", raising=False)
+    assert outcomes(team.rerun(team.work("a", team.HONEST))) == {"a": "reproduced"}
