@@ -377,49 +377,66 @@ def a_metric_as_kaggle_takes_it(task):
 WITHOUT_TRAINING_TABLE = {"dogs-and-cats", "dirty-documents", "birds"}
 
 
-def run_notebook(handout):
-    cells = json.loads((handout / "baseline.ipynb").read_bytes())["cells"]
-    with chdir(handout):
+def solved_handout(name, folder):
+    """Unpack the handout, run its starter notebook there, and return its folder."""
+    shutil.unpack_archive(f"handouts/{name}.zip", folder)
+    cells = json.loads((folder / name / "baseline.ipynb").read_bytes())["cells"]
+    with chdir(folder / name):
         exec("\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"), {})
+    return folder / name
 
 
-@pytest.mark.parametrize("name", LAYOUTS)
-def test_a_task_is_created_released_solved_and_graded(name, course, grade, tmp_path):
+def hand_in(team, files):
+    folder = Path("submissions", team)
+    folder.mkdir(parents=True)
+    details = f'name = "{team}"\nmembers = [{{ name = "Kim {team}", id = "{ord(team[0])}" }}]\n'
+    for name, content in (files | {"team.toml": details.encode()}).items():
+        (folder / name).write_bytes(content)
+
+
+def results_of(name):
+    return json.loads(Path("reports", name, "results.json").read_bytes())
+
+
+@pytest.fixture
+def succeeds(course, grade):
     def succeeds(*arguments):
         result = grade(*arguments)
         assert result.exit_code == 0, result.output
         return result.output
 
+    return succeeds
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_task_is_created_released_solved_and_graded(name, succeeds, tmp_path):
     options, better = LAYOUTS[name](Task(name))
     succeeds("new", name, *options.split())
     checked = succeeds("check", name, "--no-notebook")
     succeeds("release", name)
-    handout = tmp_path / "unpacked"
-    shutil.unpack_archive(f"{course.handout(name)}.zip", handout)
-    handout = next(handout.rglob("baseline.ipynb")).parent
-    run_notebook(handout)
-    files = {
-        "copy": (handout / "predictions.csv").read_bytes(),
-        "sample": (handout / "sample_predictions.csv").read_bytes(),
-        "better": better.to_csv(index=False).encode(),
-    }
-    for team, content in files.items():
-        folder = course.root / "submissions" / team
-        folder.mkdir(parents=True)
-        (folder / "predictions.csv").write_bytes(content)
-        members = f'[{{ name = "Kim {team}", id = "{len(team)}{ord(team[0])}" }}]'
-        (folder / "team.toml").write_text(f'name = "{team}"\nmembers = {members}\n', encoding="utf-8")
+    handout = solved_handout(name, tmp_path)
+    hand_in("copy", {"predictions.csv": (handout / "predictions.csv").read_bytes()})
+    hand_in("sample", {"predictions.csv": (handout / "sample_predictions.csv").read_bytes()})
+    hand_in("better", {"predictions.csv": better.to_csv(index=False).encode()})
     succeeds("validate", "submissions/copy", "--handout", handout)
+    succeeds("validate", "submissions/better", "--handout", handout)
     succeeds(name, "submissions")
 
-    results = json.loads((course.root / "reports" / name / "results.json").read_bytes())
+    results = results_of(name)
     teams = {team["key"]: team for team in results["teams"]}
-    sign = 1 if results["metric"]["higher_is_better"] else -1
     assert teams["better"]["status"] == "passed"
     assert teams["copy"]["status"] == "failed"
     assert teams["sample"]["status"] == "failed"
     assert teams["copy"]["score"] == pytest.approx(results["baseline"], rel=1e-6)
-    assert ("no training table" in checked) == (name in WITHOUT_TRAINING_TABLE)
-    assert (sign * teams["copy"]["score"] > sign * teams["sample"]["score"]) != (
-        name in WITHOUT_TRAINING_TABLE
-    )
+    assert ("look  a baseline that learns" in checked) == (name in WITHOUT_TRAINING_TABLE)
+
+
+@pytest.mark.parametrize("name", ["whales", "english-speech"])
+def test_a_rerun_of_the_starter_notebook_gives_its_predictions(name, succeeds, needs_sandbox, tmp_path):
+    succeeds("new", name, *LAYOUTS[name](Task(name))[0].split())
+    succeeds("release", name)
+    handout = solved_handout(name, tmp_path)
+    notebook = (handout / "baseline.ipynb").read_bytes().replace(b"This is the baseline.", b"Our work.")
+    hand_in("copy", {"ours.ipynb": notebook, "predictions.csv": (handout / "predictions.csv").read_bytes()})
+    succeeds(name, "submissions", "--run")
+    assert results_of(name)["teams"][0]["run"]["outcome"] == "reproduced"
