@@ -234,6 +234,6 @@ EXERCISES = [
                 lambda s, c: c * _sigmoid(s) * _sigmoid(-s)
             ),
         },
-        forbid=["sklearn"],
+        forbid=["sklearn", "torch", "jax", "tensorflow"],
     ),
 ]
