@@ -22,7 +22,7 @@ from .mounted import Sources, linked, stored_sources
 from .plan import Plan, given_names, plan, prediction_file, starter_text
 from .spread import next_seeds
 from .summary import RunSummary, summarise
-from .verdict import Rerun, judge, judge_seeds, not_decided, not_run, score_of
+from .verdict import Rerun, judge, judge_seeds, not_decided, not_run, score_of, unless_refused
 
 
 def cached(course: Course, release: Release, works: Sequence[Work]) -> dict[str, Rerun]:
@@ -128,6 +128,7 @@ class _Batch:
             with self._for_team(key):
                 first = self.done[key]
                 summary = summarise(trace, self.dispatcher.limits, self.release.schema, first.output)
+                summary = unless_refused(summary, sample.scorer)
                 self._keep(key, judge_fresh(first, summary, self.works[key].predictions, sample, self.scorer))
 
     def _plans(self, keys: Iterable[str]) -> dict[str, Plan]:
@@ -158,7 +159,8 @@ class _Batch:
 
     def _summarise(self, trace: Trace, output: str | None, work: Work, job: Job) -> RunSummary:
         limits, schema = self.dispatcher.limits, self.release.schema
-        return summarise(trace, limits, schema, output, work.predictions, job.steps)
+        summary = summarise(trace, limits, schema, output, work.predictions, job.steps)
+        return unless_refused(summary, self.scorer)
 
     @contextmanager
     def _for_team(self, key: str) -> Iterator[None]:

@@ -8,15 +8,15 @@ import numpy as np
 
 from ..model.results import Flag, Outcome, RunResult
 from ..scoring.scorer import Scorer
-from ..util.problems import Problem
+from ..util.problems import Problem, Refusal
 from .job import MissingTool
 from .outputs import differing_rows, same
 from .spread import SEEDS, is_within_noise, is_within_spread, next_seeds
 from .summary import RunSummary
 
-_CHANCE = "which chance can explain", "Set a seed to make runs equal."
-_NO_CHANCE = "and score differently", "Run the code once more, and hand in what it writes."
-_NO_SEED = f"and score differently with each of {SEEDS} seeds", "Hand in the code that wrote them."
+_BY_CHANCE = "which chance can explain"
+_NO_CHANCE = "and score differently"
+_NO_SEED = f"and score differently with each of {SEEDS} seeds"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def judge(summary: RunSummary, result: RunResult, handed_in: np.ndarray | None, 
     if handed_in is None or same(predictions, handed_in):
         return rerun
     if is_within_noise(scorer.estimate(predictions), scorer.estimate(handed_in), scorer):
-        return _compared(rerun, handed_in, "reproduced", *_CHANCE)
+        return _compared(rerun, handed_in, "reproduced", _BY_CHANCE)
     return replace(rerun, scores=(rerun.result.score,), needs_seeds=True)
 
 
@@ -84,11 +84,20 @@ def judge_seeds(
     """Add a round of seeds, with their scores and `Trace.draws`, and settle the outcome if it can be."""
     rerun = replace(rerun, scores=(*rerun.scores, *scores))
     if is_within_spread(rerun.scores, scorer.estimate(handed_in), scorer.metric.sign):
-        return _compared(rerun, handed_in, "reproduced", *_CHANCE)
+        return _compared(rerun, handed_in, "reproduced", _BY_CHANCE)
     # Equal scores alone would not tell: k-means, for one, often ends in the same place.
     if len(draws) == 1 and len(set(rerun.scores[1:])) == 1:
-        return _compared(rerun, handed_in, "differs", *_NO_CHANCE)
-    return rerun if next_seeds(len(rerun.scores)) else _compared(rerun, handed_in, "differs", *_NO_SEED)
+        return _compared(rerun, handed_in, "differs", _NO_CHANCE)
+    return rerun if next_seeds(len(rerun.scores)) else _compared(rerun, handed_in, "differs", _NO_SEED)
+
+
+def unless_refused(summary: RunSummary, scorer: Scorer) -> RunSummary:
+    """Return the summary, without its output if a metric file objects to that."""
+    try:
+        score_of(summary, scorer)
+    except Refusal as refusal:
+        return RunSummary("no_output", (refusal.problem, *summary.problems))
+    return summary
 
 
 def score_of(summary: RunSummary, scorer: Scorer) -> float | None:
@@ -97,11 +106,13 @@ def score_of(summary: RunSummary, scorer: Scorer) -> float | None:
     return None
 
 
-def _compared(rerun: Rerun, handed_in: np.ndarray, outcome: Outcome, finding: str, hint: str) -> Rerun:
+def _compared(rerun: Rerun, handed_in: np.ndarray, outcome: Outcome, finding: str) -> Rerun:
     """Settle the outcome of a run whose predictions are not the handed-in ones."""
     assert rerun.predictions is not None
     rows = f"{differing_rows(rerun.predictions, handed_in):,} of {len(handed_in):,} rows"
     message = f"The code's predictions differ from the handed-in ones in {rows}, {finding}."
-    problem = Problem("note" if outcome == "reproduced" else "warning", message, hint, rerun.output)
+    problem = Problem("warning", message, "Hand in the code that wrote them.", rerun.output)
+    if outcome == "reproduced":
+        problem = replace(problem, severity="note", hint="Set a seed to make runs equal.")
     result = replace(rerun.result, outcome=outcome, problems=(problem, *rerun.result.problems))
     return replace(rerun, result=result, needs_seeds=False)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from grader import GraderError
+from grader import GraderError, Refusal
 from grader.runs import cached
 from grader.runs.environment import Environment
 from grader.runs.job import SandboxError
@@ -236,3 +236,14 @@ def test_a_python_without_process_descriptors(team, monkeypatch):
     monkeypatch.delattr("os.pidfd_open", raising=False)
     monkeypatch.delattr("signal.pidfd_send_signal", raising=False)
     assert outcomes(team.rerun(team.work("a", team.HONEST))) == {"a": "reproduced"}
+
+
+def test_a_metrics_objection_is_the_teams_to_mend(team, monkeypatch):
+    def refuse(self, predictions):
+        raise Refusal("Each row needs a box.")
+
+    monkeypatch.setattr("grader.scoring.scorer.Scorer.score", refuse)
+    found = team.rerun(team.work("a", team.HONEST, None))["a"]
+    assert found.result.outcome == "no_output"
+    assert found.result.problems[0].message == "Each row needs a box."
+    assert not found.undecided
