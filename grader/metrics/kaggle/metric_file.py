@@ -111,7 +111,7 @@ class MetricFile:
         module = sys.modules[name] = ModuleType(name)
         vars(module)["print"] = lambda *values, **options: None
         sys.modules.setdefault("kaggle_metric_utilities", utilities)
-        exec(compile(self.source, self.form.file_name, "exec", dont_inherit=True), vars(module))
+        exec(compile(self.source.decode(), self.form.file_name, "exec", dont_inherit=True), vars(module))
         try:
             inspect.signature(module.score).bind(None, None, None, **self.form.options)
         except (AttributeError, TypeError) as error:
