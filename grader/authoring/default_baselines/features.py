@@ -1,6 +1,5 @@
 """The steps from a data set's columns and files to the variable `features`."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,8 +15,8 @@ from .forecast import last_season_step
 from .recipe import TABLES, Step
 from .shown import columns, times
 
-MAX_ROWS, MAX_CELLS, MAX_TEXTS, MAX_FILES = 1_000_000, 20_000_000, 200_000, 40_000
-"""Of a larger training table, a baseline learns from a sample."""
+MAX_ROWS, MAX_CELLS, MAX_DERIVED, MAX_FILES = 1_000_000, 20_000_000, 200_000, 40_000
+"""Of a larger training table, a baseline learns from a sample. Texts and dates have derived columns."""
 MAX_DENSE_ZEROS = 50_000_000
 CALENDAR = {"month": 12, "day_of_week": 7, "hour": 24}
 
@@ -32,17 +31,15 @@ class Features:
         """Return the steps that follow `date_steps`. `labels` names the variable that is to be learnt."""
         if not self.parts:
             return [Step("features", columns.no_features, *TABLES)]
-        steps, seen = [], Counter[str]()
+        sampling = []
         if self.rows < len(self.dataset.X_train):
-            steps.append(Step(f"X_train, {labels}", columns.some_rows, "X_train", labels, count=self.rows))
-        for part in self.parts:
-            seen[name := part.results] += 1
-            name += f"_{seen[name]}" * (seen[name] > 1)
-            steps.append(Step(name, part.function, *part.arguments, **part.settings))
+            sampling = [Step(f"X_train, {labels}", columns.some_rows, "X_train", labels, count=self.rows)]
         if len(self.parts) == 1 and not self.inputs.categories:
-            return [*steps[:-1], Step("features", part.function, *part.arguments, **part.settings)]
+            return [*sampling, self.parts[0].named("features")]
+        names = [part.results for part in self.parts]
+        names = [f"{name}_{n}" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
         join = columns.sparse_side_by_side if self.is_sparse else columns.side_by_side
-        return [*steps, Step("features", join, *(step.results for step in steps[-len(self.parts) :]))]
+        return [*sampling, *map(Step.named, self.parts, names), Step("features", join, *names)]
 
     @property
     def date_steps(self) -> list[Step]:
@@ -68,7 +65,7 @@ class Features:
     def rows(self) -> int:
         """How many training rows are learnt from."""
         limits = [len(self.dataset.X_train), MAX_ROWS, MAX_CELLS // self.dataset.X_test.shape[1]]
-        limits += [MAX_TEXTS] if self.inputs.words or self.inputs.letters else []
+        limits += [MAX_DERIVED] if self.inputs.words or self.inputs.letters or self.inputs.dates else []
         return min(limits + ([MAX_FILES] if self.dataset.file_column else []))
 
     @cached_property
@@ -124,13 +121,7 @@ class Features:
         if self.inputs.categories:
             yield Step("categories", columns.one_hot, *TABLES, columns=self.inputs.categories)
         for column in map(_in_seconds, self.inputs.dates):
-            train, test = (
-                pd.to_datetime(table[column].dropna(), unit="s").dt for table in self._with_seconds
-            )
-            # A month that only the test rows have would leave them without the level that the others learn.
-            known = {part: getattr(train, part).unique() for part in CALENDAR}
-            parts = [p for p in known if len(known[p]) > 1 and getattr(test, p).isin(known[p]).mean() > 0.9]
-            if parts:
+            if parts := _calendar_parts(*(table[column] for table in self._with_seconds)):
                 yield Step("dates", times.calendar, *TABLES, column=column, parts=parts)
 
     @cached_property
@@ -156,6 +147,13 @@ class Features:
         """Whether `one_hot` has no column for the category of most test rows."""
         counts = self.dataset.X_train[name].fillna("").value_counts()[:MAX_CATEGORIES]
         return self.dataset.X_test[name].fillna("").isin(counts.index[counts >= 5]).mean() < 0.5
+
+
+def _calendar_parts(train: pd.Series, test: pd.Series) -> list[str]:
+    """Return the parts of a date that vary, and whose values in the test rows can be learnt."""
+    seen, asked = (pd.to_datetime(each, unit="s", errors="coerce").dropna().dt for each in (train, test))
+    known = {part: getattr(seen, part).unique() for part in CALENDAR}
+    return [p for p in known if len(known[p]) > 1 and getattr(asked, p).isin(known[p]).mean() > 0.9]
 
 
 def _in_seconds(name: str) -> str:

@@ -1,5 +1,6 @@
 """A baseline as a list of calls, which the grader runs and the starter notebook shows."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,9 @@ class Step:
 
     def __init__(self, results: str, function: Callable[..., Any], *arguments: str, **settings: Any) -> None:
         self.results, self.function, self.arguments, self.settings = results, function, arguments, settings
+
+    def named(self, results: str) -> "Step":
+        return Step(results, self.function, *self.arguments, **self.settings)
 
     def run(self, variables: dict[str, Any]) -> None:
         value = self.function(*(variables[name] for name in self.arguments), **self.settings)
@@ -33,6 +37,8 @@ class Recipe:
 
     def __call__(self, X_train: Any, y_train: Any, X_test: Any) -> Any:
         variables = {"X_train": X_train, "y_train": y_train, "X_test": X_test}
-        for step in self.steps:
-            step.run(variables)
+        # An instructor can do nothing about a library's warning here, and a check judges the result.
+        with warnings.catch_warnings(action="ignore"):
+            for step in self.steps:
+                step.run(variables)
         return variables["predictions"]

@@ -110,8 +110,7 @@ def _text(baseline: DefaultBaseline, dataset: Dataset) -> Recipe:
 def _without_training(baseline: DefaultBaseline, dataset: Dataset, kind: type[kinds.Kind]) -> Recipe:
     low, high = baseline.metric.limits
     classes, width = tuple(baseline.classes or ()), len(dataset.targets) or 1
-    answer = kind(
-        Schema(kind.name, len(dataset.X_test), classes=classes, width=width, low=low, high=high)
-    ).sample(None)
+    schema = Schema(kind.name, len(dataset.X_test), classes=classes, width=width, low=low, high=high)
+    answer = kind(schema).sample(None)
     guess = Step("predictions", learning.same_for_all, "X_test", answer=answer if answer[1:] else answer[0])
     return Recipe([guess], False, "There is no training table.")

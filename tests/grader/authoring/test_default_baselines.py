@@ -356,3 +356,14 @@ def test_the_notebook_reads_and_writes_any_text(solved):
     texts = ["NA", "null", "007", "1e5", "a\rb", "a\r\nb", "a\n\nb", '"', "#", "a,b", "True", "\\", "é", "=1"]
     table, y = pd.DataFrame({"given": texts}), np.array(texts, object)
     assert solved(Dataset(table[::2], y[::2], table, y), metrics.exact_match).baseline == 1
+
+
+def test_a_class_may_be_named_like_an_input(rng, solved):
+    amounts = pd.DataFrame(rng.random((90, 3)), columns=["iron", "tin", "zinc"])
+    data = split(amounts[["iron", "tin"]], amounts.idxmax(axis=1).to_numpy(object))
+    assert solved(data, metrics.log_loss).baseline < np.log(3)
+
+
+def test_a_date_that_stands_for_never_is_read(solved):
+    ends = np.where(np.arange(100) % 2, DAYS.astype(str), "9999-12-31")
+    assert solved(split({"ends": ends}, np.arange(100) % 2), metrics.accuracy).baseline == 1

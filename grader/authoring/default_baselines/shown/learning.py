@@ -83,9 +83,9 @@ def usual_answer(
     otherwise: str | None = None,
 ) -> np.ndarray:
     """Give the commonest answer to the same input. A new input gets `otherwise`, or by default itself."""
-    pairs = Counter(zip(X_train[column].fillna("").astype(str), y_train, strict=True))
+    pairs = Counter(zip(X_train[column].astype("string").fillna(""), y_train, strict=True))
     usual = {given: answer for (given, answer), _ in reversed(pairs.most_common())}
-    inputs = X_test[column].fillna("").astype(str)
+    inputs = X_test[column].astype("string").fillna("")
     return np.array([usual.get(given, given if otherwise is None else otherwise) for given in inputs], object)
 
 

@@ -10,7 +10,7 @@ def add_seconds(X_train: pd.DataFrame, X_test: pd.DataFrame, column: str, form: 
     tables = []
     for table in X_train, X_test:
         dates = pd.to_datetime(table[column], format=form, utc=True, errors="coerce")
-        seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        seconds = (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds()
         tables.append(table.assign(**{f"{column} in seconds": seconds}))
     return tables
 
@@ -19,7 +19,7 @@ def calendar(X_train: pd.DataFrame, X_test: pd.DataFrame, column: str, parts: li
     """Give each value of some parts of a date, such as each day of the week, a column of 0 and 1."""
     tables = []
     for table in X_train, X_test:
-        dates = pd.to_datetime(table[column], unit="s").dt
+        dates = pd.to_datetime(table[column], unit="s", errors="coerce").dt
         tables.append(np.column_stack([getattr(dates, part).fillna(-1) for part in parts]))
     spell = OneHotEncoder(handle_unknown="ignore")
     return spell.fit_transform(tables[0]), spell.transform(tables[1])
