@@ -59,7 +59,8 @@ def _read(frame: Frame, words: Vocabulary) -> tuple[np.ndarray, list[Problem]]:
         cause = f"The file has {len(frame.lines):,} rows of {len(frame.columns):,} columns."
         raise frame.refusal(cause, f"Save only the predictions, in {words.schema.rows:,} rows.")
     order, columns = align(frame, words)
-    if len(columns) > words.schema.width:
+    # A class may be named like an input.
+    if len(columns) > words.schema.width and [column.name for column in columns] != words.kind.headings:
         columns = without_inputs(frame, columns, words)
     predictions = words.kind.convert(frame, words.kind.columns(frame, columns, words), words)
     if order is not None:
