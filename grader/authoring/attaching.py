@@ -36,14 +36,15 @@ def attach_files(dataset: Dataset, seeds: Seeds) -> Dataset:
             raise GraderError("A Dataset with a `file_column` needs `files`: the folder that has them.")
         return dataset
     files = read_files(dataset.files)
-    column, named = _named_files(dataset, FileNames(files))
+    notes: list[Problem] = []
+    column, named = _named_files(dataset, FileNames(files), notes)
     spare = named.pop("X_spare", [])
     used = {name for names in named.values() for name in names}
-    notes, is_renamed = [], bool(dataset.file_column and dataset.rename_files)
+    is_renamed = bool(dataset.file_column and dataset.rename_files)
     if is_renamed:
         # A file that no row names could tell the labels of those that rows do.
         if unused := sorted(files.keys() - used - set(spare)):
-            listed = first_few([*map(ascii, unused)], 3)
+            listed = first_few([*map(repr, unused)], 3)
             message = f"Left out, since no row names them: {problems.count(len(unused), 'file')} ({listed})."
             notes.append(Problem("note", message))
         files = {name: files[name].stripped() for name in sorted(used | set(spare))}
@@ -92,7 +93,7 @@ def lay_out(dataset: Dataset, folder: Path) -> None:
             copy.writelines(file.chunks())
 
 
-def _named_files(dataset: Dataset, names: FileNames) -> tuple[str | None, Named]:
+def _named_files(dataset: Dataset, names: FileNames, notes: list[Problem]) -> tuple[str | None, Named]:
     """Return the column that names the rows' files, and those. Any such column serves the checks."""
     tables = {part: as_table(rows) for part in SIDES if (rows := getattr(dataset, part)) is not None}
 
@@ -112,9 +113,17 @@ def _named_files(dataset: Dataset, names: FileNames) -> tuple[str | None, Named]
     for column in shared:
         cells = tables["X_test"][column]
         if column == dataset.id_column or (cells.dtype.kind == "O" and cells.is_unique):
-            with suppress(Unresolved):
-                names.resolve([str(cells.iloc[0])], "test")
+            if not all(map(names.has, map(str, cells.iloc[:10]))):
+                continue
+            try:
                 return column, resolve(column) | {"X_spare": []}
+            except Unresolved as error:
+                hint = (
+                    "So the files are not searched for the rows' labels, and the baseline does not see them."
+                )
+                notes.append(
+                    Problem("warning", f"The column '{column}' seems to name files. {error.message}", hint)
+                )
     return None, {}
 
 
@@ -158,11 +167,12 @@ def _with_paths(dataset: Dataset, folder: DataFolder, named: Named) -> Dataset:
         table = table.copy()
         for name, cells in (dict.fromkeys(by_name, stems) | {column: [*paths[part]]}).items():
             table[name] = cells
-        if id_column and not dataset.id_column:
-            table.insert(0, id_column, table.pop(id_column))
         tables[part] = table
     if id_column in by_name:
         tables["X_test"] = tables["X_test"].set_axis(ids).rename_axis(id_column)  # For a PredictionFile.
+    if id_column and not dataset.id_column:
+        train, test = ((id_column, *header) for header in (dataset.train_header, dataset.test_header))
+        dataset = replace(dataset, train_header=train, test_header=test)
     return replace(dataset, **tables, file_column=column, id_column=id_column)
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
+from ..model.data_folder import PICTURES, SOUND
 from ..util.problems import GraderError, count
 from ..util.storage import is_reserved
 from ..util.text import first_few, quote
@@ -45,20 +46,23 @@ class FileNames:
         if absent := [row for row, names in enumerate(found) if not names]:
             more = f" Nor is there one for {count(len(absent) - 1, 'more row')}." if absent[1:] else ""
             message = f"There is no file for {quote(cells[absent[0]])}.{more}"
-            examples = first_few([*map(ascii, self._names)], 2)
+            examples = first_few([*map(repr, self._names)], 2)
             raise Unresolved(
                 absent[0], message, f"Add the file, or delete the row. The folder has {examples}."
             )
         folders: dict[str, list[str]] = {}
         for row, (cell, names) in enumerate(zip(cells, found, strict=True)):
             if len(names) > 1:
-                message = f"{quote(cell)} could be {first_few([*map(ascii, names)], 3)}."
+                message = f"{quote(cell)} could be {first_few([*map(repr, names)], 3)}."
                 raise Unresolved(row, message, "Write it with its folder and suffix, or remove the others.")
             folder = _parts(cell)[:-1]
             if not _end_alike(folder, folders.setdefault(names[0], folder)):
-                message = f"{quote(cell)} and a row with another folder both fit only {names[0]!a}."
+                message = f"{quote(cell)} and a row with another folder both fit only {names[0]!r}."
                 raise Unresolved(row, message, "Add the file that is missing.")
         return [names[0] for names in found]
+
+    def has(self, cell: str) -> bool:
+        return bool(self._candidates(cell))
 
     def _candidates(self, cell: str) -> list[str]:
         if cell in self._names:
@@ -70,6 +74,8 @@ class FileNames:
             names = self._by_ending.get("/".join(parts[start:]), [])
             if names := [name for name in names if not start or len(_parts(name)) == len(parts) - start]:
                 written = cell.strip().replace("\\", "/").rpartition("/")[2]
+                # A picture often has notes of the same name beside it.
+                names = [name for name in names if name.lower().endswith(PICTURES + SOUND)] or names
                 return [name for name in names if written in name.rpartition("/")[2]] or names
         return []
 
@@ -91,10 +97,10 @@ def require_portable(names: Iterable[str]) -> None:
         parts = name.split("/")
         for depth, part in enumerate(parts, 1):
             if re.search(r'[\x00-\x1f<>:"\\|?*\ud800-\udfff]|[. ]$|^$', part) or is_reserved(part):
-                raise GraderError(f"Windows cannot hold a file named {name!a}. Rename it.")
+                raise GraderError(f"Windows cannot hold a file named {name!r}. Rename it.")
             path = "/".join(parts[:depth]) + "/" * (depth < len(parts))
             if (other := spellings.setdefault(_folded(path).rstrip("/"), path)) != path:
-                raise GraderError(f"{other!a} and {path!a} are one name on Windows and macOS. Rename one.")
+                raise GraderError(f"{other!r} and {path!r} are one name on Windows and macOS. Rename one.")
 
 
 def _folded(text: str) -> str:

@@ -17,7 +17,8 @@ def store_folder(course: Course, name: str, folder: TableFolder) -> tuple[Path, 
     store, place = FileStore(course.private), course.private / "tables" / name / f"files{LISTING}"
     with course.lock():
         store.keep(files)
-    return place, store.listing(files, place)
+    # What `drop_files` names is only listed, so that the key still fits.
+    return place, store.listing([*files, *(folder.found[name] for name in folder.dropped)], place)
 
 
 def folder_notes(folder: TableFolder, dataset: Dataset) -> Iterator[Problem]:
@@ -27,7 +28,7 @@ def folder_notes(folder: TableFolder, dataset: Dataset) -> Iterator[Problem]:
     if dataset.file_column:
         message += f" The column '{dataset.file_column}' holds each row's path."
     yield Problem("note", message)
-    if tables := [*map(ascii, folder.own_tables)]:
+    if tables := [*map(repr, folder.own_tables)]:
         yield Problem(
             "note", f"Left out of the folder, as the challenge's own tables: {first_few(tables, 5)}."
         )

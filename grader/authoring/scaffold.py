@@ -115,7 +115,6 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
         values["folders" if settings.folders else "files"] = (
             f"../{listing.relative_to(course.root).as_posix()}"
         )
-        values.pop("drop_files", None)  # Those files were not copied.
         found += folder_notes(data.files, dataset)
     notes = [f"The {'tables have' if len(data.tables) > 1 else 'table has'} {len(data.labels):,} rows."]
     if not (settings.data or settings.test):

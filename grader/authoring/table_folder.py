@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..handins.listing import enclosing_folder
-from ..model.data_folder import PICTURES, DataFile
+from ..model.data_folder import PICTURES, SOUND, DataFile
 from ..util.problems import GraderError, guess_at
 from ..util.text import clean
 from .file_names import FileNames, Side, Unresolved
@@ -21,7 +21,6 @@ from .source_folder import read_files
 from .table_file import TableFile
 from .table_settings import TableSettings
 
-SOUND = (".wav", ".aif", ".aiff", ".flac", ".mp3", ".ogg", ".m4a")
 SORTS = PICTURES, SOUND, (".csv", ".xlsx", ".json", ".xml")
 SIDE = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|dev", re.IGNORECASE)
 
@@ -56,9 +55,8 @@ class TableFolder:
         return [name for name, file in self.found.items() if file.digest in ours]
 
     @cached_property
-    def files(self) -> Mapping[str, DataFile]:
-        """The files that teams may get."""
-        dropped = set(self.own_tables)
+    def dropped(self) -> list[str]:
+        dropped = set[str]()
         for pattern in self.settings.drop_files:
             written = pattern.replace("\\", "/").strip("/")
             names = [
@@ -70,7 +68,13 @@ class TableFolder:
                 hint = guess_at(pattern, list(self.found)[:10_000]) or "Paths start from the folder of files."
                 raise GraderError(f"drop_files has '{pattern}', which fits no file. {hint}")
             dropped.update(names)
-        return {name: file for name, file in self.found.items() if name not in dropped}
+        return sorted(dropped)
+
+    @cached_property
+    def files(self) -> Mapping[str, DataFile]:
+        """The files that teams may get."""
+        withheld = {*self.own_tables, *self.dropped}
+        return {name: file for name, file in self.found.items() if name not in withheld}
 
     def class_table(self) -> TableFile:
         """Return a row for each file in a subfolder, with that folder's name as its class."""

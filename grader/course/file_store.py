@@ -35,7 +35,7 @@ class FileStore:
 
     def keep(self, files: Iterable[DataFile]) -> None:
         """Copy in what is new. The caller holds the course's lock."""
-        new = {_place(file.digest.checksum): file for file in files if not self._has(file.digest)}
+        new = {_place(file.digest.checksum): file for file in files if not self.has(file)}
         if not new:
             return
         with Staging(self.folder) as staged:
@@ -45,6 +45,8 @@ class FileStore:
                 (self.folder / folder).mkdir(exist_ok=True)
             for name in sorted(new):
                 staged.put(name)
+                if os.name == "posix":  # An author's baseline reaches the file through a link.
+                    (self.folder / name).chmod(0o444)
 
     def listing(self, files: Iterable[DataFile], place: Path) -> bytes:
         """Return the content of a listing of stored files, which is to lie at `place`."""
@@ -52,9 +54,9 @@ class FileStore:
         entries = {file.name: [file.digest, file.bare, file.modified] for file in files}
         return json.dumps({"format": FORMAT, "private": home, "files": entries}).encode()
 
-    def _has(self, digest: Digest) -> bool:
-        path = self.path(digest.checksum)
-        return path.is_file() and path.stat().st_size == digest.size
+    def has(self, file: DataFile) -> bool:
+        path = self.path(file.digest.checksum)
+        return path.is_file() and path.stat().st_size == file.digest.size
 
 
 def read_listing(path: Path) -> Mapping[str, DataFile]:

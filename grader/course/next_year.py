@@ -13,7 +13,7 @@ import tomli_w
 from ..util import storage
 from ..util.problems import GraderError, Problem
 from ..util.text import decode, first_few
-from .file_store import LISTING, read_listing
+from .file_store import LISTING, FileStore, read_listing
 from .folder import SETTINGS, Course
 
 DECISIONS = ("extensions", "overrides", "days_late", "comments", "prizes", "adjustments", "quiz")
@@ -33,6 +33,9 @@ def init_from(last_year: Course, folder: Path, title: str | None = None) -> tupl
     files, problems = _material(last_year, course)
     kept = []
     Course.init(course.root)
+    listed = (file for path in files if path.suffix == LISTING for file in read_listing(path).values())
+    with course.lock():
+        FileStore(course.private).keep(filter(FileStore(last_year.private).has, listed))
     for path in files:
         name = path.relative_to(last_year.root)
         if not (course.root / name).exists():
@@ -110,9 +113,7 @@ def _material(last_year: Course, course: Course) -> tuple[list[Path], list[Probl
             elif not _from(course.root / "challenges", written).exists():
                 place = f"challenges/{challenge.name}"
                 problems.append(Problem("warning", f"{written} was not copied.", "Put it there.", place))
-    files = {file for place in places for file in _files(place)}
-    stored = (each.source for file in files if file.suffix == LISTING for each in read_listing(file).values())
-    return sorted(files | {path for path in stored if isinstance(path, Path)}), problems
+    return sorted({file for place in places for file in _files(place)}), problems
 
 
 def _paths_in(challenge: Path) -> Iterator[tuple[str, Path]]:

@@ -79,8 +79,8 @@ class Challenge:
     """Takes the place of `load` under `grade release --data DIR`."""
     pictures: Callable[[Dataset], Sequence[Exhibit]] | None = None
     """For the handout. It gets only the public part of the data."""
-    draw_row: Callable[[np.ndarray], Figure] | None = None
-    """Draws one row of test inputs for the instructor's page."""
+    draw_row: Callable[[Any], Figure] | None = None
+    """Draws a test row for the instructor's page, from an array of its inputs or its file's path."""
     diagnostics: Sequence[Diagnostic] = ()
     bound: Callable[[Dataset, np.ndarray], Bound] | None = None
     """Takes the data and the baseline's predictions."""

@@ -15,6 +15,7 @@ FOLDER = "files"
 INDEX = "files.index"
 """Lists the folder, so that the manifest stays small: a line of checksum, size and path for each file."""
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm")
+SOUND = (".wav", ".aif", ".aiff", ".flac", ".mp3", ".ogg", ".m4a")
 
 
 class Digest(NamedTuple):

@@ -99,11 +99,7 @@ def _data_files(dataset: Dataset, manifest: Manifest) -> dict[str, str]:
     if layout.placeholder is not None:
         files[layout.test] += f" The {layout.placeholder} in the column “{target}” is only a placeholder."
     if folder := manifest.data_folder:
-        paths = (
-            f" The column “{column}” gives the path of each row's."
-            if (column := manifest.file_column)
-            else ""
-        )
+        paths = f" The column “{column}” gives each row's path." if (column := manifest.file_column) else ""
         files[f"{FOLDER}/"] = (
             f"{folder.description}, as {INDEX} lists them."
             f"{paths} Your code may only read this folder, and you need not hand it in."

@@ -82,6 +82,13 @@ def test_metadata_that_cannot_be_dropped_is_a_leak_after_a_split(album):
     assert "told from the metadata of the test files. Save all files anew" in album.check()
 
 
+def test_labels_in_a_note_beside_each_picture_are_a_leak(album):
+    album.fill("{side}/{n}.png")
+    album.write({f"test/{n}.xml": f"<name>{album.labels[n]}</name>" for n in range(80, 160)})
+    album.from_kaggle()
+    assert "told from the notes that are named like the test files" in album.check()
+
+
 def test_a_format_per_class_is_a_leak(album):
     formats = {"cat": "png", "dog": "bmp"}
     album.write({f"{c}/{n}.{formats[c]}": album.picture(n, formats[c]) for n, c in enumerate(album.labels)})

@@ -49,6 +49,7 @@ def test_the_digits_become_a_challenge_in_one_command(course, grade, tmp_path):
 def test_each_row_keeps_its_picture_and_its_label(pets):
     known = {pets.picture(n): label for n, label in enumerate(pets.labels)}
     assert [known[content] for content in pets.contents("train")] == list(pets.rows("train")["label"])
+    assert list(pets.rows("train").columns) == ["id", "file", "label"]
     assert pets.true_labels() == [("cat", "dog")[label] for label in pets.released.truth]
 
 
@@ -168,6 +169,12 @@ def test_names_that_a_team_could_not_unpack_are_refused(album, names, message):
     album.write(dict.fromkeys(names, "x"))
     assert message in album.from_kaggle().output
     assert album.from_kaggle("{n}", *(f"--drop-files={name}" for name in names)).exit_code == 0
+    assert len(album.release().handout.index) == 160
+
+
+def test_a_column_that_names_nearly_all_files_is_pointed_out(album):
+    album.fill("{side}/{n}.png", range(159))
+    assert "The column 'image' seems to name files. There is no file for '159'." in album.from_kaggle().output
 
 
 def test_a_plugin_brings_files_and_its_notebook_opens_them(album):

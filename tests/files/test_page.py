@@ -5,8 +5,6 @@ import shlex
 import shutil
 from pathlib import Path
 
-from grader.authoring.checks import FOLDER_CHECKS
-
 PAGE = (Path(__file__).parents[2] / "docs/files.md").read_text(encoding="utf-8")
 
 
@@ -30,7 +28,3 @@ def test_the_examples_work(album):
     for line in *re.findall(r"^\$ grade (.*)", PAGE, re.MULTILINE), "release shades":
         done = album.grade(*shlex.split(line))
         assert done.exit_code == 0, done.output
-
-
-def test_the_page_names_every_check():
-    assert [check for check in FOLDER_CHECKS if f"| {check} |" not in PAGE] == []

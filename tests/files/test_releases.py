@@ -37,6 +37,7 @@ def test_editing_the_handout_or_the_source_leaves_the_release_as_it_is(pets):
 
 def test_a_damaged_stored_file_is_never_handed_out(pets):
     before, damaged = pets.zipped(), pets.released.test_files[0]
+    damaged.chmod(0o644)
     damaged.write_bytes(damaged.read_bytes()[::-1])
     assert f"{damaged} is missing or was changed" in pets.grade("release", "pets").output
     assert pets.zipped() == before

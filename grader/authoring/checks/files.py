@@ -16,6 +16,7 @@ from ...util.problems import Problem, count
 from ...util.text import first_few
 from ..file_names import stem
 from .context import BEYOND_CHANCE, CheckContext, codes, correlation
+from .label_tables import DROP
 from .order import pattern_of
 
 CERTAIN, TELLING = 0.8, 0.15
@@ -29,6 +30,7 @@ RENAME = (
     "Let the release rename the files: a TOML challenge names their column as `file_column` and, with train "
     "and test, sets `shuffle = true`; a Dataset sets `file_column` and `rename_files=True`."
 )
+NOTES = (".txt", ".json", ".xml", ".csv", ".cls", ".yaml")
 CONVERT = "Save all files anew in one format, such as PNG or WAV."
 
 
@@ -43,11 +45,14 @@ def labels_in_files(context: CheckContext) -> list[Problem]:
     paths = [paths[row] for row in rows]
     files = [folder.files[path] for path in paths]
     metadata = list(map(_metadata, files[:SAMPLE]))
+    beside = _texts_beside(paths[:SAMPLE], folder)
     found: dict[Problem, None] = {}
     for target in context.targets[:, rows]:
         told = _told_by_content(paths, metadata, target, context.discrete, folder.is_renamed)
         if not folder.is_renamed:
             told = [*_told_by_place(paths, files, target, context.discrete), *told]
+        noted = max(_telling(texts, target[:SAMPLE], context.discrete) for texts in beside)
+        told += _rated(noted, "the notes that are named like the test files", DROP)
         found |= dict.fromkeys(told)
     return list(found)
 
@@ -63,7 +68,7 @@ def repeated_files(context: CheckContext) -> Iterator[Problem]:
         return
     message = (
         f"{len(repeated):,} of the {len(test):,} test files are also among the training files "
-        f"({first_few([*map(ascii, repeated)], 3)})."
+        f"({first_few([*map(repr, repeated)], 3)})."
     )
     # Published data sets have some duplicates, and then as many within their training files.
     usual = sum(copies for copies in known.values() if copies > 1) / len(train)
@@ -81,7 +86,7 @@ def sound_files(context: CheckContext) -> Iterator[Problem]:
     yield from folder.notes
     files = [folder.files[path] for path in dict.fromkeys([*folder.train, *folder.test])]
     if broken := sorted(file.name for file in files if _is_picture(file) and not _opens(file)):
-        listed = first_few([*map(ascii, broken)], 5)
+        listed = first_few([*map(repr, broken)], 5)
         yield Problem(
             "warning", f"{count(len(broken), 'picture')} cannot be opened: {listed}.", "Mend or remove them."
         )
@@ -169,6 +174,19 @@ def _gain(marked: list[np.ndarray], labels: np.ndarray) -> float:
         guessed[rows] = label
     right = np.sum(guessed == labels) + np.bincount(labels[guessed < 0], minlength=1).max()
     return float((right - sizes.max()) / max(1, len(labels) - sizes.max()))
+
+
+def _texts_beside(paths: Sequence[str], folder: DataFolder) -> list[list[str]]:
+    """Return the notes that are named like each file, as 17.txt is like 17.png: a list per folder of them."""
+    of_rows, places = {*folder.train, *folder.test}, defaultdict[tuple[str, str], dict[str, str]](dict)
+    names = set(map(stem, paths))
+    for path, file in folder.files.items():
+        if path.lower().endswith(NOTES) and path not in of_rows and stem(path) in names:
+            with file.open_source() as stream:
+                place = posixpath.dirname(path), posixpath.splitext(path)[1]
+                places[place][stem(path)] = stream.read(2000).decode("latin-1")
+    fullest = sorted(places.values(), key=len)[-10:] or [{}]
+    return [[texts.get(stem(path), "") for path in paths] for texts in fullest]
 
 
 def _metadata(file: DataFile) -> str:

@@ -39,9 +39,9 @@ def labels_in_folder(context: CheckContext) -> Iterator[Problem]:
             keys = keys or _keys(context, folder)
             try:
                 if any(_has_labels(columns, keys, context) for columns in _read(file)):
-                    yield Problem("error", f"A leak: the file {file.path!a} holds hidden labels.", DROP)
+                    yield Problem("error", f"A leak: the file {file.path!r} holds hidden labels.", DROP)
             except (Refusal, *DAMAGE):
-                unread += [ascii(file.path)] * (file.size > 1_000_000)
+                unread += [repr(file.path)] * (file.size > 1_000_000)
     if unread:
         message = f"Too large or too odd to be searched for hidden labels: {first_few(unread, 5)}."
         yield Problem("warning", message, "Make sure that teams may see all of it.")
