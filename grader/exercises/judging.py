@@ -102,7 +102,7 @@ class Judge:
     def _agreement(
         self, name: str, cases: Sequence[Case], answers: Sequence[Answer], failing: set[int]
     ) -> float:
-        """Return the share of the failing cases on which the answers are a mistake's, or 0 if it is too low."""
+        """Return the share of failing cases on which the answers are the mistake's, or 0 if too low."""
         known = {place: case.mistakes[name] for place, case in enumerate(cases) if name in case.mistakes}
         either, both = known.keys() | failing, known.keys() & failing
         agreeing, has_same = len(both), False
