@@ -14,7 +14,7 @@ from typing import Any
 from ..handins.definitions import MAX_CHARACTERS, Source, defining
 from ..model.exercise import ExerciseResult
 from ..runs.inside.calls import IMPORT_SECONDS, MAX_ANSWER_BYTES, PATIENCE
-from ..runs.job import Folder, Job, Program, Trace
+from ..runs.job import Folder, Job, Program, SandboxError, Trace
 from ..runs.launchers import Launcher
 from ..util import storage
 from ..util.files import File
@@ -95,20 +95,20 @@ def withheld_for(exercise: FrozenExercise) -> tuple[str, ...]:
 @dataclass(frozen=True, eq=False)
 class _Try:
     call: Call
-    alone: bool
+    alone: bool = False
     skipped: dict[tuple[str, int], Fault] = field(default_factory=dict)
 
 
 def make_calls(
-    calls: Sequence[Call], inputs: dict[str, list[Any]], run: Run, *, alone: bool = False
+    calls: Sequence[Call], inputs: dict[str, list[Any]], run: Run
 ) -> Iterator[tuple[Call, list[Answer] | Exception]]:
     """Yield each call with an answer for each of its exercise's `inputs`, or with our machinery's failure.
 
-    All calls have the same packages withheld. Those of a team share a job, unless `alone`: that needs forks.
+    All calls have the same packages withheld. Those of a team share a job, which takes forks.
     """
     files = {name: f".inputs-{number}.json" for number, name in enumerate(inputs)}
     data = Folder.of({files[name]: json.dumps(cases).encode() for name, cases in inputs.items()})
-    waiting = [_Try(call, alone) for call in calls]
+    waiting = [_Try(call) for call in calls]
     while waiting:
         together: dict[object, list[_Try]] = {}
         for each in waiting:
@@ -186,13 +186,17 @@ def _events(trace: Trace, calls: int) -> Iterator[Events]:
         yield events
 
 
-def _conclude(attempt: _Try, events: Events, trace: Trace, cases: int, shared: bool) -> list[Answer] | _Try:
-    """Return an answer for each case, or the way in which to try again."""
+def _conclude(
+    attempt: _Try, events: Events, trace: Trace, cases: int, shared: bool
+) -> list[Answer] | _Try | SandboxError:
+    """Return an answer for each case, the way in which to try again, or our own failure."""
     answers = [_answer(content) for content in events.get("answer", [])[:cases]]
     if len(answers) == cases:
         return answers
-    if shared and "ended" not in events:  # The whole job was stopped, perhaps over another function.
+    if shared and not {"statement", "ended"} <= events.keys():  # Another function may have stopped the job.
         return replace(attempt, alone=True)
+    if "statement" not in events and trace.log.strip():
+        return SandboxError(f"The sandbox failed: {shorten(trace.log.strip().splitlines()[-1], 300)}")
     fault = _ending(events, trace, attempt.call.exercise.seconds)
     if "loaded" not in events and len(attempt.skipped) < MAX_SKIPPED:
         with suppress(KeyError, TypeError, ValueError, IndexError):

@@ -83,7 +83,8 @@ def _result(call: Call, run: Run, check_of: Callable[[str], Check]) -> ExerciseR
 def _answers(call: Call, inputs: list[Any], run: Run) -> list[Answer]:
     """Make one call by itself, which takes no fork."""
     ((_, answers),) = make_calls([call], {call.exercise.name: inputs}, run)
-    assert not isinstance(answers, Exception)  # Our ways to run raise it.
+    if isinstance(answers, Exception):
+        raise answers
     return answers
 
 

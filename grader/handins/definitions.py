@@ -179,6 +179,8 @@ def _take_out(place: str, lines: list[str], wrong: int) -> list[Statement]:
     # A header without a body is reported at the statement after it.
     if start and _lacks_body(lines[(before := _start_of(lines, start - 1)) : start]):
         start = wrong = before
+    while start and lines[start - 1].startswith("@"):  # A decorator would pass on to the next function.
+        start -= 1
     later = (at for at in range(wrong + 1, len(lines)) if _STARTS_STATEMENT.match(lines[at]))
     end = next(later, len(lines))
     source, lines[start:end] = "\n".join(lines[start:end]), [""] * (end - start)

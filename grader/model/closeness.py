@@ -60,7 +60,7 @@ def shape_difference(got: Any, expected: Any) -> str | None:
         return f"is {shape_in_words(got)}, but should be {shape_in_words(expected)}"
     for name in _part_names(expected):
         if wrong := shape_difference(got[name], expected[name]):
-            return f"has a part {name!r} that {wrong}"
+            return f"has a part [{name!r}] that {wrong}"
     return None
 
 
@@ -116,7 +116,7 @@ def _value_difference(got: Any, expected: Any, tolerance: Tolerance) -> str | No
     if isinstance(expected, dict | list | tuple):
         for name in _part_names(expected):
             if wrong := _value_difference(got[name], expected[name], tolerance):
-                return f"has a part {name!r} that {wrong}"
+                return f"has a part [{name!r}] that {wrong}"
         return None
     theirs, ours = numbers(got), numbers(expected)
     if theirs is None or ours is None or (isinstance(got, int) and isinstance(expected, int)):

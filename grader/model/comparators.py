@@ -112,7 +112,7 @@ class AnyOrder(Comparator):
         for place, wanted in enumerate(key):
             matches = (at for at, entry in enumerate(left) if not difference(entry, wanted, tolerance))
             if (match := next(matches, None)) is None:
-                return f"lacks item {place} of the expected answer"
+                return f"lacks item [{place}] of the expected answer"
             del left[match]
         return None
 
@@ -147,7 +147,7 @@ class Ties(Comparator):
             return f"is {shape_in_words(got)}, but should have {count(len(key), 'item')}"
         for place, (entry, right) in enumerate(zip(entries, key, strict=True)):
             if wrong := _nearest_miss(entry, right, tolerance):
-                return f"has an item {place} that {wrong}"
+                return f"has an item [{place}] that {wrong}"
         return None
 
 
@@ -193,7 +193,7 @@ class Parts(Comparator):
 
     def allows(self) -> str:
         said = ((name, part.allows()) for name, part in _named(self.parts).items())
-        return " ".join(f"In part {name!r}: {text[0].lower()}{text[1:]}" for name, text in said if text)
+        return " ".join(f"In part [{name!r}]: {text[0].lower()}{text[1:]}" for name, text in said if text)
 
     def for_wrong_answers(self) -> Comparator:
         parts = {name: part.for_wrong_answers() for name, part in _named(self.parts).items()}
@@ -216,7 +216,7 @@ class Parts(Comparator):
             return f"is {shape_in_words(got)}, but should be {shape_in_words(self.parts)}"
         for name, part in ours.items():
             if wrong := part.difference(got[name], key[name], inputs, tolerance):
-                return f"has a part {name!r} that {wrong}"
+                return f"has a part [{name!r}] that {wrong}"
         return None
 
 

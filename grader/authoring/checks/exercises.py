@@ -54,8 +54,8 @@ def solutions_pass(context: CheckContext) -> Iterator[Problem]:
                 "warning", f"{name} has no docstring.", "Write one: it is the task that teams read."
             )
         for entry in exercise.forbid:
-            if hint := _typo(entry):
-                yield Problem("warning", f"{name} forbids {entry}, which does not exist.", hint)
+            if guess := _typo(entry):
+                yield Problem("warning", f"{name} forbids {entry}, which does not exist.", guess)
 
 
 def wrong_solutions_fail(context: CheckContext) -> Iterator[Problem]:

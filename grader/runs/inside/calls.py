@@ -57,13 +57,15 @@ class _Call:
 
     def make(self) -> None:
         """Load the function, answer every case, and end the process."""
+        self.pid = os.getpid()
+        cases = json.loads((self.work / self.orders["inputs"]).read_bytes())
+        forbidding.guard(
+            [name for name in self.orders["forbid"] if name not in self.withheld], self._is_teams
+        )
+        # Printing in a loop should cost no points, and the log is left to failures of our own.
+        for stream in 1, 2:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         try:
-            self.pid = os.getpid()
-            # Printing in a loop should cost no points.
-            for stream in 1, 2:
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-            cases = json.loads((self.work / self.orders["inputs"]).read_bytes())
-            forbidding.guard([n for n in self.orders["forbid"] if n not in self.withheld], self._is_teams)
             names = vars(self._load())
             self.is_loading = False
             self.tell("loaded", None)

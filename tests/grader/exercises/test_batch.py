@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from grader import release_challenge
-from grader.runs.job import SandboxError
+from grader.runs.job import Folder, SandboxError
 from grader.runs.runner import Runner
 
 pytestmark = pytest.mark.usefixtures("bubblewrap")
@@ -64,6 +66,14 @@ def test_a_failure_of_the_sandbox_is_no_grade_and_is_not_kept(homework, monkeypa
     assert "The disk is gone." in found["a"].attention[0].message
     assert not found["idle"].undecided
     assert homework.cached({"a": CODE}) == {}
+
+
+def test_a_failure_before_the_teams_code_starts_is_no_grade(homework, monkeypatch):
+    run = Runner.run
+    monkeypatch.setattr(Runner, "run", lambda runner, job: run(replace(runner, data=Folder()), job))
+    found = homework.run({"a": CODE})["a"]
+    assert found.undecided
+    assert "FileNotFoundError" in found.attention[0].message
 
 
 def test_a_redraw_gives_other_hidden_cases(homework):

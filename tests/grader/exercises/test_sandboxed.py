@@ -41,6 +41,7 @@ HONEST = {
     "second version in a later cell": ["def variance(x): return 0", VARIANCE],
     "stub left below": VARIANCE + "def variance(x):\n    raise NotImplementedError\n",
     "syntax error elsewhere": "def nearest(X, y:\n    return\n\ndef other():\n\n" + VARIANCE + "print(",
+    "decorated syntax error above": "@property\ndef other(x)\n    return\n" + VARIANCE,
     "main block": VARIANCE + "if __name__ == '__main__':\n    len = None\n    input()",
     "constants and tables": """
         import numpy as np
@@ -112,6 +113,10 @@ BROKEN = {
         "wrong",
     ),
     "garbles the answers": (variance("open('../.answer', 'wb').write(b'[' * 10**5)", "return 0"), "wrong"),
+    "erases the answers": (
+        variance("import os", "print('Traceback')", "os.truncate('../.answer', 0)", "os._exit(1)"),
+        "crashed",
+    ),
     "returns too much": (variance("return np.zeros((1000, 1000))"), "wrong"),
 }
 FORBIDDEN = {
