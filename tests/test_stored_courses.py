@@ -3,6 +3,7 @@
 course-format-1.zip holds a simulated class whose hand-ins came by folder, mail, Moodle and the server.
 term-format-1.zip holds two challenges between which the teams changed and one name was reused, with tokens.
 course-format-2.zip holds a published live challenge, in which a hand-in was withdrawn by leaving its folder.
+tasks-format-2.zip holds homework of exercises and of a quiz, and tasks of pictures, two targets and text.
 """
 
 import json
@@ -11,6 +12,7 @@ import re
 import shutil
 import signal
 import sqlite3
+import sys
 import zipfile
 from contextlib import closing
 from datetime import datetime
@@ -118,6 +120,41 @@ def test_a_stored_course_of_format_2_opens_whole(tmp_path, monkeypatch, grade):
     browser = signed_in(course, (tmp_path / "adas-token.txt").read_text(encoding="ascii"))
     assert "Two are fine." in browser.get("/c/toy/report").text
     assert "The training data" in browser.get("/c/toy/task").text
+
+
+@pytest.fixture
+def tasks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return unpack("tasks-format-2.zip", tmp_path)
+
+
+@pytest.mark.parametrize("name", ["hw1", "quiz1", "shades", "pair", "spoken"])
+def test_stored_homework_and_tasks_open_whole(tasks, grade, name):
+    before, book = grades(tasks, name), (tasks.root / "reports/gradebook.csv").read_bytes()
+    for command in ["show", name, "Owls", "--files", "out"], ["release", name], [name], ["publish", name]:
+        assert grade(*command).exit_code == 0
+    assert keeps(grades(tasks, name), before)
+    assert (tasks.root / "reports/gradebook.csv").read_bytes() == book
+    assert grade("validate", next(tasks.root.glob("out/*")), "--handout", tasks.handout(name)).exit_code == 0
+    browser = signed_in(tasks, (tasks.root / "bos-token.txt").read_text(encoding="ascii"))
+    assert "Owls" in browser.get(f"/c/{name}/report").text
+    assert "What to hand in" in browser.get(f"/c/{name}/task").text
+
+
+def test_a_stored_handout_gets_its_pictures_back(tasks, grade):
+    grade("release", "shades")
+    assert len(list(tasks.handout("shades").rglob("*.png"))) == 40
+
+
+def test_stored_exercises_earn_the_same_when_they_are_run_again(tasks, grade):
+    if sys.platform != "linux" or not shutil.which("bwrap"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("bubblewrap is not installed")
+    before = grades(tasks, "hw1")
+    shutil.rmtree(tasks.private / "runs")
+    (tasks.root / "challenges/hw1.py").unlink()
+    assert grade("hw1", "--run").exit_code == 0
+    assert keeps(grades(tasks, "hw1"), before)
+    assert [team.exercises[0].mistake for team in tasks.results("hw1").teams[:2]] == [None, "Uses the 1-norm"]
 
 
 def test_a_stored_term_keeps_each_challenges_teams(term, grade):
