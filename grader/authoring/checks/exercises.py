@@ -121,7 +121,7 @@ def _mistake_fails(frozen: FrozenExercise, title: str, mistake: Callable[..., An
 def _typo(name: str) -> str | None:
     """Return a hint if the name seems misspelt. A library that is not installed here may be elsewhere."""
     if not find_spec(package := name.partition(".")[0]):
-        return guess_at(package, ["sklearn", "scipy", "numpy", "pandas", "torch"], cutoff=0.8)
+        return guess_at(package, {"sklearn", "scipy", "numpy", "pandas", "torch"} - {package}, cutoff=0.8)
     try:
         if name != package:
             pkgutil.resolve_name(name)
