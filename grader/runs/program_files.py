@@ -25,7 +25,7 @@ _CHUNK_TAGS = {
 
 def read_program(file: File) -> Program:
     """Raises `Refusal` for a file that is not what its name says, or is in a language that is not run."""
-    return _READERS[file.suffix](file.path, decode(file.read()).replace("\r\n", "\n"))
+    return _READERS[file.suffix](file.path, re.sub(r"\r\n?", "\n", decode(file.read())))
 
 
 def _python_script(path: str, text: str) -> Program:
