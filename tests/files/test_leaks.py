@@ -136,6 +136,24 @@ def test_a_table_of_labels_in_the_folder_stops_a_release(album, name):
     assert f"A leak: the file '{name}" in album.grade("release", "pets").output
 
 
+@pytest.mark.parametrize("classes", [4, 50])
+def test_labels_are_found_in_a_column_per_class_and_among_many_classes(album, classes):
+    album.labels = [f"breed{number}" for number in np.random.default_rng(0).integers(classes, size=160)]
+    album.fill("{side}/{n}.png")
+    table = pd.DataFrame({"kind": album.labels})
+    album.write({"all.csv": (pd.get_dummies(table) if classes == 4 else table).to_csv()})
+    album.from_kaggle()
+    assert "A leak: the file 'all.csv'" in album.check()
+
+
+def test_a_table_with_the_target_is_pointed_out_where_no_row_can_be_matched(album):
+    table = pd.DataFrame({"legs": np.arange(160) % 5, "kind": album.labels})
+    table.to_csv("data.csv", index=False)
+    album.write({"copy.csv": table.to_csv(index=False, sep=";")})
+    album.new("--data", "data.csv", "--files", album.folder, "--target", "kind", "--metric", "accuracy")
+    assert "The file 'copy.csv' has a column 'kind'." in album.check()
+
+
 def test_a_damaged_picture_is_named_as_its_author_knows_it(album):
     album.fill()
     album.write({"cat/torn.png": b"\x89PNG"})

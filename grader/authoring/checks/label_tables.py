@@ -2,9 +2,9 @@
 
 import heapq
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 
 from ...course.data_files import as_table
 from ...handins.archives import DAMAGE, list_archive
-from ...handins.listing import is_archive
+from ...handins.listing import TARS, is_archive
 from ...model.data_folder import DataFolder
 from ...tables.grids import read_sheets
 from ...util.files import File
@@ -23,6 +23,7 @@ from ..source_folder import MAX_FILES
 from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet", ".npy")
+PACKED = (".zip", *TARS)
 MAX_TABLES = 200
 """Of a folder of texts, only so many are read: the largest."""
 MAX_COLUMNS = 200
@@ -33,30 +34,45 @@ Columns = list[Sequence[str]]
 def labels_in_folder(context: CheckContext) -> Iterator[Problem]:
     if not (folder := context.draft.dataset.folder):
         return
+    of_rows = {*folder.train, *folder.test}  # A row's own file is an input.
+    others = (file for path, file in folder.files.items() if path not in of_rows)
     unread, keys = [], None
-    with ExitStack() as stack:
-        for file in heapq.nlargest(MAX_TABLES, _tables(folder, stack), key=lambda file: file.size):
-            keys = keys or _keys(context, folder)
-            try:
-                if any(_has_labels(columns, keys, context) for columns in _read(file)):
-                    yield Problem("error", f"A leak: the file {file.path!r} holds hidden labels.", DROP)
-            except (Refusal, *DAMAGE):
-                unread += [repr(file.path)] * (file.size > 1_000_000)
+    for given in _largest(File(file.name, file.digest.size, file.open_source) for file in others):
+        keys = _keys(context, folder) if keys is None else keys
+        with ExitStack() as stack:
+            for file in _unpacked(given, stack):
+                try:
+                    yield from _leaks(file, keys, context)
+                except (Refusal, *DAMAGE):
+                    unread += [repr(file.path)] * (file.size > 1_000_000)
     if unread:
         message = f"Too large or too odd to be searched for hidden labels: {first_few(unread, 5)}."
         yield Problem("warning", message, "Make sure that teams may see all of it.")
 
 
-def _tables(folder: DataFolder, stack: ExitStack) -> Iterator[File]:
-    """Yield the files that may be tables, also from archives. A row's own file is an input."""
-    of_rows = {*folder.train, *folder.test}
-    for path, given in folder.files.items():
-        files = [] if path in of_rows else [File(given.name, given.digest.size, given.open_source)]
-        if files and is_archive(path):
-            with suppress(Refusal, *DAMAGE):
-                inner = list_archive(files[0], stack, 100 * given.digest.size, MAX_FILES)
-                files = [File(f"{given.name}/{file.path}", file.size, file.open) for file in inner]
-        yield from (file for file in files if file.suffix in TABLES or is_archive(file.path))
+def _largest(files: Iterable[File]) -> list[File]:
+    tables = (file for file in files if file.name.lower().removesuffix(".gz").endswith((*TABLES, *PACKED)))
+    return heapq.nlargest(MAX_TABLES, tables, key=lambda file: file.size)
+
+
+def _unpacked(file: File, stack: ExitStack) -> list[File]:
+    if is_archive(file.name):
+        with suppress(Refusal, *DAMAGE):
+            inner = _largest(list_archive(file, stack, 100 * file.size, MAX_FILES))
+            return [replace(each, path=f"{file.path}/{each.path}") for each in inner]
+    return [file]
+
+
+def _leaks(file: File, keys: list[pd.Index], context: CheckContext) -> list[Problem]:
+    target, problems = context.draft.dataset.target, []
+    for columns in _read(file):
+        if _has_labels(columns, keys, context):
+            return [Problem("error", f"A leak: the file {file.path!r} holds hidden labels.", DROP)]
+        # Where nothing names a test row, no table can be shown to lack its label.
+        if not keys and any(column[0] == target and len(set(column)) > 2 for column in columns):
+            message = f"The file {file.path!r} has a column '{target}'."
+            problems = [Problem("warning", message, f"It must not hold test rows. {DROP}")]
+    return problems
 
 
 def _read(file: File) -> Iterator[Columns]:
@@ -92,8 +108,15 @@ def _spelt(cells: Sequence[object] | np.ndarray) -> pd.Index:
 
 
 def _has_labels(columns: Columns, keys: list[pd.Index], context: CheckContext) -> bool:
+    truth = context.draft.scorer.select(np.asarray(context.draft.dataset.y_test))
     for ours, theirs in _pairings(columns, keys, context):
         answers = [np.asarray(column, dtype=object)[theirs] for column in columns]
+        # Texts, and classes of a few rows each, are known only by their spelling.
+        written = np.array([*map(str, truth[ours].tolist())], object)
+        if len(set(written)) > max(9, len(ours) / 4) and any(
+            np.mean(each == written) > 0.9 for each in answers
+        ):
+            return True
         for target in context.targets[:, ours]:
             if any(_is_target(cells, target, context.discrete) for cells in answers):
                 return True
@@ -133,14 +156,12 @@ def _is_target(cells: np.ndarray, target: np.ndarray, discrete: bool) -> bool:
         return (
             known.sum() >= max(10, len(cells) / 2) and abs(correlation(numbers[known], target[known])) > 0.999
         )
-    values, sizes = codes(cells), np.bincount(labels)
-    if values.max() > 2 * labels.max() + 1 or values.max() > len(cells) / 3:
-        return bool(np.mean(cells == target.astype(str)) > 0.9)
-    most = dict(
-        sorted(Counter(zip(values.tolist(), labels.tolist(), strict=True)).items(), key=lambda pair: pair[1])
-    )
-    right = sum({value: rows for (value, _), rows in most.items()}.values())
-    return right - sizes.max() >= 0.95 * (len(labels) - sizes.max())
+    values, most = codes(cells), np.bincount(labels).max()
+    if values.max() > min(2 * labels.max() + 1, len(cells) / 3):
+        return False
+    # The rows that come out right if each value is taken for its commonest label.
+    right = pd.DataFrame({"value": values, "label": labels}).value_counts().groupby("value").max().sum()
+    return bool(right - most >= 0.95 * (len(labels) - most))
 
 
 def _is_one_hot(answers: list[np.ndarray], target: np.ndarray) -> bool:
