@@ -13,6 +13,7 @@ from ..predictions.kinds import Text
 from ..registry import describe
 from ..util.problems import GraderError
 from ..util.text import first_few, quote
+from .baseline import MAX_CLASSES
 from .metric_binding import bound
 from .table_data import TableData
 from .table_metric import read_metric_file
@@ -21,8 +22,8 @@ from .table_settings import TableSettings
 from .table_solution import unlabelled_rows
 
 MAX_ROWS = 20_000
-MAX_CLASSES = 20
-"""A target with more different numbers is a quantity, and with more texts than half its rows, free text."""
+FEW = 20
+"""So many different labels may always be classes. More may be if each has two rows on average."""
 MAX_ROUNDS = 12
 DOUBT = 0.2
 HINT = (
@@ -83,7 +84,8 @@ class _Trial:
         rows = np.flatnonzero(counted)[:MAX_ROWS]
         self.solution = solution_columns(data, settings.metric_columns).iloc[rows]
         labels = np.column_stack([typed_column(data, name) for name in settings.target])
-        self.labels, self.classes = labels[rows], sorted(pd.unique(labels[counted].ravel()).tolist(), key=str)
+        self.labels = labels[rows]
+        self.classes = sorted(pd.unique(labels[counted].ravel())[: MAX_CLASSES + 1].tolist(), key=str)
         self.faults: list[str] = []
         self.missed: list[str] = []
 
@@ -104,20 +106,18 @@ class _Trial:
     def _likely_kinds(self) -> list[str]:
         """Return the kinds that suit the labels. Those that accept more from a team come first."""
         labels, count = self.labels, len(self.classes)
-        is_numeric, has_few = labels.dtype.kind in "biuf", count <= max(MAX_CLASSES, len(labels) / 2)
+        is_numeric, has_few = labels.dtype.kind in "biuf", count <= np.clip(len(labels) / 2, FEW, MAX_CLASSES)
         if labels.shape[1] > 1:
             return ["probabilities", "labels"] if is_numeric and np.isin(labels, (0, 1)).all() else ["values"]
         if len(self.settings.submission) > 1 and is_numeric and len(self.settings.submission) != count:
             return ["values"]
-        if count == 2 or (
-            count < self.solution.shape[1] and all(str(each) in self.solution for each in self.classes)
-        ):
+        if count == 2 or all(str(each) in self.solution for each in self.classes):
             return ["probabilities", "labels"]
         if is_numeric:
             is_whole = has_few and np.all(labels == np.round(labels))
             return ["values", "probabilities", "rankings", "labels"] if is_whole else ["values"]
         is_list = any(" " in label for label in self.classes)
-        if not has_few or (is_list and count > MAX_CLASSES):
+        if not has_few or (is_list and count > FEW):
             return ["text"]
         return ["probabilities", *["rankings"] * (not is_list), "labels"]
 
@@ -156,9 +156,7 @@ class _Trial:
 def _names_in(error: KeyError) -> Iterator[str]:
     """Yield the columns that pandas has missed: one by itself, or several in a list."""
     text = str(error.args[0]) if error.args and isinstance(error.args[0], str) else ""
-    listed = re.search(r"\[('.*?')\]", text, re.DOTALL)
-    yield from (
-        re.findall(r"'(.*?)'", listed[1])
-        if listed
-        else filter(None, [text.removeprefix("Column not found: ")])
-    )
+    if listed := re.search(r"\[('.*?')\]", text, re.DOTALL):
+        yield from re.findall(r"'(.*?)'", listed[1])
+    elif text:
+        yield text.removeprefix("Column not found: ")

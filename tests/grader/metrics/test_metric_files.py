@@ -42,6 +42,13 @@ WEIGHTED = """
 LOWER, HIGHER = "--lower-is-better", "--higher-is-better"
 
 
+@pytest.fixture(autouse=True)
+def few_parts(monkeypatch, request):
+    """Calling pandas 100 times for each interval is slow, and only its size needs that."""
+    if not re.search("interval|standard_error", request.node.originalname):
+        monkeypatch.setattr("grader.scoring.scorer.PARTS", 10)
+
+
 def write(body):
     Path("own.py").write_text(HEAD + "    " + body.strip() + "\n", encoding="utf-8")
     return "--metric", "own.py"

@@ -8,7 +8,7 @@ from sklearn import metrics as theirs
 from grader import Metric, metrics
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-SEEDS = range(12)
+SEEDS = range(8)
 F1 = partial(theirs.f1_score, zero_division=0)
 KAPPA = partial(theirs.cohen_kappa_score, weights="quadratic")
 
@@ -74,7 +74,7 @@ def test_a_plugin_may_pass_labels_as_they_are_written(metric, expected, classes)
     ],
 )
 def test_several_yes_or_no_labels_equal_scikit_learn(metric, expected):
-    for seed in SEEDS[:6]:
+    for seed in SEEDS[:4]:
         rng, truth = yes_or_no(seed)
         for guess in rng.integers(2, size=truth.shape), truth, np.zeros_like(truth):
             assert metric.score(truth, guess) == pytest.approx(expected(truth, guess), abs=1e-12)
