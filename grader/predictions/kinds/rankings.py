@@ -21,6 +21,8 @@ from .text import Text
 
 PLACES = {"First": 1, "Second": 2, "Third": 3, "4th or 5th": 5, "6th to 10th": 10, "Later": np.inf}
 SAMPLE_ITEMS = 3
+_PLAIN = re.compile(r"(?:(?:[1-9A-Za-z][\w-]*+|0)(?: (?!\Z)|\Z))*+", re.ASCII)
+"""A list that needs no repair, as nearly all are."""
 _SEPARATOR = re.compile(r"[\s,;]+")
 _PRINTED_ITEM = re.compile(r"""np\.\w+\((.*)\)|(.*)""")
 _WHOLE = re.compile(r"\d{1,30}(\.0*)?|\d\.\d{1,30}e\+\d\d", re.ASCII)
@@ -32,7 +34,7 @@ class Rankings(Text):
     name = "rankings"
 
     def parse(self, cell: str) -> str:
-        return " ".join(map(_spelling, self._items(cell)))
+        return cell if _PLAIN.fullmatch(cell) else " ".join(map(_spelling, self._items(cell)))
 
     def columns(self, frame: Frame, columns: list[Column], words: Vocabulary) -> list[Column]:
         numbers = [re.sub(r"^\D*", "", column.name or "") for column in columns]
@@ -115,10 +117,11 @@ def _spelling(item: str) -> str:
 def _first_right(truth: Any, lists: Any) -> np.ndarray:
     """Return the place of each list's first right item, from 1, or 0 where it has none."""
 
-    def place(right: set[str], items: str) -> int:
-        return next((number for number, item in enumerate(items.split(), 1) if item in right), 0)
-
-    return np.array([place(set(right.split()), items) for right, items in zip(truth, lists, strict=True)])
+    places = np.zeros(len(lists), int)
+    for row, (right, items) in enumerate(zip(map(str.split, truth), map(str.split, lists), strict=True)):
+        if found := set(right).intersection(items):
+            places[row] = next(place for place, item in enumerate(items, 1) if item in found)
+    return places
 
 
 def _figures(truth: np.ndarray, lists: np.ndarray) -> dict[str, float | None]:
