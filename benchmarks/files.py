@@ -2,7 +2,7 @@
 
 python benchmarks/files.py [--pictures 50000]
 
-It needs five times the pictures' size in the temporary folder, and deletes all of it.
+It needs four times the pictures' size in the temporary folder, and deletes all of it.
 """
 
 import argparse
@@ -54,6 +54,29 @@ def gigabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e9
 
 
+def release(source: Path, course: Path) -> None:
+    measure("grade init", source.parent, "init", course)
+    measure("grade new --folders", course, "new", "big", "--folders", source)
+    shutil.rmtree(source)
+    measure("grade release", course, "release", "big")
+
+
+def grade(course: Path) -> None:
+    print(f"private/ has {gigabytes(course / 'private'):.2f} GB.", flush=True)
+    (hand_ins := course / "submissions").mkdir()
+    for team in range(TEAMS):
+        shutil.copy(course / "handouts/big/sample_predictions.csv", hand_ins / f"team{team}.csv")
+    measure(f"grade, {TEAMS} prediction files", course, "big", hand_ins)
+    work = (course / "handouts/big").rename(course.with_name("work"))
+    (work / "main.py").write_text(SCRIPT, encoding="utf-8")
+    subprocess.run([sys.executable, "main.py"], cwd=work, check=True)
+    measure("grade validate, in the handout", work, "validate")
+    work.rename(hand_ins / "everything")
+    measure("grade, with the whole handout handed in", course, "big", hand_ins)
+    (hand_ins / "everything/files").rename(course.with_name("files"))
+    measure("grade --run, one script that reads the files", course, "big", hand_ins, "--run")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pictures", type=int, default=50_000)
@@ -62,26 +85,8 @@ def main() -> None:
         source, course = Path(scratch, "pictures"), Path(scratch, "course")
         draw(source, pictures)
         print(f"{pictures:,} pictures have {gigabytes(source):.2f} GB.", flush=True)
-        measure("grade init", source.parent, "init", course)
-        measure("grade new --folders", course, "new", "big", "--folders", source)
-        shutil.rmtree(source)
-        measure("grade release", course, "release", "big")
-        (course / "course.toml").write_text("[challenges.big]\nmargin = 0.01\n", encoding="utf-8")
-        measure("grade release --replace, with a new margin", course, "release", "big", "--replace")
-        print(f"private/ has {gigabytes(course / 'private'):.2f} GB.", flush=True)
-
-        (hand_ins := course / "submissions").mkdir()
-        for team in range(TEAMS):
-            shutil.copy(course / "handouts/big/sample_predictions.csv", hand_ins / f"team{team}.csv")
-        measure(f"grade, {TEAMS} prediction files", course, "big", hand_ins)
-        work = (course / "handouts/big").rename(source.with_name("work"))
-        (work / "main.py").write_text(SCRIPT, encoding="utf-8")
-        subprocess.run([sys.executable, "main.py"], cwd=work, check=True)
-        measure("grade validate, in the handout", work, "validate")
-        work.rename(hand_ins / "everything")
-        measure("grade, with the whole handout handed in", course, "big", hand_ins)
-        shutil.rmtree(hand_ins / "everything/files")
-        measure("grade --run, one script that reads the files", course, "big", hand_ins, "--run")
+        release(source, course)
+        grade(course)
 
 
 if __name__ == "__main__":

@@ -75,7 +75,8 @@ def results(album, release, hand_ins, **options):
 
 def test_code_reads_the_files_and_cannot_change_them(pets, bubblewrap):
     tested = pets.released.schema.files[0]
-    around_python = "import glob, os\nos.open(glob.glob('files/*.png')[0], os.O_WRONLY)\n"
+    # The stored files are read-only too, but only the mount keeps their owner from changing that.
+    around_python = "import glob, os\nos.fchmod(os.open(glob.glob('files/*.png')[0], os.O_RDONLY), 0o666)\n"
     honest = {
         "by id": {"main.py": BY_ID},
         "by listing": {"main.py": BY_LISTING},
