@@ -1,5 +1,7 @@
 """Grades the exercises of a class: what is not in the cache is called in the sandbox, and judged here."""
 
+import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,9 +18,11 @@ from ..runs.dispatcher import Dispatcher
 from ..runs.job import Folder, Job, Trace
 from ..util.problems import Problem
 from .cache import Cache
-from .calling import Call, calls_in, make_calls, withheld_for
+from .calling import Call, best_verdicts, calls_in, make_calls, withheld_for
 from .frozen import Case, FrozenExercise, released_exercise, thaw_comparator
 from .judging import Judge, Verdict, absent
+
+_MISSING = re.compile(r" raises ModuleNotFoundError: No module named '(\w+)'")
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,12 @@ class TeamExercises:
     """For the instructor alone."""
     undecided: bool = False
     """The course's machinery stood in the way, so nothing is known about the team's functions."""
+
+    def missing_library(self, exercise: str) -> str | None:
+        """Name the library for want of which this function fails. Teams may see that, as its feedback."""
+        told = (each.feedback.message for each in self.results if each.name == exercise and each.feedback)
+        found = _MISSING.match(next(told, "").removeprefix(exercise))
+        return found[1] if found and found[1] not in sys.stdlib_module_names else None
 
 
 def cached_exercises(course: Course, release: Release, works: Sequence[Work]) -> dict[str, TeamExercises]:
@@ -132,7 +142,13 @@ class _Batch:
         That takes new processes: one that has seen hidden inputs could pass them on in its answers.
         """
         failing = {}
-        for call, verdict in self._verdicts(calls, lambda each: each.hidden, dispatcher, "Grading exercises"):
+        on_hidden = partial(
+            self._verdicts,
+            cases_of=lambda each: each.hidden,
+            dispatcher=dispatcher,
+            label="Grading exercises",
+        )
+        for call, verdict in best_verdicts(calls, on_hidden):
             if verdict.state == "right":
                 yield call, call.located(self.judges[call.exercise.name].result(verdict, None))
             else:

@@ -20,6 +20,7 @@ from ..util import storage
 from ..util.files import File
 from ..util.text import clean, shorten
 from .frozen import Answer, Fault, FrozenExercise
+from .judging import Verdict
 from .needs import Outline, Usage, needed_for
 
 CALLS = Launcher("calls")
@@ -49,6 +50,8 @@ class Call:
     statements: dict[str, list[Usage]]
     """What it needs, by file. Its own comes first."""
     modules: tuple[File, ...]
+    as_written: "Call | None" = None
+    """With the values that its names had where it is defined, if the file gives some of them others later."""
 
     @property
     def path(self) -> str:
@@ -81,9 +84,31 @@ def calls_in(team: str, sources: Sequence[Source], exercises: Iterable[FrozenExe
         if homes := list(islice(defining(sources, exercise.name), 2)):
             definition = homes[0].definition(exercise.name)
             assert definition
-            statements = needed_for(exercise.name, definition, outlines[homes[0]], list(outlines.values()))
+            home, others = outlines[homes[0]], [outlines[each] for each in sources if each is not homes[0]]
+            last, first = (
+                needed_for(exercise.name, definition, each, [each, *others])
+                for each in (home, home.up_to(definition))
+            )
             passed_over = homes[1].file.path if homes[1:] else None
-            yield Call(team, exercise, definition.place, passed_over, statements, modules)
+            call = Call(team, exercise, definition.place, passed_over, last, modules)
+            yield call if first == last else replace(call, as_written=replace(call, statements=first))
+
+
+def best_verdicts(
+    calls: list[Call], verdicts_of: Callable[[list[Call]], Iterable[tuple[Call, Verdict]]]
+) -> Iterator[tuple[Call, Verdict]]:
+    """Judge the calls, and those that fail also `as_written`. Of the two, the better counts.
+
+    In a notebook, `sum = 0` in a later cell is an accident, and `STEPS = 100` there is a correction.
+    """
+    failing = {}
+    for call, verdict in verdicts_of(calls):
+        if call.as_written and verdict.state != "right":
+            failing[call.as_written] = call, verdict
+        else:
+            yield call, verdict
+    for call, verdict in verdicts_of([*failing]):
+        yield max(failing[call], (call, verdict), key=lambda each: each[1].share)
 
 
 def withheld_for(exercise: FrozenExercise) -> tuple[str, ...]:

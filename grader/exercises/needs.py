@@ -1,6 +1,7 @@
 """Picks the statements of a hand-in that one function needs. The others, such as training, are never run."""
 
 import ast
+import builtins
 import re
 import symtable
 import warnings
@@ -37,6 +38,8 @@ class Usage:
                     self.is_import = True
                 case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
                     self.changes |= _root(node)
+                case ast.Expr(value=ast.Call(func=ast.Name(id="setattr"), args=[changed, *_])):
+                    self.changes |= _root(changed)
                 case ast.Expr(value=ast.Call(func=called)):
                     self.calls |= _root(called)
 
@@ -110,13 +113,24 @@ class Outline:
     def __init__(self, source: Source) -> None:
         self.source, self.path = source, PurePosixPath(source.file.path)
 
+    def up_to(self, last: Statement) -> "Outline":
+        """Return the file as it stood when this statement had run. Later ones give only what is new."""
+        earlier = Outline(self.source)
+        position = self.usages[last].position
+        earlier.usages, earlier.writers = self.usages, {}
+        for name, writers in self.writers.items():
+            so_far = [usage for usage in writers if usage.position <= position]
+            earlier.writers[name] = so_far or ([] if hasattr(builtins, name) else writers[:1])
+        return earlier
+
     @cached_property
     def usages(self) -> dict[Statement, Usage]:
         return {each: Usage(each, position) for position, each in enumerate(self.source.statements)}
 
     @cached_property
     def writers(self) -> dict[str, list[Usage]]:
-        usages = [usage for usage in self.usages.values() if not _is_main_block(usage.node)]
+        """A main block tries things out, so it counts only for the names that nothing else sets."""
+        usages = self.usages.values()
         functions = {name: usage for usage in usages for name in usage.statement.definitions}
         # `table.append(1)` changes a variable, but `np.save(...)` does not change NumPy.
         code = functions.keys() | {name for usage in usages if usage.is_import for name in usage.sets}
@@ -125,13 +139,17 @@ class Outline:
             indirectly = (functions[name].sets_when_called for name in usage.calls & functions.keys())
             for name in usage.sets.union(usage.changes, usage.calls - code, *indirectly):
                 found.setdefault(name, []).append(usage)
-        return found
+        return {
+            name: [usage for usage in writers if not usage.statement.in_main_block]
+            or ([] if hasattr(builtins, name) else writers)
+            for name, writers in found.items()
+        }
 
     @cached_property
     def own(self) -> dict[str, Statement]:
         """The last definition of each function and class that the team has written."""
-        statements = self.source.statements
-        return {name: each for each in statements for name, filled in each.definitions.items() if filled}
+        writers = ((name, usage.statement) for name, usages in self.writers.items() for usage in usages)
+        return {name: each for name, each in writers if each.definitions.get(name)}
 
     def needed(self, names: set[str], start: Sequence[Usage] = ()) -> list[Usage]:
         """Return `start`, the statements that make these names, and all that they need, in order."""
@@ -218,10 +236,3 @@ def _globals(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
     yield from (symbol for symbol in table.get_symbols() if symbol.is_global())
     for inner in table.get_children():
         yield from _globals(inner)
-
-
-def _is_main_block(node: ast.stmt | None) -> bool:
-    match node:
-        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()]), orelse=[]):
-            return True
-    return False

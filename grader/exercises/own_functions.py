@@ -17,7 +17,7 @@ from ..runs.job import Folder, Job, Limits, Program, SandboxError, Trace
 from ..runs.runner import Runner
 from ..runs.unprotected import run_unprotected
 from ..util.files import File
-from .calling import ALWAYS_WITHHELD, CALLS, Call, Run, calls_in, make_calls, withheld_for
+from .calling import ALWAYS_WITHHELD, CALLS, Call, Run, best_verdicts, calls_in, make_calls, withheld_for
 from .frozen import CHECK, Answer, Check, FrozenExercise, handed_out_exercises, load_check, thaw_comparator
 from .judging import Judge, absent
 
@@ -76,7 +76,10 @@ def _run_unprotected(jobs: Sequence[Job], data: Folder, seconds: float) -> Itera
 def _result(call: Call, run: Run, check_of: Callable[[str], Check]) -> ExerciseResult:
     exercise = call.exercise
     judge = Judge(exercise, thaw_comparator(exercise.compare, check_of))
-    verdict = judge.verdict(exercise.shown, _answers(call, [case.inputs for case in exercise.shown], run))
+    inputs = [case.inputs for case in exercise.shown]
+    ((_, verdict),) = best_verdicts(
+        [call], lambda calls: ((c, judge.verdict(exercise.shown, _answers(c, inputs, run))) for c in calls)
+    )
     return call.located(judge.result(verdict, verdict))
 
 

@@ -38,6 +38,20 @@ class ExerciseRuns:
         each = (found[info.name] if info.name in runs else _absent(info) for info in self.exercises)
         return replace(result, exercises=tuple(map(self._in_points, each)))
 
+    def hold_for_libraries(self, reviews: Sequence[Review]) -> None:
+        """Hold the teams whose functions need a library that is not installed: they may well be right."""
+        for review in reviews:
+            for name, work in review.exercises.items():
+                run = self.by_attempt.get(work.key)
+                if library := run and run.missing_library(name):
+                    message = f"{name} imports '{library}', which is neither installed nor in the hand-in."
+                    hint = (
+                        "If you trust that library, install it and grade with --run. "
+                        "An override with accept = true takes the points as they are."
+                    )
+                    review.unknown.append(Problem("error", message))
+                    review.attention.append(Problem("error", f"The library '{library}' is missing.", hint))
+
     def notices(self, reviews: Sequence[Review], challenge: str) -> list[Problem]:
         """Tell the instructor of code that waits for its run."""
         waiting = {

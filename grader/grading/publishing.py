@@ -12,7 +12,7 @@ from ..reports import write_reports
 from ..teams.register import current_register, open_register
 from ..util.problems import GraderError, Problem
 from .freshness import Graded
-from .shown_keys import record_shown_keys
+from .shown_keys import record_shown_cases, record_shown_keys
 
 
 def publish(course: Course, name: str, now: datetime | None = None) -> tuple[Results, list[Problem]]:
@@ -31,6 +31,7 @@ def publish(course: Course, name: str, now: datetime | None = None) -> tuple[Res
             graded = replace(graded, results=replace(graded.results, keys_shown=True))
             write_reports(course, graded.results, release)
         record_shown_keys(register.database, graded.results, now)
+        record_shown_cases(register.database, release, graded.results, now)
         pages = {
             team.key: course.reports(name) / "teams" / f"{team.key}.html" for team in graded.results.teams
         }

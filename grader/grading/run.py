@@ -34,7 +34,7 @@ from .intake import Changes, take_in
 from .overrides import suspend_older_overrides
 from .review import Review, policy_of, review_team, score_of, with_public_score
 from .settings import about_settings, check_challenge_names, hold_for_idle_slip_days, scheme_for
-from .shown_keys import hold_later_answers, hold_later_code, record_shown_keys
+from .shown_keys import hold_later_answers, hold_later_code, record_shown_cases, record_shown_keys
 from .slip_days import SlipDays
 from .whole_class import judge_class
 
@@ -113,11 +113,12 @@ def grade(
         versions = [review for own in reviews for review in own]
         if not rules.accept_later_answers:
             hold_later_answers(register.database, name, versions)
-            hold_later_code(register.database, name, versions if scheme.exercise_points else ())
+            hold_later_code(register.database, release, versions if scheme.exercise_points else ())
         hold_for_idle_slip_days(course, versions)
         suspend_older_overrides(register.database, name, reviews)
         reruns = _rerun(course, release, versions, registry, run, progress, paths)
         exercises = _run_exercises(course, release, versions, scheme, registry, run, progress, paths)
+        exercises.hold_for_libraries(versions)
         scheme = replace(scheme, markings=register.database.all(Marking, name))
         slip_days = SlipDays.before(register, name)
         if until:
@@ -136,6 +137,7 @@ def grade(
             attention=(*notices, *results.attention, *registry.problems),
         )
         record_shown_keys(register.database, results, now)
+        record_shown_cases(register.database, release, results, now)
         write_reports(course, results, release)
         note_version(course, register.database)
         changes.notices += refresh_gradebook(register)

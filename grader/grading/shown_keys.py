@@ -6,8 +6,9 @@ from datetime import datetime
 from typing import ClassVar
 
 from ..course.database import Database
+from ..course.release import Release
 from ..model.publication import Publication
-from ..model.results import Receipt, Results
+from ..model.results import Receipt, Results, TeamResult
 from ..util.problems import Problem
 from .review import Review
 
@@ -25,7 +26,7 @@ class ShownKeys:
 
 @dataclass(frozen=True)
 class ShownCases:
-    """When a page first had a hidden case of an exercise. All teams have the same cases."""
+    """When a page first had a hidden case of an exercise. All teams have the same cases, until a redraw."""
 
     KIND: ClassVar = "shown cases"
 
@@ -35,10 +36,10 @@ class ShownCases:
 
 
 def record_shown_keys(database: Database, results: Results, time: datetime) -> None:
-    """Record the work of the teams that have handed in, if any page has keys or hidden cases."""
+    """Record the work of the teams that have handed in, if any page has keys."""
     if results.open_until or not results.keys_shown:
         return
-    graded = [team for team in results.teams if team.status in ("passed", "failed", "invalid")]
+    graded = _graded(results)
     with database.transaction():
         known = database.all(ShownKeys, results.challenge)
         for team in (t for t in graded if t.key not in known) if any(t.quiz for t in graded) else ():
@@ -46,17 +47,25 @@ def record_shown_keys(database: Database, results: Results, time: datetime) -> N
             database.put(
                 ShownKeys(time, team.quiz.sheet if team.quiz else None, given), results.challenge, team.key
             )
-        has_cases = any(exercise.hidden_feedback for team in graded for exercise in team.exercises)
-        if has_cases and not database.get(ShownCases, results.challenge):
-            code = {team.key: _checksums(team.attempts) for team in results.teams if team.attempts}
-            database.put(ShownCases(time, code), results.challenge)
 
 
-def hold_later_code(database: Database, challenge: str, reviews: Sequence[Review]) -> None:
-    """Hold exercises that may have been written with a hidden case in view."""
-    if not (shown := database.get(ShownCases, challenge)):
+def record_shown_cases(database: Database, release: Release, results: Results, time: datetime) -> None:
+    """Record the code that the teams have handed in, if a page has one of the release's hidden cases."""
+    if results.open_until or not results.keys_shown:
         return
-    publication = database.get(Publication, challenge)
+    has_cases = any(exercise.hidden_feedback for team in _graded(results) for exercise in team.exercises)
+    if has_cases and not database.get(ShownCases, release.name, _draw(release)):
+        code = {team.key: _checksums(team.attempts) for team in results.teams if team.attempts}
+        database.put(ShownCases(time, code), release.name, _draw(release))
+
+
+def hold_later_code(database: Database, release: Release, reviews: Sequence[Review]) -> None:
+    """Hold exercises that may have been written with a hidden case in view."""
+    if not (shown := database.get(ShownCases, release.name, _draw(release))):
+        return
+    publication, hint = database.get(Publication, release.name), _unless_unseen(release.name)
+    if not release.handout.manifest.has_data:
+        hint += f" Otherwise `grade release {release.name} --replace --redraw` draws new cases."
     for review in reviews:
         known = shown.code.get(review.team.key)
         # A hand-in without a time, of a team that had none, is taken for one that the staff had overlooked.
@@ -70,9 +79,7 @@ def hold_later_code(database: Database, challenge: str, reviews: Sequence[Review
                     f"Attempt {attempt.id[:8]} has new code, and came after hidden cases were given out."
                 )
                 review.holds.append(Problem("error", message))
-                review.attention.append(
-                    Problem("error", "Code came after the pages had hidden cases.", _unless_unseen(challenge))
-                )
+                review.attention.append(Problem("error", "Code came after the pages had hidden cases.", hint))
 
 
 def hold_later_answers(database: Database, challenge: str, reviews: Sequence[Review]) -> None:
@@ -100,6 +107,15 @@ def hold_later_answers(database: Database, challenge: str, reviews: Sequence[Rev
             review.holds.append(Problem("error", f"{what} after the quiz's solutions were given out."))
             hint = _unless_unseen(challenge)
             review.attention.append(Problem("error", "Answers came after the pages had the solutions.", hint))
+
+
+def _graded(results: Results) -> list[TeamResult]:
+    return [team for team in results.teams if team.status in ("passed", "failed", "invalid")]
+
+
+def _draw(release: Release) -> str:
+    """Return the key of the release's cases. A corrected exercise keeps its inputs, and so its key."""
+    return str(release.record.draw or "")
 
 
 def _checksums(attempts: Sequence[Receipt]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..model.handout import STUBS, Handout
@@ -22,6 +22,7 @@ MAX_SYNTAX_ERRORS = 20
 """In one script or cell."""
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ ?= ?)?(?:%+[a-z]|!(?!=))|\?|[\w.]+\?\??$).*")
+_IMPORTING = re.compile(r"%pylab\b|%run +(?:-i +)?[\"']?(?:.*[/\\])?(\w+)(?:\.py)?[\"']?\s*$")
 _NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture|writefile|file|prun)")
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINES = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
@@ -38,6 +39,8 @@ class Statement:
     source: str
     node: ast.stmt | None
     """None if it is not valid Python."""
+    in_main_block: bool = False
+    """Whether it stands under `if __name__ == "__main__":`."""
 
     @cached_property
     def definitions(self) -> dict[str, bool]:
@@ -76,9 +79,11 @@ class Source:
         """
         if not any(name in text for _, text in self.cells):
             return None
-        backwards, is_stubs = self.statements[::-1], self.file.name.lower() == STUBS
+        backwards = sorted(self.statements, key=lambda each: not each.in_main_block)[::-1]
+        is_stubs = self.file.name.lower() == STUBS
         written = (each for each in backwards if each.definitions.get(name))
-        named = (each for each in backwards if each.gives_name(name, in_any_way=is_stubs))
+        outside = (each for each in backwards if not each.in_main_block)
+        named = (each for each in outside if each.gives_name(name, in_any_way=is_stubs))
         return next(written, None) or next(named, None)
 
 
@@ -159,12 +164,12 @@ def parse(place: str, text: str) -> list[Statement]:
         try:
             with warnings.catch_warnings(action="ignore"):
                 nodes = ast.parse("\n".join(lines)).body
+            whole = [statement for node in nodes for statement in _statements(place, lines, node)]
         except SyntaxError as error:
             broken += _take_out(place, lines, min(error.lineno or 1, len(lines)) - 1)
         except (ValueError, RecursionError, MemoryError):
             break
         else:
-            whole = [statement for node in nodes for statement in _statements(place, lines, node)]
             return sorted([*whole, *broken], key=lambda statement: statement.line)
     stand_in = _refusing(text, "The code has too many syntax errors, or is nested too deeply")
     return [Statement(place, 1, line, None) for line in stand_in.splitlines()]
@@ -173,7 +178,7 @@ def parse(place: str, text: str) -> list[Statement]:
 def _take_out(place: str, lines: list[str], wrong: int) -> list[Statement]:
     """Remove what cannot be parsed from the lines, and return it unless it is only an IPython command."""
     if _MAGIC.match(lines[wrong]):
-        lines[:] = [_MAGIC.sub(r"\1pass", line) for line in lines]
+        lines[:] = [_MAGIC.sub(_as_python, line) for line in lines]
         return []
     start = _start_of(lines, wrong)
     # A header without a body is reported at the statement after it.
@@ -187,6 +192,13 @@ def _take_out(place: str, lines: list[str], wrong: int) -> list[Statement]:
     return [Statement(place, start + 1, source, None)]
 
 
+def _as_python(magic: re.Match[str]) -> str:
+    """Return what is left of an IPython command: only the names that `%pylab` and `%run` bring."""
+    found = _IMPORTING.match(magic[0])
+    module = found and (found[1] or "pylab")
+    return f"from {module} import *" if module and module.isidentifier() else f"{magic[1]}pass"
+
+
 def _start_of(lines: list[str], line: int) -> int:
     return next((at for at in range(line, 0, -1) if _STARTS_STATEMENT.match(lines[at])), 0)
 
@@ -197,18 +209,41 @@ def _lacks_body(lines: list[str]) -> bool:
 
 
 def _statements(place: str, lines: list[str], node: ast.stmt) -> Iterator[Statement]:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        # One by one, so that an import that fails takes no other with it.
-        for alias in node.names:
-            single = copy(node)
-            single.names = [alias]
-            yield Statement(place, node.lineno, ast.unparse(single), single)
-        return
-    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-    own = [line.encode() for line in lines[first - 1 : node.end_lineno]]
-    own[-1] = own[-1][: node.end_col_offset]
-    own[0] = own[0][node.col_offset :]
-    yield Statement(place, first, b"\n".join(own).decode(errors="replace"), node)
+    if imports := _single_imports(node):
+        yield from (Statement(place, node.lineno, ast.unparse(each), each) for each in imports)
+    elif block := _main_block(node):
+        inner = (statement for each in block for statement in _statements(place, lines, each))
+        yield from (replace(statement, in_main_block=True) for statement in inner)
+    else:
+        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        own = [line.encode() for line in lines[first - 1 : node.end_lineno]]
+        is_indented = own[0][:1].isspace()
+        own[-1] = own[-1][: node.end_col_offset]
+        own[0] = own[0][node.col_offset :]
+        source = ast.unparse(node) if is_indented else b"\n".join(own).decode(errors="replace")
+        yield Statement(place, first, source, node)
+
+
+def _single_imports(node: ast.stmt) -> list[ast.stmt]:
+    """Split a statement that only imports, so that an import that fails takes no other with it."""
+
+    def with_only(**fields: object) -> ast.stmt:
+        vars(single := copy(node)).update(fields)
+        return single
+
+    match node:
+        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+            return [with_only(names=[alias]) for alias in aliases]
+        case ast.Try(body=body, orelse=[]) if all(parts := [*map(_single_imports, body)]):
+            return [with_only(body=[single]) for part in parts for single in part]
+    return []
+
+
+def _main_block(node: ast.stmt) -> list[ast.stmt]:
+    match node:
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()]), body=body, orelse=[]):
+            return body
+    return []
 
 
 def _is_empty(node: ast.AST) -> bool:

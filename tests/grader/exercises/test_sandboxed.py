@@ -43,6 +43,49 @@ HONEST = {
     "syntax error elsewhere": "def nearest(X, y:\n    return\n\ndef other():\n\n" + VARIANCE + "print(",
     "decorated syntax error above": "@property\ndef other(x)\n    return\n" + VARIANCE,
     "main block": VARIANCE + "if __name__ == '__main__':\n    len = None\n    input()",
+    "all in the main block": """
+        if __name__ == "__main__":
+            import numpy as np
+            LOST = 1
+            def variance(x):
+                return np.sum((x - x.mean()) ** 2) / (len(x) - LOST)
+            while True: print(variance(np.ones(3)))
+    """,
+    "built-in name that is taken later": [VARIANCE, "sum = 0\nfor len in range(3): sum += len"],
+    "import that is replaced later": [
+        "from numpy.linalg import norm\ndef variance(x): return norm(x - x.mean()) ** 2 / (len(x) - 1)",
+        "from math import hypot as norm",
+    ],
+    "helper that is replaced for the next exercise": [
+        "def centre(x): return x - x.mean()",
+        "def variance(x): return centre(x) @ centre(x) / (len(x) - 1)",
+        "def centre(X): return X[0]",
+    ],
+    "constant that a later loop varies": [
+        "lost = 1\ndef variance(x): return ((x - x.mean()) ** 2).sum() / (len(x) - lost)",
+        "for lost in 1, 0: print(lost)",
+    ],
+    "constant that is corrected later": [
+        "lost = 0\ndef variance(x): return ((x - x.mean()) ** 2).sum() / (len(x) - lost)",
+        "lost = 1",
+    ],
+    "imports in one try": """
+        try:
+            import sklearn
+            import numpy as np
+        except ImportError:
+            exit()
+        def variance(x): return np.cov(x)
+    """,
+    "pylab": ["%pylab inline", "def variance(x): return cov(np.asarray(x))"],
+    "script that is run by a magic": {
+        "work.ipynb": ["%run ./tools.py", "def variance(x): return np.cov(x) * ONE"],
+        "tools.py": NP + "ONE = 1\n" + SLEEP,
+    },
+    "attribute set in a later cell": [
+        "class Sums: pass\ndef variance(x): return Sums.of((x - x.mean()) ** 2) / (len(x) - 1)",
+        "setattr(Sums, 'of', sum)",
+    ],
     "constants and tables": """
         import numpy as np
         STEPS = {}

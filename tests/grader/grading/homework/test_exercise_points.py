@@ -208,6 +208,40 @@ def test_code_that_follows_a_hidden_case_is_held(homework):
     assert set(homework.grades().values()) == {("passed", 52.5)}
 
 
+def test_a_redraw_lets_teams_hand_in_again_and_a_correction_does_not(homework, grade):
+    homework.send("ada", {"exercises.py": homework.BY_N})
+    homework.move_to(1)
+    homework.grade(run=True)
+    homework.configure("extensions.Herons = 2027-04-19T18:00:00Z")
+    homework.send("ada", {"exercises.py": homework.SPREAD + homework.REACH.replace("-", "+")}, hours=2)
+    homework.move_to(99)
+    plugin = Path("challenges/hw.py")
+    plugin.write_text(plugin.read_text("utf-8").replace("weight=3", "weight=1"), "utf-8")
+    grade("release", "hw1", "--replace")
+    assert homework.grades(run=True)["herons"] == ("held", None)
+    grade("release", "hw1", "--replace", "--redraw")
+    assert homework.grades(run=True)["herons"] == ("failed", 35)
+
+    homework.configure("extensions.Herons = 2027-04-26T18:00:00Z")
+    homework.send("ada", {"exercises.py": homework.REACH}, hours=100)
+    homework.move_to(999)
+    assert homework.grades(run=True)["herons"] == ("held", None)
+
+
+def test_a_library_that_is_not_installed_holds_the_team_until_the_instructor_decides(homework):
+    lacking = "import rare_library\ndef reach(x):\n    return rare_library.ptp(x)\n"
+    homework.send("ada", {"exercises.py": homework.SPREAD + lacking})
+    homework.send("bo", {"exercises.py": "import rare_library\n" + homework.SPREAD})
+    homework.send("cy", {"exercises.py": homework.SPREAD + lacking.replace("rare_library", "numpy.rare")})
+    teams = homework.grade(run=True)
+    assert (teams["herons"].status, teams["herons"].points) == ("held", None)
+    assert "'rare_library' is missing" in teams["herons"].attention[0].message
+    assert teams["owls"].points == 52.5
+    assert teams["wrens"].points == 52.5
+    homework.configure('overrides.Herons = { accept = true, reason = "It is not in requirements.txt." }')
+    assert homework.grades()["herons"] == ("passed", 52.5)
+
+
 def test_a_folder_that_changes_after_a_hidden_case_is_held_and_an_overlooked_one_is_not(homework):
     homework.write("in/Herons", {"exercises.py": homework.BY_N})
     homework.write("in/Wrens", {"exercises.py": homework.REACH})
