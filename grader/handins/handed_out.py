@@ -1,13 +1,17 @@
 """Recognising the handout's pictures, sound or text where a team hands them in with its work."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
+from ..course.file_store import TIME
 from ..model.data_folder import Digest, FolderSummary
 from ..model.handout import Handout
 from ..util.files import File
 
+DAY = 86_400
 COPIES = 4
 """How often a hand-in may hold the folder for free. The handout's zip counts twice: packed and unpacked."""
 
@@ -30,6 +34,12 @@ class HandedOut:
     def may_be_copy(self, file: File) -> bool:
         """Tell from its path and its size, without reading it."""
         return not file.link and any(digest.size == file.size for digest in self._at(file.path))
+
+    def is_untouched(self, file: File, folder: Path) -> bool:
+        """Tell a copy by its date too, which unpacking keeps but for the time zone. Teams wait for this."""
+        with suppress(FileNotFoundError):  # A listed name is tidied, and may be spelt otherwise on disk.
+            return self.may_be_copy(file) and abs((folder / file.path).stat().st_mtime - TIME) < DAY
+        return False
 
     def is_copy(self, file: File) -> bool:
         with file.open() as stream:

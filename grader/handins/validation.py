@@ -16,6 +16,7 @@ from ..util import storage
 from ..util.files import File
 from ..util.problems import Problem
 from .completeness import check_completeness
+from .handed_out import HandedOut
 from .listing import is_archive, list_folder, tidy
 from .reading import CODE, Reading
 from .requirements import compare_versions
@@ -35,7 +36,8 @@ def files_at(path: Path, handout: Handout) -> list[File]:
     if not path.is_dir():
         return [File.on_disk(path, tidy(path.name))]
     ours = PACKED, f"{handout.manifest.challenge}.zip"
-    files = list_folder(path)
+    handed_out = HandedOut(handout)
+    files = [file for file in list_folder(path) if not handed_out.is_untouched(file, path)]
     unpacked = [file for file in files if file.name not in ours]
     return unpacked if any(not is_archive(file.name) for file in unpacked) else files
 
