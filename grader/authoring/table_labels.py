@@ -6,6 +6,7 @@ import numpy as np
 
 from ..model.people import fold
 from ..predictions.kinds import Kind, Rankings, Text
+from ..predictions.kinds.rankings import with_spaces
 from ..predictions.words import loose_key
 from ..util.problems import GraderError, Refusal
 from ..util.text import quote
@@ -95,7 +96,10 @@ def _text(tables: Sequence[TableFile], target: str) -> np.ndarray:
 
 
 def _rankings(tables: Sequence[TableFile], target: str) -> np.ndarray:
-    return np.array([" ".join(cell.split()) for cell in _text(tables, target)], dtype=object)
+    try:
+        return np.array(with_spaces(_text(tables, target).tolist()), dtype=object)
+    except ValueError as error:
+        raise GraderError(f"A list in {quote(target)} cannot be read: {error}.") from None
 
 
 def _numbers(table: TableFile, target: str) -> np.ndarray | None:

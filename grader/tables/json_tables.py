@@ -79,10 +79,11 @@ def _from_columns(table: dict[str, Any], limits: Limits) -> Iterator[dict[str, A
 
 
 def _cell(value: Any) -> str:
-    """Return the value as text. A list becomes its items with spaces between them, as in a ranking."""
+    """Return the value as text. A list of words gets spaces between them, as in a ranking."""
     if isinstance(value, str):
         # JSON can spell half of a surrogate pair, which no file can hold.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
-        return " ".join(map(_cell, value))
+        items = list(map(_cell, value))
+        return json.dumps(items, ensure_ascii=False) if " " in "".join(items) else " ".join(items)
     return "" if value is None else str(value) if isinstance(value, bool) else json.dumps(value)

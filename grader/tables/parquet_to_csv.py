@@ -77,7 +77,7 @@ def _as_text(name: str, column: Any) -> Any:
     kind = column.type
     try:
         if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
-            return compute.binary_join(column.cast(pa.list_(pa.string())), " ")
+            return _joined(column.cast(pa.list_(pa.string())))
         text = column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         print(" ".join(name.split())[:200], file=sys.stderr, flush=True)
@@ -85,6 +85,15 @@ def _as_text(name: str, column: Any) -> Any:
     if pa.types.is_timestamp(kind):
         return compute.replace_substring_regex(text, r"\.0+($|[Z+-])", r"\1")
     return compute.ascii_capitalize(text) if pa.types.is_boolean(kind) else text
+
+
+def _joined(lists: Any) -> Any:
+    """Put spaces between the items. Where one has a space of its own, put them in quotation marks."""
+    from pyarrow import compute
+
+    quoted = compute.binary_join_element_wise('["', compute.binary_join(lists, '", "'), '"]', "")
+    has_space = compute.match_substring(compute.binary_join(lists, ""), " ")
+    return compute.if_else(has_space, quoted, compute.binary_join(lists, " "))
 
 
 if __name__ == "__main__":

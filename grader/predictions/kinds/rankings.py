@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
@@ -23,8 +23,11 @@ PLACES = {"First": 1, "Second": 2, "Third": 3, "4th or 5th": 5, "6th to 10th": 1
 SAMPLE_ITEMS = 3
 _PLAIN = re.compile(r"(?:(?:[1-9A-Za-z][\w-]*+|0)(?: (?!\Z)|\Z))*+", re.ASCII)
 """A list that needs no repair, as nearly all are."""
-_SEPARATOR = re.compile(r"[\s,;]+")
-_PRINTED_ITEM = re.compile(r"""np\.\w+\((.*)\)|(.*)""")
+_MARK = re.compile(r"[,;|]")
+_SEPARATOR = re.compile(r"[\s,;|]+")
+_PRINTED = re.compile(r"\[(.*)\]|(?:array|tensor)\(\[(.*)\][^\]]*+(?<=\))|\(((?=.*,).*|)\)", re.DOTALL)
+"""A list, an array or a tuple, as Python prints it."""
+_PRINTED_ITEM = re.compile(r"""(?:np\.\w+\()?(?:"((?:\\.|[^"])*+)"|'((?:\\.|[^'])*+)'|([^\s,;()]+))""")
 _WHOLE = re.compile(r"\d{1,30}(\.0*)?|\d\.\d{1,30}e\+\d\d", re.ASCII)
 
 
@@ -96,15 +99,34 @@ class Rankings(Text):
         return Mistakes(truth, wrong=lambda truth, lists: _first_right(truth, lists) != 1)
 
     def _items(self, cell: str) -> list[str]:
-        """Split a list, also as Python or NumPy prints it."""
-        cell = super().parse(cell)
-        if not (cell.startswith("[") and cell.endswith("]")):
-            return [item for item in _SEPARATOR.split(cell) if item]
-        printed = (_PRINTED_ITEM.sub(r"\1\2", item) for item in _SEPARATOR.split(cell[1:-1]))
-        items = [item.strip("'\"") for item in printed if item]
-        if "..." in items:
-            raise ValueError("NumPy has left out the middle of the list")
-        return items
+        return _items(super().parse(cell))
+
+
+def with_spaces(cells: Sequence[str]) -> list[str]:
+    """Return an author's column of lists as the handout has it: words with single spaces between them.
+
+    Where commas, semicolons or bars part the items, a space belongs to its item in every row.
+    """
+    has_marks = any(_MARK.search(cell) and not _PRINTED.fullmatch(cell) for cell in cells)
+    return [
+        " ".join(_words(_MARK.split(cell)) if has_marks and not _PRINTED.fullmatch(cell) else _items(cell))
+        for cell in cells
+    ]
+
+
+def _items(cell: str) -> list[str]:
+    """Split a list, also as Python or NumPy prints it."""
+    if not (printed := _PRINTED.fullmatch(cell)):
+        return [item for item in _SEPARATOR.split(cell) if item]
+    items = _words(map("".join, _PRINTED_ITEM.findall("".join(printed.groups("")))))
+    if "..." in items:
+        raise ValueError("NumPy has left out the middle of the list")
+    return items
+
+
+def _words(items: Iterable[str]) -> list[str]:
+    """Make one word of each item, such as Star_Wars, so that it stays one item."""
+    return [word for item in items if (word := _SEPARATOR.sub("_", item.strip()))]
 
 
 @lru_cache(maxsize=2**16)

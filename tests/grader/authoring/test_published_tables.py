@@ -128,3 +128,25 @@ def test_no_other_challenge_shows_a_second_target(succeed, grade, table, second)
     succeed("release", "own")
     succeed("new", "other", *options, *second)
     assert ("shows the labels of 120 test rows of own" in grade("release", "other").output) == ("b" in second)
+
+
+@pytest.mark.parametrize("form", ["parquet", "jsonl", "printed", ", ", "|"])
+def test_an_item_with_a_space_stays_one_item(succeed, table, form):
+    films = ["Star Wars", "Up", "The Fly", "007", "Heat", "Big Fish"]
+    lists = [films[row % 6 :][: 1 + row % 2] for row in range(len(table))]
+    if form == "parquet":
+        table.assign(y=lists).to_parquet("t")
+    elif form == "jsonl":
+        table.assign(y=lists).to_json("t", orient="records", lines=True)
+    else:
+        table.assign(y=lists if form == "printed" else [*map(form.join, lists)]).to_csv("t", index=False)
+    succeed("new", "own", "--data", "t", "--id", "id", "--target", "y", "--metric", "map@2")
+    succeed("release", "own")
+    assert set(pd.read_csv("handouts/own/train.csv").y) == {
+        "Star_Wars",
+        "Up The_Fly",
+        "The_Fly",
+        "007 Heat",
+        "Heat",
+        "Big_Fish",
+    }

@@ -92,6 +92,24 @@ def test_refusals(schema, content, cause):
     assert cause in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("(1, 22, 3)", "1 22 3"),
+        ("('a',)", "a"),
+        ("(np.int64(1), np.int64(2))", "1 2"),
+        ("array([1, 2], dtype=int32)", "1 2"),
+        ("tensor([1, 2])", "1 2"),
+        ("a|b|c", "a b c"),
+        ("(a) (b)", "(a) (b)"),
+        ("""['Star Wars', "Ocean's 11", np.str_('Up (2009)')]""", "Star_Wars Ocean's_11 Up_(2009)"),
+    ],
+)
+def test_no_item_is_lost_to_the_way_that_a_list_is_printed(cell, expected):
+    content = pd.DataFrame({"id": [7, 8, 9], "items": cell}).to_csv(index=False)
+    assert read(BASKETS, content.encode())[0].tolist() == [expected] * 3
+
+
 def test_an_array_of_items_is_a_list_per_row():
     np.save(saved := io.BytesIO(), np.array([[1, 2], [3, 4], [5, 6]]))
     assert read(LISTS, saved.getvalue())[0].tolist() == ["1 2", "3 4", "5 6"]
