@@ -20,6 +20,8 @@ MAX_CHARACTERS = 1_000_000
 """Of all code in a hand-in."""
 MAX_SYNTAX_ERRORS = 20
 """In one script or cell."""
+_CODE = ".py", ".ipynb", ".py.txt", ".ipynb.txt"
+"""Notepad and some browsers add the .txt, and so do teams whose mail refuses scripts."""
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ ?= ?)?(?:%+[a-z]|!(?!=))|\?|[\w.]+\?\??$).*")
 _IMPORTING = re.compile(r"%pylab\b|%run +(?:-i +)?[\"']?(?:.*[/\\])?(\w+)(?:\.py)?[\"']?\s*$")
@@ -94,7 +96,7 @@ def code_files(files: Iterable[File]) -> list[File]:
         path = file.path.lower()
         return bool(_DISCARDED.search(path)), file.name.lower() != STUBS, path.count("/"), file.path
 
-    code = (file for file in files if file.suffix in (".py", ".ipynb") and not file.link)
+    code = (file for file in files if file.name.lower().endswith(_CODE) and not file.link)
     return sorted(code, key=rank)[:MAX_FILES]
 
 
@@ -118,7 +120,7 @@ def cells_of(file: File) -> list[tuple[str, str]]:
     try:
         content = file.read()
         text = content.decode() if content.isascii() and b"\0" not in content else decode(content)
-        if file.suffix == ".py":
+        if file.name.lower().removesuffix(".txt").endswith(".py"):
             return [(file.path, without_fences(text))]
         cells = enumerate(json.loads(text)["cells"], 1)
         code = ((number, "".join(cell["source"])) for number, cell in cells if cell["cell_type"] == "code")
@@ -253,6 +255,6 @@ def _is_empty(node: ast.AST) -> bool:
             return all(map(_is_empty, body))
         case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
             return name == "NotImplementedError"
-        case ast.Pass() | ast.Expr(value=ast.Constant()):
+        case ast.Pass() | ast.Expr(value=ast.Constant()) | ast.Return(value=None | ast.Constant(value=None)):
             return True
     return False

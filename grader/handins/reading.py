@@ -84,7 +84,7 @@ def read_hand_in(files: Sequence[File], handout: Handout, problems: Sequence[Pro
         replace(predictions, problems=(*problems, *_told_outdated(outdated), *predictions.problems)),
         team,
         Part(bool(own_code), tuple(code), _told_absent(run, code)) if code else Part(),
-        _method(without(own, [*quiz.files, *team.files, *predictions.files])),
+        _method(without(own, [*quiz.files, *team.files, *predictions.files, *exercises.files])),
         quiz,
         exercises,
         tuple(files),

@@ -123,6 +123,7 @@ HONEST = {
     "saved by Windows": {
         "Exercises.PY".lower(): f"# Größe\n{VARIANCE}".replace("\n", "\r\n").encode("utf-16")
     },
+    "placeholder beside it": {"exercises.py": "def variance(x):\n    return None", "work.ipynb": [VARIANCE]},
     "old copy beside it": {"a old/exercises.py": "def variance(x): return 0", "final.ipynb": [VARIANCE]},
 }
 BROKEN = {

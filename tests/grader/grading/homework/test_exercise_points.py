@@ -242,6 +242,13 @@ def test_a_library_that_is_not_installed_holds_the_team_until_the_instructor_dec
     assert homework.grades()["herons"] == ("passed", 52.5)
 
 
+def test_a_script_that_was_saved_as_text_is_graded_and_is_no_method(homework):
+    homework.send("ada", {"exercises.py.txt": homework.SPREAD})
+    herons = homework.grade(run=True)["herons"]
+    assert herons.points == 52.5
+    assert herons.method is None
+
+
 def test_a_folder_that_changes_after_a_hidden_case_is_held_and_an_overlooked_one_is_not(homework):
     homework.write("in/Herons", {"exercises.py": homework.BY_N})
     homework.write("in/Wrens", {"exercises.py": homework.REACH})
