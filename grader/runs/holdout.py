@@ -12,6 +12,7 @@ from ..predictions.kinds import kind_of
 from ..scoring.scorer import Scorer, Z
 from ..util.problems import Problem
 from .data_rows import read_rows, take_rows, write_rows
+from .forecasts import forecast_times
 from .mounted import naming_columns, rows_can_move
 
 SHARE = 4
@@ -71,18 +72,16 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     if not labels.size:
         return None
     truth = _encode(labels, manifest)
-    # Every so-manyth row of each class, so that a rare one is on both sides.
-    shuffled = np.random.default_rng(0).permutation(len(truth))
-    ranked = (
-        shuffled[np.argsort(truth[shuffled], kind="stable")]
-        if schema.classes and truth.ndim == 1
-        else shuffled
-    )
+    is_table_of_values = not kind_of(schema).is_discrete and not layout.test.endswith(".npy")
+    times = forecast_times(train, test, schema.id_column) if is_table_of_values else {}
+    if list(times) == [schema.id_column]:
+        return None  # The held-back rows would take the test rows' times.
+    times.pop(schema.id_column, None)
     step = max(SHARE, -(-len(truth) // schema.rows))
-    held = shuffled[np.isin(shuffled, ranked[step - 1 :: step])]
+    held = _latest(next(iter(times.values())), step) if times else _drawn(truth, bool(schema.classes), step)
     if len(held) < 2:
         return None
-    kept = np.setdiff1d(shuffled, held)
+    kept = np.setdiff1d(np.arange(len(truth)), held)
     asked = take_rows(layout.train, train, np.resize(held, schema.rows))
     moves = {}
     if not layout.test.endswith(".npy"):
@@ -100,6 +99,19 @@ def hold_out(files: dict[str, bytes], manifest: Manifest) -> Holdout | None:
     return Holdout(
         files | {name: write_rows(name, rows) for name, rows in changed.items()}, scorer, goal, moves
     )
+
+
+def _drawn(truth: np.ndarray, has_classes: bool, step: int) -> np.ndarray:
+    """Return one row in `step` of each class, so that a rare one is on both sides."""
+    shuffled = np.random.default_rng(0).permutation(len(truth))
+    by_class = has_classes and truth.ndim == 1
+    ranked = shuffled[np.argsort(truth[shuffled], kind="stable")] if by_class else shuffled
+    return shuffled[np.isin(shuffled, ranked[step - 1 :: step])]
+
+
+def _latest(times: np.ndarray, step: int) -> np.ndarray:
+    """Return up to one row in `step`, the latest. Between known times, a forecast would be too easy."""
+    return np.flatnonzero(times > np.sort(times)[-1 - len(times) // step])
 
 
 def _encode(labels: np.ndarray, manifest: Manifest) -> np.ndarray:

@@ -103,10 +103,14 @@ def _merged_and_split(shared: np.ndarray, letters: list[str], numbers: list[str]
     large = shared >= LARGE_PART * shared.sum(axis=1, keepdims=True)
     for number, column in zip(numbers, large.T[:-1], strict=False):
         if column.sum() > 1:
-            merged = " and ".join(letters[row] for row in np.flatnonzero(column))
+            merged = _listed([letters[row] for row in np.flatnonzero(column)])
             yield ["Merged", f"Your group {number} joins much of the true groups {merged}."]
     for letter, row, counts in zip(letters, large, shared, strict=False):
         if row[:-1].sum() != 1 or row[-1]:
             parts = [numbers[column] for column in np.flatnonzero(counts[:-1] >= MIN_ROWS_SHOWN)]
-            places = " and ".join([*parts, *["small ones"] * bool(row[-1] or not parts)])
+            places = _listed([*parts, *["small ones"] * bool(row[-1] or not parts)])
             yield ["Split", f"The true group {letter} is spread over your groups {places}."]
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

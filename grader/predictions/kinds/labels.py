@@ -156,4 +156,4 @@ def precision_and_recall(
 
 
 def share(part: float, whole: float) -> float | None:
-    return round(float(part / whole), 4) if whole else None
+    return float(f"{part / whole:.4g}") if whole else None

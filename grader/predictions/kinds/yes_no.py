@@ -120,7 +120,7 @@ class YesNoProbabilities(Kind):
                 holds.mean(),
                 own.mean(),
             ]
-            rows.append([name, *(None if math.isnan(each) else round(float(each), 3) for each in figures)])
+            rows.append([name, *(None if math.isnan(each) else float(f"{each:.4g}") for each in figures)])
         columns = ["Label", "Your ROC AUC", "The baseline's", "Share of rows", "Your mean probability"]
         note = (
             "Work on the label where you gain least. Your mean probability should be near its share of rows."

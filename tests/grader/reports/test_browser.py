@@ -1,9 +1,10 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from grader import Member
+from grader import Member, Schema, Text
 from grader.model.settings import Settings
 from grader.render import render
 from grader.reports import render_instructor, render_public, render_team
@@ -57,3 +58,14 @@ def test_a_large_gradebook_keeps_its_header_and_finds_a_student(page, results):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.fill("#filter", "07123")
     assert page.locator("tbody tr:visible bdi").all_inner_texts() == ["Student 123"]
+
+
+def test_diagnostics_show_all_their_figures_on_a_phone(page, results, make_team):
+    answers = np.array(["two men"] * 20, object)
+    team = make_team("Herons", diagnostics=Text(Schema("text", 20, "y")).diagnose(answers, answers, answers))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("about:blank")
+    page.set_content(render_team(replace(results, teams=(team,)), team))
+    cells = page.locator(".exhibit td.number").all()
+    assert len(cells) == 10
+    assert max((box := cell.bounding_box())["x"] + box["width"] for cell in cells) <= 360

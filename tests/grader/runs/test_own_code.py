@@ -106,3 +106,23 @@ def test_a_table_keeps_its_ids_and_placeholder(handout):
 def test_training_rows_without_labels_give_no_forecast(handout):
     files = dict.fromkeys(("train.csv", "test.csv"), b"x1\n" + b"0.5\n" * 40)
     assert hold_out(files, handout.manifest) is None
+
+
+@pytest.mark.parametrize("form", ["2030-01-{:02}", "{}.1.2030", "1/{}/2030 06:00", "{}"])
+def test_a_forecast_holds_back_its_latest_rows(handout, form):
+    def table(days):
+        return ("day,shop,y\n" + "".join(f"{form.format(n)},{s},{n}\n" for s in "ab" for n in days)).encode()
+
+    files = {
+        "train.csv": table(np.random.default_rng(0).permutation(20) + 1),
+        "test.csv": table(range(21, 30)),
+    }
+    manifest = replace(handout.manifest, metric=MetricInfo("rmse", False), schema=Schema("values", 18, "y"))
+    assert sorted(hold_out(files, manifest).scorer.truth) == sorted(2 * [16, 17, 18, 19, 20])
+
+
+def test_a_forecast_whose_times_are_its_ids_gets_no_estimate(handout):
+    train = "day,y\n" + "".join(f"2030-01-{n:02},{n}\n" for n in range(1, 21))
+    files = {"train.csv": train.encode(), "test.csv": b"day\n2030-02-01\n2030-02-02\n2030-02-03\n"}
+    schema = Schema("values", 3, "y", id_column="day")
+    assert hold_out(files, replace(handout.manifest, metric=MetricInfo("rmse", False), schema=schema)) is None
