@@ -83,8 +83,8 @@ def new_table(course: Course, name: str, options: dict[str, Any]) -> tuple[Path,
     data = TableData(settings, Path(), kind_for(metric))
     dataset = attach_files(data.dataset(course.seeds.child(name)), course.seeds)
     column = dataset.folder.naming_column if dataset.folder else None
-    if column and not (settings.file_column or settings.data or settings.shuffle):
-        # The folder stays as it is, and the baseline gets to see it.
+    if column and not (settings.file_column or settings.data):
+        # The baseline then gets to see the files. A split would leave out those that no row names.
         return new_table(course, name, options | {"file_column": column})
     classes = data.classes if kind_for(metric).has_classes else None
     baseline = baseline_of(settings.baseline, settings, Path(), metric, classes)

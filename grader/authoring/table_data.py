@@ -16,6 +16,7 @@ from ..util.problems import GraderError, Problem, Refusal, did_you_mean
 from ..util.seeds import Seeds
 from ..util.text import quote
 from .attaching import free_name
+from .default_baselines.column_types import date_form, sample_of
 from .table_file import TableFile, whole_if_possible
 from .table_folder import TableFolder
 from .table_ids import order_by_id, require_same_order, require_unique_ids, with_composed_id
@@ -241,11 +242,16 @@ class TableData:
         if train and (absent := [name for name in given if name not in train.columns]):
             message = f"It lacks the column {quote(absent[0])}, which {test.path} has."
             raise Refusal(message, "Add it, correct its name, or drop it.", train.path)
-        if not given and (settings.data or settings.test) and not settings.files:
+        if not given and (settings.data or settings.test) and not settings.files and not self._ids_are_dates:
             raise Refusal(
                 "No column is left to predict from.", "Save the table as CSV, with its inputs.", test.path
             )
         return list(dict.fromkeys(names))
+
+    @property
+    def _ids_are_dates(self) -> bool:
+        """Whether the ids are dates, which are all the inputs that a single series has."""
+        return bool(self.settings.id and date_form(sample_of(pd.Series(self.test.column(self.settings.id)))))
 
     def _input(self, name: str, tables: Sequence[TableFile]) -> list[Any]:
         """Return the column of each table, as numbers if it is that in all of them."""

@@ -159,3 +159,20 @@ def test_a_damaged_picture_is_named_as_its_author_knows_it(album):
     album.write({"cat/torn.png": b"\x89PNG"})
     album.from_folders()
     assert "1 picture cannot be opened: 'cat/torn.png'" in album.check()
+
+
+@pytest.mark.parametrize("name", ["all.pq", "all.ndjson", "labels.csv.bak", "answers"])
+def test_a_table_of_labels_is_found_under_any_name(album, name):
+    album.fill("{side}/{n}.png")
+    table, path = pd.DataFrame({"image": range(160), "kind": album.labels}), album.folder / name
+    writers = {".pq": table.to_parquet, ".ndjson": lambda to: table.to_json(to, orient="records", lines=True)}
+    writers.get(path.suffix, table.to_csv)(path)
+    album.write({"weights.pt": np.random.default_rng(0).bytes(5000)})
+    album.from_kaggle()
+    assert f"A leak: the file '{name}' holds hidden labels" in album.check()
+
+
+def test_shuffling_renames_the_files_that_the_ids_name(album):
+    album.fill("{side}/{label}/{n}.png")
+    album.from_kaggle("{n}", "--shuffle")
+    assert not any("cat" in path for path in album.release().handout.index)

@@ -1,13 +1,16 @@
 """Is the target among the inputs, under another name or in another code?"""
 
 import math
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from ...predictions.kinds import Text
+from ...predictions.kinds import Rankings, Text
+from ...predictions.kinds.rankings import with_spaces
 from ...util.problems import Problem
 from ...util.text import first_few, quote
 from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation, is_sorted
@@ -30,6 +33,8 @@ def target_in_columns(context: CheckContext) -> Iterator[Problem]:
         yield Problem("error", f"A leak: the target is copied in {_listed(copied)}.", DROP)
     elif indicators := _one_hot(context, found[0]):
         yield Problem("error", f"A leak: the target is spelt out by {_listed(indicators)}.", DROP)
+    elif paths := _paths_with_classes(context):
+        yield Problem("error", f"A leak: the class is named by the paths in {_listed(paths)}.", DROP)
     elif telling:
         hint = f"If that would not be known at the time of a prediction, it is a leak. {DROP}"
         yield Problem("warning", f"The target can be read from {_listed(telling)} alone.", hint)
@@ -43,10 +48,40 @@ def _text_in_columns(context: CheckContext) -> Iterator[Problem]:
     answers = context.draft.scorer.select(
         pd.Series(list(context.draft.dataset.y_test)).astype(str).to_numpy()
     )
-    if copied := [
-        name for name, column in context.test.items() if (column.astype(str).to_numpy() == answers).all()
-    ]:
+
+    def is_copy(column: pd.Series) -> bool:
+        cells, known = column.astype(str).fillna("").tolist(), answers[: len(column)].tolist()
+        with suppress(ValueError):
+            return cells == known or (isinstance(kind, Rankings) and with_spaces(cells) == known)
+        return False
+
+    kind, columns = context.draft.scorer.kind, context.test.items()
+    if copied := [name for name, column in columns if is_copy(column.iloc[:SAMPLE]) and is_copy(column)]:
         yield Problem("error", f"A leak: the target is copied in {_listed(copied)}.", DROP)
+
+
+def _paths_with_classes(context: CheckContext) -> list[Any]:
+    """Return the columns of paths or addresses that name their row's class, as "photos/cat/17.jpg" does."""
+    if not context.draft.schema.classes or context.draft.schema.targets:
+        return []
+    step = 1 + len(context.test) // SAMPLE
+    labels = context.draft.scorer.select(np.asarray(context.draft.dataset.y_test))[::step].astype(str)
+    others = context.seeds.rng("other classes").permutation(labels)
+    if np.sum(differ := labels != others) < 10:
+        return []
+
+    def share_named(cells: np.ndarray, classes: np.ndarray) -> float:
+        words = (rf"(?i)(?<![^\W_]){re.escape(each)}(?![^\W_])" for each in classes)
+        return float(np.mean([bool(re.search(word, cell)) for word, cell in zip(words, cells, strict=True)]))
+
+    found = []
+    for name, column in context.test.iloc[::step].select_dtypes(exclude="number").items():
+        cells = np.array([*map(str, column)], object)
+        if not all(re.search(r"[^\W\d].*[/\\]", cell[:300]) for cell in cells):
+            continue
+        if share_named(cells, labels) > 0.95 and share_named(cells[differ], others[differ]) < 0.2:
+            found.append(name)
+    return found
 
 
 def _suspects(context: CheckContext, target: np.ndarray) -> Iterator[tuple[Any, Verdict]]:

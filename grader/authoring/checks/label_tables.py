@@ -2,6 +2,7 @@
 
 import heapq
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -13,7 +14,8 @@ import pandas as pd
 from ...course.data_files import as_table
 from ...handins.archives import DAMAGE, list_archive
 from ...handins.listing import TARS, is_archive
-from ...model.data_folder import DataFolder
+from ...model.data_folder import PICTURES, SOUND, DataFolder
+from ...predictions.reader import SUFFIXES
 from ...tables.grids import read_sheets
 from ...util.files import File
 from ...util.problems import Problem, Refusal
@@ -22,10 +24,10 @@ from ..file_names import stem
 from ..source_folder import MAX_FILES
 from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, correlation
 
-TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet", ".npy")
 PACKED = (".zip", *TARS)
 MAX_TABLES = 200
 """Of a folder of texts, only so many are read: the largest."""
+MAX_STRAYS = 20
 MAX_COLUMNS = 200
 DROP = "Take it out of the folder; a TOML challenge lists it under `drop_files`."
 Columns = list[Sequence[str]]
@@ -51,8 +53,15 @@ def labels_in_folder(context: CheckContext) -> Iterator[Problem]:
 
 
 def _largest(files: Iterable[File]) -> list[File]:
-    tables = (file for file in files if file.name.lower().removesuffix(".gz").endswith((*TABLES, *PACKED)))
-    return heapq.nlargest(MAX_TABLES, tables, key=lambda file: file.size)
+    """Return the files to search: tables, and then strays such as "labels.csv.bak", whose suffix is rare."""
+    others = [file for file in files if not file.name.lower().endswith(PICTURES + SOUND)]
+    usage = Counter(file.suffix for file in others)
+    likely = (file for file in others if _is_table(file) or usage[file.suffix] <= MAX_STRAYS)
+    return heapq.nlargest(MAX_TABLES, likely, key=lambda file: (_is_table(file), file.size))
+
+
+def _is_table(file: File) -> bool:
+    return file.name.lower().removesuffix(".gz").endswith((*SUFFIXES, *PACKED))
 
 
 def _unpacked(file: File, stack: ExitStack) -> list[File]:

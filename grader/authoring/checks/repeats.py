@@ -7,10 +7,40 @@ import numpy as np
 import pandas as pd
 
 from ...util.problems import Problem
-from .context import CheckContext, row_hashes
+from .context import BEYOND_CHANCE, CheckContext, arrangements, codes, row_hashes
+
+SAMPLE = 5000
 
 
-def repeated_rows(context: CheckContext) -> Iterator[Problem]:
+def repeated_rows(context: CheckContext) -> list[Problem]:
+    return [*_repeated_inputs(context)] or [*_repeated_ids(context)]
+
+
+def _repeated_ids(context: CheckContext) -> Iterator[Problem]:
+    """Report training rows with a test row's id and label. Both tables may just be numbered from one."""
+    dataset, select = context.draft.dataset, context.draft.scorer.select
+    if dataset.y_train is None or not dataset.id_column or dataset.id_column not in dataset.X_train:
+        return
+    known = pd.Index(dataset.X_train[dataset.id_column])
+    first = np.flatnonzero(~known.duplicated())
+    places = known[first].get_indexer(pd.Index(select(dataset.X_test[dataset.id_column].to_numpy())))
+    shared = np.flatnonzero(places >= 0)
+    few = shared[:: 1 + len(shared) // SAMPLE]
+    labels = select(np.asarray(dataset.y_test))[few], np.asarray(dataset.y_train)[first[places[few]]]
+    hidden, shown = np.split(
+        codes(np.array([str(row) for each in labels for row in each.tolist()], object)), 2
+    )
+    if arrangements(hidden) < BEYOND_CHANCE:
+        return
+    by_chance = len(few) - np.sum(np.bincount(hidden) ** 2) / len(few)
+    if np.sum(hidden != shown) <= 0.05 * by_chance:
+        message = (
+            f"the training table has the ids and labels of {len(shared):,} of the {len(places):,} test rows"
+        )
+        yield Problem("error", f"A leak: {message}.", "Take these rows out of it.")
+
+
+def _repeated_inputs(context: CheckContext) -> Iterator[Problem]:
     train, test = context.train, context.test
     if train is None or train.empty or set(train.columns) != set(test.columns):
         return

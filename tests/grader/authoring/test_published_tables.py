@@ -150,3 +150,42 @@ def test_an_item_with_a_space_stays_one_item(succeed, table, form):
         "Heat",
         "Big_Fish",
     }
+
+
+@pytest.mark.parametrize("targets", [["y"], ["a"], ["a", "b"]])
+def test_a_training_table_that_lists_the_test_rows_is_a_leak(succeed, grade, table, targets):
+    options = ["--train", "train.csv", "--solution", "solution.csv", "--id", "id", "--metric", "rmse"]
+    options += [f"--target={name}" for name in targets]
+    table[200:][["id", *targets]].to_csv("solution.csv", index=False)
+    table[:250][["id", *targets]].to_csv("train.csv", index=False)
+    succeed("new", "own", *options)
+    assert "has the ids and labels of 50 of the 200 test rows" in grade("release", "own").output
+    table[:200][targets].assign(id=table.id[200:].to_numpy()).to_csv("train.csv", index=False)
+    succeed("new", "numbered-alike", *options)
+    succeed("release", "numbered-alike")
+
+
+@pytest.mark.parametrize(
+    ("path", "is_leak"), [("photos/{y}/{id}.jpg", True), ("C:\\all\\{y}_{id}", True), ("cat/dog/{id}", False)]
+)
+def test_a_path_that_names_the_class_is_a_leak(succeed, grade, table, path, is_leak):
+    table["y"] = np.array(["cat", "dog"])[table.y]
+    table.assign(source=[path.format(**row) for row in table.to_dict("records")]).to_csv("t.csv", index=False)
+    succeed("new", "own", "--data", "t.csv", "--id", "id", *OPTIONS)
+    assert ("named by the paths in the test column 'source'" in grade("release", "own").output) == is_leak
+
+
+def test_a_copy_of_the_lists_is_a_leak_with_any_separator(succeed, grade, table):
+    lists = [f"a{row % 7} b{row % 5}" for row in range(len(table))]
+    table.assign(y=lists, bought=[each.replace(" ", ",") for each in lists]).to_csv("t.csv", index=False)
+    succeed("new", "own", "--data", "t.csv", "--id", "id", "--target", "y", "--metric", "map@2")
+    assert "copied in the test column 'bought'" in grade("release", "own").output
+
+
+def test_a_single_series_needs_only_its_dates(succeed, table):
+    days = pd.date_range("2030-01-01", periods=len(table))
+    pd.DataFrame({"day": days, "y": 9 * days.day_of_week + table.a}).to_csv("t.csv", index=False)
+    succeed(
+        "new", "own", "--data", "t.csv", "--id", "day", "--time", "day", "--target", "y", "--metric", "mae"
+    )
+    assert float(succeed("release", "own").partition("has mae ")[2].split()[0].rstrip(".")) < 2
