@@ -23,6 +23,7 @@ from ..model.results import MetricInfo
 from ..model.schema import Layout, Schema
 from ..model.settings import Rules
 from ..points.scheme import scheme_of
+from ..predictions.kinds import Rankings
 from ..quiz import FrozenQuiz, freeze_quiz, question_names
 from ..quiz.sheets import editions
 from ..registry import Registry, describe
@@ -325,7 +326,10 @@ def _margin(
     for chosen in rules.margin, challenge.margin:
         if chosen is not None:
             return chosen
-    only_guesses = isinstance(challenge.reference, Recipe) and not challenge.reference.learns
+    # The most popular items are one answer for all rows too.
+    only_guesses = isinstance(challenge.reference, Recipe) and (
+        not challenge.reference.learns or isinstance(scorer.kind, Rankings)
+    )
     baseline = scorer.estimate(best_guess(scorer, dataset, predicted, seeds) if only_guesses else predicted)
     if baseline.standard_error is None:
         raise GraderError(

@@ -15,7 +15,7 @@ from .draft import Draft, blame, prepare
 from .examples import Examples
 from .history import History, leaks
 from .table_challenge import LoadTables
-from .table_order import ordered_like
+from .table_order import ordered_like, reordered_targets
 from .table_sides import split_again
 
 
@@ -83,6 +83,8 @@ def next_release(
             slip_days=course.settings.slip_days,
             earlier=old,
         )
+    if old:
+        problems += reordered_targets(draft.schema, old)
     if old and old.handout.quiz and draft.quiz and not redraw:
         problems += left_as_they_were(draft.quiz.public, old.handout.quiz, name)
     return NextRelease(draft, seeds, draw, data, history, redraw, reuse_labels, problems)

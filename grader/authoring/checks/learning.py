@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ...predictions.kinds import Rankings
+from ...predictions.kinds import Rankings, Text
 from ...util.problems import Problem
 from ..default_baselines.recipe import Recipe
 from ..draft import Draft
@@ -39,4 +39,6 @@ def why_weak(draft: Draft) -> str:
     if draft.schema.classes and np.mean(pd.Series(np.ravel(data.y_test)).isin(np.ravel(data.y_train))) < 0.5:
         return "Most test rows have a class that no training row has. Write the classes alike in both tables."
     cause = recipe.obstacle or "The baseline finds no pattern in the inputs that holds for the test rows."
+    if isinstance(draft.scorer.kind, Text):  # The three names then mean the same.
+        return f"{cause} Set a larger `margin` in course.toml, or {OWN}."
     return f"{cause} Try another of stump, linear and forest, or {OWN}."

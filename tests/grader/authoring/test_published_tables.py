@@ -189,3 +189,21 @@ def test_a_single_series_needs_only_its_dates(succeed, table):
         "new", "own", "--data", "t.csv", "--id", "day", "--time", "day", "--target", "y", "--metric", "mae"
     )
     assert float(succeed("release", "own").partition("has mae ")[2].split()[0].rstrip(".")) < 2
+
+
+def test_a_correction_cannot_reorder_the_targets(succeed, grade, table):
+    table.to_csv("t.csv", index=False)
+    succeed("new", "own", "--data", "t.csv", "--id", "id", "--target=a", "--target=b", "--metric", "rmse")
+    succeed("release", "own")
+    path = Path("challenges/own.toml")
+    path.write_text(path.read_text(encoding="utf-8").replace('"a",\n    "b"', '"b", "a"'), encoding="utf-8")
+    assert "List them as before: 'a', 'b'" in grade("release", "own", "--replace").output
+    assert header("sample_predictions.csv") == "id,a,b"
+
+
+def test_lists_without_favourites_can_be_released(succeed, table):
+    table.assign(y=[f"a{row % 7} b{row % 5}" for row in range(len(table))]).to_csv("t.csv", index=False)
+    succeed("new", "own", "--data", "t.csv", "--id", "id", "--target", "y", "--metric", "map@2")
+    said = succeed("release", "own")
+    assert "Teams pass above" in said
+    assert "Try another of stump" not in said
