@@ -13,8 +13,8 @@ from .showing import input_names, show_call, show_value
 
 LEAST_SHARE = 0.5
 """Of the way from the best guess to all cases. Below it, luck could earn points."""
-FLAWED_SHARE = 0.5
-"""What is left of the points after a known mistake or a changed input, which often pass most cases."""
+PARTIAL_SHARE = 0.5
+"""The most that a function earns which is not right. A wrong formula often passes most cases."""
 MISTAKE_AGREEMENT = 0.9
 """On this share of the failing cases, answers must be a mistake's. Ties may be broken otherwise."""
 
@@ -53,9 +53,7 @@ class Judge:
         share = 1 - len(found) / max(len(cases) - guessed, 1)
         if share < LEAST_SHARE:
             return Verdict(found[first].state, 0, mistake, feedback)
-        if mistake or any(map(self.changed, answers)):
-            share *= FLAWED_SHARE
-        return Verdict("partial", share, mistake, feedback)
+        return Verdict("partial", share * PARTIAL_SHARE, mistake, feedback)
 
     def result(self, hidden: Verdict, shown: Verdict | None) -> ExerciseResult:
         """Put the verdicts on both kinds of cases together. Only the hidden ones earn points."""

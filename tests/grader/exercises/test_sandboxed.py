@@ -279,7 +279,7 @@ def test_a_wrong_shape_is_named(graded):
 def test_most_cases_earn_part_of_the_points(graded):
     result = graded["fails on large inputs"]["variance"]
     assert result.state == "partial"
-    assert result.points == pytest.approx(2 * (32 - 1) / (40 - 1))
+    assert result.points == pytest.approx(2 * (32 - 1) / (40 - 1) / 2, abs=1e-6)
     assert "IndexError" in result.hidden_feedback.message
     assert "(exercises.py, line 5)" in result.hidden_feedback.message
 
