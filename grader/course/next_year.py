@@ -33,9 +33,10 @@ def init_from(last_year: Course, folder: Path, title: str | None = None) -> tupl
     files, problems = _material(last_year, course)
     kept = []
     Course.init(course.root)
-    listed = (file for path in files if path.suffix == LISTING for file in read_listing(path).values())
-    with course.lock():
-        FileStore(course.private).keep(filter(FileStore(last_year.private).has, listed))
+    for listing in (path for path in files if path.suffix == LISTING):
+        with course.lock():
+            listed = read_listing(listing).values()
+            FileStore(course.private).keep(filter(FileStore(last_year.private).has, listed))
     for path in files:
         name = path.relative_to(last_year.root)
         if not (course.root / name).exists():

@@ -62,5 +62,6 @@ def test_the_examples_work(grade, course):
 
 def test_the_page_names_every_key_field_and_check():
     names = [*TableSettings.model_fields, *(field.name for field in fields(Challenge))]
-    assert [name for name in names if f"`{name}`" not in PAGE] == []
+    pages = PAGE + (DOCS / "metrics.md").read_text(encoding="utf-8")
+    assert [name for name in names if not re.search(rf"`{name}[`.]", pages)] == []
     assert [check for check in CHECKS if f"| {check} |" not in PAGE] == []

@@ -12,13 +12,27 @@ from sklearn.datasets import load_iris
 from sklearn.tree import DecisionTreeClassifier
 
 from grader import Challenge, Choice, Dataset, Formula, Layout, Metric, Number, Seeds, metrics
-from grader.authoring.checks import CHECKS, CheckContext, check_draft
+from grader.authoring.checks import CHECKS, EXERCISE_CHECKS, FOLDER_CHECKS, CheckContext, check_draft
 from grader.authoring.draft import prepare
 from grader.registry import Registry
 
 SEEDS = Seeds(bytes(32)).child("checks")
 NAMES = np.array(["ant", "bee", "cat"])
-REPEATABLE, SECRET, COLUMNS, ORDER, REPEATS, MARK, SIZE, PRIVATE, PUBLISHED, QUIZ, IDEA = CHECKS
+(
+    REPEATABLE,
+    SECRET,
+    COLUMNS,
+    ORDER,
+    REPEATS,
+    LEARNS,
+    MARK,
+    SIZE,
+    PRIVATE,
+    DIAGNOSTICS,
+    PUBLISHED,
+    QUIZ,
+    IDEA,
+) = (title for title in CHECKS if title not in FOLDER_CHECKS | EXERCISE_CHECKS)
 
 
 def sample(seeds, rows=1500):

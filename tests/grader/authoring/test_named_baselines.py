@@ -43,7 +43,7 @@ def test_each_is_scored_on_both_sets_of_rows_and_stays_private(toy):
     assert manifest.public_baseline == pytest.approx(public)
     assert manifest.public_pass_mark == pytest.approx(public + release.record.margin, abs=5e-5)
     with zipfile.ZipFile(toy.root / "handouts/toy.zip") as archive:
-        assert len(archive.namelist()) == 8
+        assert len(archive.namelist()) == 9
         assert not any(b"nearly_both" in archive.read(name) for name in archive.namelist())
 
 

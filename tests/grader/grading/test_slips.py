@@ -289,10 +289,10 @@ def test_the_baselines_predictions_never_win_over_the_teams_own(classroom, own):
 
 def test_the_baselines_predictions_do_not_hide_that_the_teams_own_cannot_be_read(classroom):
     baseline = text(classroom.release.baseline_predictions)
-    classroom.write({"a/predictions.csv": baseline, "a/my_predictions.parquet": "PAR1"})
+    classroom.write({"a/predictions.csv": baseline, "a/my_predictions.feather": "ARROW1"})
     team = classroom.grade()["a"]
     assert team.status == "invalid"
-    assert any(".parquet file cannot be read" in problem.message for problem in team.problems)
+    assert any(".feather file cannot be read" in problem.message for problem in team.problems)
 
 
 def test_the_instructor_is_told_of_other_predictions_beside_those_that_count(classroom):

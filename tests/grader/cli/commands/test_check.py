@@ -29,7 +29,7 @@ def test_check_writes_nothing_and_foretells_the_release(grade, course):
     write()
     checked = grade("check", "own")
     assert (checked.exit_code, course.released()) == (0, [])
-    assert checked.output.count("ok  ") == 12
+    assert checked.output.count("ok  ") == 13
     mark = checked.output.partition("the pass mark is ")[2].splitlines()[0]
     assert f"Teams pass above {mark}" in grade("release", "own").output
 
