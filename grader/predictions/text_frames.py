@@ -3,6 +3,8 @@
 No line can be told from an answer by its looks, so nothing is taken for a footer, and an answer may be empty.
 """
 
+import re
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from ..tables.grids import Grid
@@ -11,6 +13,9 @@ from .frames import Column, Frame, counted
 from .headers import MAX_TITLE_LINES
 from .words import Vocabulary, counts_columns, heading_key
 
+SAMPLE = 50
+_FIRST_WORD = re.compile(r'"?([^\s,;"]{1,100})"?[\s,;]')
+
 
 def has_columns(grid: Grid, words: Vocabulary) -> bool:
     """Tell whether the delimiter parts columns, and is not just common in the answers."""
@@ -18,7 +23,8 @@ def has_columns(grid: Grid, words: Vocabulary) -> bool:
     has_header = _names_columns(first, words) or (
         len(grid.rows) > words.schema.rows and _is_usual(first, words)
     )
-    return len(first) > 1 and (has_header or _starts_with_ids(grid, words))
+    is_numbered = _counts([row[0] for row in grid.rows[:SAMPLE]])
+    return len(first) > 1 and (has_header or is_numbered or _starts_with_ids(grid, words))
 
 
 def text_frame(grid: Grid, words: Vocabulary) -> Frame:
@@ -53,9 +59,33 @@ def text_frame(grid: Grid, words: Vocabulary) -> Frame:
     columns = [Column(i, header[i] if header else None, column) for i, column in enumerate(cells)]
     used = [column for column in columns if column.name or any(column.cells)]
     frame = Frame(grid.path, used, lines, grid.delimiter, line if is_header else None)
+    if len(used) == 1 and used[0].key != words.target:
+        _require_bare_answers(frame, words)
     if start:
         frame.note("The lines above the header were left out.")
     return frame
+
+
+def _require_bare_answers(frame: Frame, words: Vocabulary) -> None:
+    """Refuse a column in which ids or row numbers stand before or after the answers, and would be scored."""
+    cells = frame.columns[0].cells[-words.schema.rows :]
+    for place, step in ("starts", 1), ("ends", -1):
+        for some in cells[:SAMPLE], cells:
+            found = [match[1][::step] for cell in some if (match := _FIRST_WORD.match(cell[::step]))]
+            if len(set(found)) < len(some):
+                break
+        else:
+            is_numbered = _counts(sorted(found, key=lambda word: (len(word), word)))
+            if is_numbered or None not in words.rows_of(found, "."):
+                raise frame.refusal(
+                    f"Each line {place} with an id or a row number, which would count as part of the answer.",
+                    "Save a table with commas and a header, as pandas' to_csv(index=False) does.",
+                )
+
+
+def _counts(cells: Sequence[str]) -> bool:
+    """Tell whether the cells count rows, from 0 or from 1."""
+    return len(cells) > 2 and any(cells == [str(first + n) for n in range(len(cells))] for first in (0, 1))
 
 
 def _names_columns(row: list[str], words: Vocabulary) -> bool:
@@ -77,7 +107,7 @@ def _is_above_ids(grid: Grid, words: Vocabulary) -> bool:
 
 
 def _starts_with_ids(grid: Grid, words: Vocabulary) -> bool:
-    rows = grid.rows[:50]
+    rows = grid.rows[:SAMPLE]
     return 2 * len({words.row_of(row[0]) for row in rows} - {None}) > len(rows)
 
 

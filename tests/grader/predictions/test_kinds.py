@@ -110,6 +110,31 @@ def test_no_item_is_lost_to_the_way_that_a_list_is_printed(cell, expected):
     assert read(BASKETS, content.encode())[0].tolist() == [expected] * 3
 
 
+@pytest.mark.parametrize("schema", [LISTS, BASKETS, LINES])
+def test_row_numbers_without_a_header_are_no_part_of_an_answer(schema):
+    assert read(schema, "0,a b|1,a|2,c")[0].tolist() == ["a b", "a", "c"]
+
+
+@pytest.mark.parametrize("schema", [BASKETS, TEXT])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "9 1 2|7 4 5|8 1 5",
+        "7.0e+00 1|8.0e+00 1|9.0e+00 2",
+        '"x"|"1" "a b"|"2" "c"|"3" "d"',
+        "a,9|b,7|c,8",
+        "2,a|0,b|1,c",
+    ],
+)
+def test_ids_that_cling_to_the_answers_are_refused(schema, content):
+    with pytest.raises(Refusal, match="would count as part of the answer"):
+        read(schema, content)
+
+
+def test_a_named_column_of_lists_may_start_with_each_number_once():
+    assert read(LISTS, "items|2 1|3 1|1 2")[0].tolist() == ["2 1", "3 1", "1 2"]
+
+
 def test_an_array_of_items_is_a_list_per_row():
     np.save(saved := io.BytesIO(), np.array([[1, 2], [3, 4], [5, 6]]))
     assert read(LISTS, saved.getvalue())[0].tolist() == ["1 2", "3 4", "5 6"]
