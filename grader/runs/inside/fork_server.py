@@ -33,7 +33,7 @@ _PARTS = {
 PRELOADABLE = {*_PARTS, *(f"{top}.{part}" for top, parts in _PARTS.items() for part in parts.split())}
 # What these load on first use, which nearly every job would pay for.
 _COMPANIONS = {
-    "numpy": ["numpy.random", "gzip", "bz2", "lzma"],
+    "numpy": ["numpy.random", "numpy.ma", "numpy.fft", "gzip", "bz2", "lzma"],
     "pandas": ["pandas.io.formats.csvs", "pandas.io.formats.string", "pandas.io.formats.html"],
     "sklearn": [
         f"narwhals.{part}" for part in ("_pandas_like.namespace", "_namespace", "stable.v2._namespace")
