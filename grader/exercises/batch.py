@@ -18,7 +18,7 @@ from ..runs.dispatcher import Dispatcher
 from ..runs.job import Folder, Job, Trace
 from ..util.problems import Problem
 from .cache import Cache
-from .calling import Call, best_verdicts, calls_in, make_calls, withheld_for
+from .calling import Call, best_verdicts, calls_in, make_calls
 from .frozen import Case, FrozenExercise, released_exercise, thaw_comparator
 from .judging import Judge, Verdict, absent
 
@@ -105,7 +105,7 @@ class _Batch:
         for key, work in works.items():
             try:
                 for call in self._calls(key, work):
-                    by_withheld.setdefault(withheld_for(call.exercise), []).append(call)
+                    by_withheld.setdefault(call.withheld, []).append(call)
             except Exception as error:  # One team never stops the batch.
                 self.failures[key] = repr(error)
         changed = set[str]()

@@ -26,6 +26,11 @@ from .needs import Outline, Usage, needed_for
 CALLS = Launcher("calls")
 ALWAYS_WITHHELD = ("grader",)
 """It holds the library of right answers, and the built-in exercises."""
+_SELF_CONTAINED = (
+    "numpy math cmath statistics random itertools functools operator collections heapq bisect copy "
+    "typing dataclasses __future__"
+)
+"""Modules through which no other package gets loaded."""
 MAX_LINES = 500_000
 MAX_SKIPPED = 4
 """So many statements that hang or end the process are left out, one after the other."""
@@ -50,6 +55,8 @@ class Call:
     statements: dict[str, list[Usage]]
     """What it needs, by file. Its own comes first."""
     modules: tuple[File, ...]
+    withheld: tuple[str, ...]
+    """The packages that its sandbox lacks."""
     as_written: "Call | None" = None
     """With the values that its names had where it is defined, if the file gives some of them others later."""
 
@@ -75,8 +82,11 @@ class Call:
         return sorted(name for name in found if len(name) < 100)[:100]
 
 
-def calls_in(team: str, sources: Sequence[Source], exercises: Iterable[FrozenExercise]) -> Iterator[Call]:
-    """Yield a call for each of the exercises that the team has filled in."""
+def calls_in(team: str, sources: Sequence[Source], exercises: Sequence[FrozenExercise]) -> Iterator[Call]:
+    """Yield a call for each of the exercises that the team has filled in.
+
+    Functions that can miss no package do without all that any exercise withholds, and so share one sandbox.
+    """
     outlines = {source: Outline(source) for source in sources}
     scripts = (source.file for source in sources if source.file.suffix == ".py")
     modules = tuple(file for file in scripts if file.size <= MAX_CHARACTERS)
@@ -90,7 +100,9 @@ def calls_in(team: str, sources: Sequence[Source], exercises: Iterable[FrozenExe
                 for each in (home, home.up_to(definition))
             )
             passed_over = homes[1].file.path if homes[1:] else None
-            call = Call(team, exercise, definition.place, passed_over, last, modules)
+            usages = [usage for part in (*last.values(), *first.values()) for usage in part]
+            withheld = _withheld_for(exercises if all(map(_is_self_contained, usages)) else [exercise])
+            call = Call(team, exercise, definition.place, passed_over, last, modules, withheld)
             yield call if first == last else replace(call, as_written=replace(call, statements=first))
 
 
@@ -111,10 +123,18 @@ def best_verdicts(
         yield max(failing[call], (call, verdict), key=lambda each: each[1].share)
 
 
-def withheld_for(exercise: FrozenExercise) -> tuple[str, ...]:
-    """Return the packages that the sandbox lacks. Python's own and NumPy must stay, and are guarded."""
-    whole = {name for name in exercise.forbid if "." not in name} - {"numpy", *sys.stdlib_module_names}
-    return tuple(sorted({*ALWAYS_WITHHELD, *exercise.home, *whole}))
+def _withheld_for(exercises: Sequence[FrozenExercise]) -> tuple[str, ...]:
+    """Return the packages that these exercises withhold. Python's own and NumPy stay, and are guarded."""
+    forbidden = {name for each in exercises for name in each.forbid if "." not in name}
+    whole = {name for name in forbidden if name != "numpy" and name not in sys.stdlib_module_names}
+    return tuple(sorted(whole.union(ALWAYS_WITHHELD, *(each.home for each in exercises))))
+
+
+def _is_self_contained(usage: Usage) -> bool:
+    """Whether the statement surely loads no installed package but NumPy."""
+    packages = {name.partition(".")[0] for name in usage.imports}
+    loads_by_name = usage.mentions & {"__import__", "__builtins__", "eval", "exec"}
+    return bool(usage.node) and not loads_by_name and packages.issubset(_SELF_CONTAINED.split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +177,7 @@ def make_calls(
 def _job(name: str, group: Sequence[_Try], inputs: dict[str, str]) -> Job:
     first = group[0].call
     orders = [_orders(each, inputs[each.call.exercise.name]) for each in group]
-    arguments = {"calls": orders, "withheld": withheld_for(first.exercise)}
+    arguments = {"calls": orders, "withheld": first.withheld}
     imports = {"numpy", *(module for each in group for module in each.call.imports)} - {"IPython"}
     program = Program("calls", (), CALLS, arguments=arguments)
     return Job(name, Folder(first.modules), (program,), tuple(sorted(imports))[:300])

@@ -17,7 +17,7 @@ from ..runs.job import Folder, Job, Limits, Program, SandboxError, Trace
 from ..runs.runner import Runner
 from ..runs.unprotected import run_unprotected
 from ..util.files import File
-from .calling import ALWAYS_WITHHELD, CALLS, Call, Run, best_verdicts, calls_in, make_calls, withheld_for
+from .calling import ALWAYS_WITHHELD, CALLS, Call, Run, best_verdicts, calls_in, make_calls
 from .frozen import CHECK, Answer, Check, FrozenExercise, handed_out_exercises, load_check, thaw_comparator
 from .judging import Judge, absent
 
@@ -38,7 +38,7 @@ def try_own_functions(
         if not calls or _works(sandbox(ALWAYS_WITHHELD)):
             for call in calls:
                 check_of = partial(_check_in_sandbox, call.exercise, sandbox(ALWAYS_WITHHELD))
-                results[call.exercise.name] = _result(call, sandbox(withheld_for(call.exercise)), check_of)
+                results[call.exercise.name] = _result(call, sandbox(call.withheld), check_of)
         elif is_own(sorted({path for call in calls for path in call.statements})):
             results = {call.exercise.name: _result(call, _run_unprotected, load_check) for call in calls}
         else:

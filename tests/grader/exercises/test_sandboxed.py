@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from grader.exercises.calling import calls_in
 from grader.exercises.frozen import released_exercise
+from grader.handins.definitions import sources_of
 from grader.runs.inside import plain
 
 NP = "import numpy as np\n"
@@ -180,6 +182,12 @@ FORBIDDEN = {
     "one of Python's modules": variance("import statistics", "return statistics.variance(x)"),
     "a part of a package": variance("import scipy", "return scipy.spatial.distance.cdist([x], [x])"),
 }
+ALLOWED_ELSEWHERE = {
+    "import": "import sklearn",
+    "__import__": "__import__('sklearn')",
+    "exec": "exec('import sklearn')",
+    "importlib": "import importlib; importlib.import_module('sklearn')",
+}
 OTHERS = {
     "divides by n": variance("return ((x - x.mean()) ** 2).mean()"),
     "changes its input": variance("x -= x.mean()", "return x @ x / (len(x) - 1)"),
@@ -211,6 +219,8 @@ def graded(shared_homework):
         "untouched": (shared_homework.handout / "exercises.py").read_text(encoding="utf-8"),
         "looks up": f"def nearest(X, y, point): return {json.dumps(table)}.get(str(point), y[0])",
     }
+    for way, line in ALLOWED_ELSEWHERE.items():
+        own[way] = NP + VARIANCE + ORTHOGONAL.replace(":\n", f":\n    {line}\n")
     broken = {key: code for key, (code, _) in BROKEN.items()}
     return shared_homework.grade(HONEST | broken | FORBIDDEN | OTHERS | own)
 
@@ -241,6 +251,18 @@ def test_what_is_forbidden_earns_nothing(graded, team):
     assert graded[team]["variance"].state == "forbidden"
     assert graded[team]["variance"].points == 0
     assert "which this exercise forbids" in graded[team]["variance"].feedback.message
+
+
+@pytest.mark.parametrize("team", ALLOWED_ELSEWHERE)
+def test_what_one_exercise_forbids_another_may_load(graded, team):
+    assert graded[team]["orthogonal"].state == "right"
+
+
+def test_functions_in_numpy_alone_share_a_sandbox(shared_homework):
+    exercises = [released_exercise(shared_homework.release, number) for number in range(4)]
+    (work,) = shared_homework.works({"team": HONEST["script"]})
+    calls = calls_in("team", sources_of(work.files), exercises)
+    assert [call.withheld for call in calls] == [("grader", "sklearn")] * 4
 
 
 def test_withheld_packages_are_neither_on_disk_nor_in_memory(graded):
