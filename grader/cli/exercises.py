@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from ..exercises.own_functions import try_own_functions
+from ..handins.definitions import implemented
 from ..model.exercise import ExerciseResult
-from ..model.handout import Handout
+from ..model.handout import CASES, Handout
 from ..util import storage
 from ..util.files import File
 from ..util.problems import Problem
@@ -23,6 +23,14 @@ def validate_exercises(
     path: Path, files: Sequence[File], handout: Handout, *, near_a_course: bool, asked_to_run: bool
 ) -> list[Problem]:
     """Show how each function does on the handout's cases. One that fails does not stop the hand-in."""
+    exercises = handout.manifest.exercises
+    width = max(len(each.name) for each in exercises)
+    if not implemented(files, handout):  # What calls the functions is slow to load.
+        handout.unchanged(CASES)
+        for each in exercises:
+            _show(ExerciseResult(each.name, 0, each.weight, "absent"), width)
+        return []
+    from ..exercises.own_functions import try_own_functions
 
     def is_own(paths: list[str]) -> bool:
         code = [file for file in files if file.path in paths]
@@ -38,7 +46,7 @@ def validate_exercises(
         )
         return [Problem("warning", message, "If it is yours, run this in its folder, away from any course.")]
     for result in results:
-        _show(result, max(len(each.name) for each in results))
+        _show(result, width)
     failing = [each.name for each in results if each.state not in ("right", "absent")]
     warning = Problem("warning", f"Not right yet: {first_few(failing, 6)}.", "You can hand in all the same.")
     return [warning] if failing else []

@@ -11,7 +11,6 @@ from ..model.comparators import Accepts, AnyOrder, Close, Comparator, Parts, Tie
 from ..model.handout import CASES, Handout
 from ..runs.inside import plain
 from ..util import storage
-from ..util.problems import GraderError
 
 Check = Callable[..., Any]
 CHECK = "__check__"
@@ -108,10 +107,7 @@ def released_exercise(release: Release, position: int) -> FrozenExercise:
 
 
 def handed_out_exercises(handout: Handout) -> tuple[FrozenExercise, ...]:
-    path = handout.folder / CASES
-    if not path.is_file() or storage.checksum(path.read_bytes()) != handout.manifest.files.get(CASES):
-        raise GraderError(f"{path} is missing or was changed. Take it from the handout again.")
-    return storage.from_json(Cases, path).exercises
+    return storage.from_json(Cases, handout.unchanged(CASES)).exercises
 
 
 def freeze_comparator(comparator: Comparator, source_of: Callable[[Check], str]) -> Any:

@@ -35,7 +35,7 @@ def try_own_functions(
     results: dict[str, ExerciseResult] = {}
     with ExitStack() as stack:
         sandbox = cache(lambda withheld: stack.enter_context(_sandbox(hidden, withheld)))
-        if not calls or _works(sandbox(ALWAYS_WITHHELD)):
+        if _works(sandbox(ALWAYS_WITHHELD)):
             for call in calls:
                 check_of = partial(_check_in_sandbox, call.exercise, sandbox(ALWAYS_WITHHELD))
                 results[call.exercise.name] = _result(call, sandbox(call.withheld), check_of)
