@@ -10,6 +10,7 @@ import click
 from ..handins.definitions import implemented
 from ..model.exercise import ExerciseResult
 from ..model.handout import CASES, Handout
+from ..model.settings import courses_around
 from ..util import storage
 from ..util.files import File
 from ..util.problems import Problem
@@ -26,7 +27,7 @@ def validate_exercises(
     exercises = handout.manifest.exercises
     width = max(len(each.name) for each in exercises)
     if not implemented(files, handout):  # What calls the functions is slow to load.
-        handout.unchanged(CASES)
+        handout.read_unchanged(CASES)
         for each in exercises:
             _show(ExerciseResult(each.name, 0, each.weight, "absent"), width)
         return []
@@ -36,11 +37,8 @@ def validate_exercises(
         code = [file for file in files if file.path in paths]
         return not near_a_course and (asked_to_run or _seems_own(path.resolve(), code, handout))
 
-    starts = Path.cwd(), path.resolve(), handout.folder.resolve()
-    courses = [
-        each for start in starts for each in (start, *start.parents) if (each / "course.toml").exists()
-    ]
-    if (results := try_own_functions(files, handout, [handout.folder, *courses], is_own)) is None:
+    hidden = [handout.folder, *courses_around(path, handout.folder)]
+    if (results := try_own_functions(files, handout, hidden, is_own)) is None:
         message = (
             "The exercises were not tried: there is no sandbox here, and the code may be someone else's."
         )

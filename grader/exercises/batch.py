@@ -2,15 +2,14 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 from ..course.folder import Course
 from ..course.release import Release
 from ..handins.definitions import implemented, sources_of
-from ..handins.gathering import Progress
 from ..handins.work import Work
 from ..model.exercise import ExerciseResult
 from ..registry import Registry
@@ -55,33 +54,12 @@ def cached_exercises(course: Course, release: Release, works: Sequence[Work]) ->
 
 
 def grade_exercises(
-    course: Course,
-    release: Release,
-    works: Sequence[Work],
-    registry: Registry,
-    *,
-    executor: str | None = None,
-    scheduler: str | None = None,
-    workers: int | None = None,
-    progress: Progress = lambda items, total, label: items,
-    hidden: Iterable[Path] = (),
+    course: Course, release: Release, works: Sequence[Work], registry: Registry, **options: Any
 ) -> dict[str, TeamExercises]:
-    """Return a result for every work, by its key. Raises `GraderError` where no code can be run at all.
-
-    The course, the home folder and `hidden` stay out of the sandbox even if they lie within Python.
-    """
+    """Return a result for every work, by its key. The `options` are those of `Dispatcher`."""
     if not release.handout.manifest.exercises or not works:
         return {}
-    dispatcher = Dispatcher(
-        course,
-        release.name,
-        registry,
-        executor=executor,
-        scheduler=scheduler,
-        workers=workers,
-        progress=progress,
-        hidden=hidden,
-    )
+    dispatcher = Dispatcher(course, release.name, registry, **options)
     batch = _Batch(Cache(course, release), release, dispatcher)
     keys = {work.key: batch.cache.key(work) for work in works}
     batch.grade({keys[work.key]: work for work in works})

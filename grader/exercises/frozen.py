@@ -107,7 +107,8 @@ def released_exercise(release: Release, position: int) -> FrozenExercise:
 
 
 def handed_out_exercises(handout: Handout) -> tuple[FrozenExercise, ...]:
-    return storage.from_json(Cases, handout.unchanged(CASES)).exercises
+    handout.read_unchanged(CASES)
+    return storage.from_json(Cases, handout.folder / CASES).exercises
 
 
 def freeze_comparator(comparator: Comparator, source_of: Callable[[Check], str]) -> Any:

@@ -112,17 +112,17 @@ class Handout:
     def schema(self) -> Schema:
         return self.manifest.schema
 
-    def unchanged(self, name: str) -> Path:
-        """Return the path of one of the handout's files. Raises unless it is as it was released."""
-        path = self.folder / name
-        if not path.is_file() or storage.checksum(path.read_bytes()) != self.manifest.files.get(name):
+    def read_unchanged(self, name: str) -> bytes:
+        """Read one of the handout's files. Raises unless it is as it was released."""
+        path, checksum = self.folder / name, self.manifest.files.get(name)
+        if not path.is_file() or storage.checksum(content := path.read_bytes()) != checksum:
             raise GraderError(f"{path} is missing or was changed. Take it from the handout again.")
-        return path
+        return content
 
     @cached_property
     def index(self) -> Index:
         """The files of the folder of pictures, sound or text."""
-        return read_index(self.unchanged(INDEX).read_bytes()) if INDEX in self.manifest.files else {}
+        return read_index(self.read_unchanged(INDEX)) if INDEX in self.manifest.files else {}
 
     def data_file_at(self, path: str) -> Digest | None:
         """Return the file of the folder in whose path this one ends, as in a team's copy of the handout."""

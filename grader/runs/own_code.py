@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from ..handins.reading import read_hand_in
 from ..handins.work import Work
 from ..model.handout import Handout
-from ..model.settings import Rules
-from ..util import storage
+from ..model.settings import Rules, courses_around
 from ..util.files import File
-from ..util.problems import GraderError, Problem, Refusal
+from ..util.problems import Problem, Refusal
 from .holdout import Holdout, hold_out
 from .job import Folder, Job, Limits, MissingTool
 from .mounted import linked, own_sources, traded
@@ -40,7 +38,7 @@ def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list
     planned = replace(planned, problems=tuple(p for p in planned.problems if p not in reading.code.problems))
     data, sources = _read_data(handout), own_sources(handout)
     holdout = hold_out(data, manifest)
-    runner = Runner(Folder(), limits, hidden=(handout.folder, *_courses_around(handout)))
+    runner = Runner(Folder(), limits, hidden=(handout.folder, *courses_around(handout.folder)))
 
     def run(held: Holdout | None, job: Job = planned.job) -> RunSummary:
         with linked(traded(sources, held.moves) if held else sources) as mounted:
@@ -82,16 +80,9 @@ def run_own_code(files: Sequence[File], handout: Handout, sandbox: bool) -> list
 
 
 def _read_data(handout: Handout) -> dict[str, bytes]:
-    paths = {name: handout.folder / name for name in given_names(handout.manifest)}
-    data = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
-    for name in handout.manifest.layout.files:
-        if storage.checksum(data.get(name, b"")) != handout.manifest.files[name]:
-            raise GraderError(f"{paths[name]} is missing or was changed. Take it from the handout again.")
-    return data
-
-
-def _courses_around(handout: Handout) -> list[Path]:
-    starts = Path.cwd(), handout.folder.resolve()
-    return [
-        folder for start in starts for folder in (start, *start.parents) if (folder / "course.toml").exists()
-    ]
+    needed = handout.manifest.layout.files
+    return {
+        name: handout.read_unchanged(name) if name in needed else (handout.folder / name).read_bytes()
+        for name in given_names(handout.manifest)
+        if name in needed or (handout.folder / name).is_file()
+    }

@@ -4,6 +4,7 @@ import click
 
 from ...handins import validation
 from ...model.handout import Handout
+from ...model.settings import courses_around
 from ...util.problems import count, errors
 from ..common import handout_option, say, show_problems, shown
 
@@ -52,7 +53,4 @@ def command(context: click.Context, path: Path, run: bool, pack: bool, handout: 
 
 def _near_a_course(path: Path, context: click.Context) -> bool:
     """Whether a course is near. There the code is probably someone else's, and could reach the labels."""
-    places = (folder for start in (path.resolve(), Path.cwd()) for folder in (start, *start.parents))
-    return bool(context.find_root().params["course"]) or any(
-        (place / "course.toml").exists() for place in places
-    )
+    return bool(context.find_root().params["course"] or courses_around(path))
